@@ -1,0 +1,1 @@
+//! Tracks what each build step read and wrote, and says what is stale and why.

@@ -1,0 +1,1 @@
+//! Turns an FBX file into a scene graph.

@@ -1,0 +1,1 @@
+//! Reads glTF into a scene graph, and writes a scene graph as GLB.

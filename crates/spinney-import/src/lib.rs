@@ -1,0 +1,1 @@
+//! Loads any supported model file, with its textures, into a scene graph.

@@ -1,0 +1,1 @@
+//! Finds the engine material that a model's material stands for.

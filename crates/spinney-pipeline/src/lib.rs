@@ -1,0 +1,1 @@
+//! Builds source models into models, colliders and prefabs, redoing only what changed.

@@ -1,0 +1,1 @@
+//! Proptest generators for spinney's data: FBX trees, scenes, property maps and worlds.

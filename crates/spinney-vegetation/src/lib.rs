@@ -1,0 +1,1 @@
+//! Grows vegetation around a moving camera on a background thread, with lock-free queries.

@@ -1,0 +1,1 @@
+//! Reads a world file into a vegetation system.

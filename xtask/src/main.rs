@@ -1,0 +1,3 @@
+//! Runs commands, pipelines and checks from the checkout.
+
+fn main() {}
