@@ -1,1 +1,39 @@
-//! Mod-relative paths over CONTENT and GAME folders, with a record of every probe.
+//! Finds files by mod-relative path in a game's CONTENT and GAME folders.
+//!
+//! Start at [`Vfs`]. Look files up through a [`Recorder`] when the answer feeds a build.
+//!
+//! ```
+//! use spinney_vfs::{AssetPath, RootKind, Vfs};
+//!
+//! let content = tempfile::tempdir()?;
+//! std::fs::write(content.path().join("Bark.vmat"), "")?;
+//! let vfs = Vfs::new().with_root(RootKind::Content, content.path());
+//!
+//! let files = vfs.recorder();
+//! let found = files.find(RootKind::Content, &AssetPath::new("bark.VMAT")?);
+//! assert_eq!(found.unwrap().path.as_str(), "Bark.vmat");
+//! assert!(files.find(RootKind::Content, &AssetPath::new("leaf.vmat")?).is_none());
+//! assert_eq!(files.into_probes().len(), 2);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # Invariants
+//!
+//! - Knows nothing of what the files mean.
+//! - An [`AssetPath`] cannot leave its root.
+//! - Letter case is ignored on every system, and answers are spelled as on disk.
+//! - Each folder is listed once, so a [`Vfs`] gives one answer for life. Make one per build.
+//! - A [`Recorder`] keeps every probe, misses included.
+
+mod error;
+mod foreign;
+mod listing;
+mod path;
+mod recorder;
+mod roots;
+
+pub use error::{Error, ErrorKind};
+pub use foreign::mod_relative;
+pub use path::AssetPath;
+pub use recorder::{Probe, Recorder};
+pub use roots::{File, RootKind, Vfs, Walk};

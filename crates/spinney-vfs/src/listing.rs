@@ -1,0 +1,77 @@
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{fs, io};
+
+use parking_lot::RwLock;
+
+use crate::path::fold;
+
+/// The folders that have been listed so far.
+#[derive(Debug, Default)]
+pub(crate) struct Listings(RwLock<HashMap<PathBuf, Arc<Listing>>>);
+
+#[derive(Debug, Default)]
+pub(crate) struct Listing {
+    /// Sorted by folded name, then by name.
+    pub(crate) entries: Vec<Entry>,
+    pub(crate) unportable: Vec<OsString>,
+    pub(crate) failure: Option<io::ErrorKind>,
+}
+
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Entry {
+    folded: String,
+    pub(crate) name: String,
+    pub(crate) is_folder: bool,
+}
+
+impl Listings {
+    pub(crate) fn of(&self, folder: &Path) -> Arc<Listing> {
+        if let Some(listing) = self.0.read().get(folder) {
+            return Arc::clone(listing);
+        }
+        let mut listing = Listing::default();
+        listing.failure = listing.read(folder).err().map(|error| error.kind());
+        listing.entries.sort();
+        // If two threads raced, both take the first listing.
+        Arc::clone(self.0.write().entry(folder.to_owned()).or_insert(Arc::new(listing)))
+    }
+}
+
+impl Listing {
+    /// The entries of that name in any letter case, the exact spelling first.
+    pub(crate) fn named(&self, name: &str) -> Vec<&Entry> {
+        let folded = fold(name);
+        let first = self.entries.partition_point(|entry| entry.folded < folded);
+        let mut named: Vec<&Entry> =
+            self.entries[first..].iter().take_while(|entry| entry.folded == folded).collect();
+        named.sort_by_key(|entry| entry.name != name);
+        named
+    }
+
+    fn read(&mut self, folder: &Path) -> io::Result<()> {
+        for entry in fs::read_dir(folder)? {
+            let entry = entry?;
+            let mut kind = entry.file_type()?;
+            if kind.is_symlink() {
+                let Ok(target) = fs::metadata(entry.path()) else { continue };
+                kind = target.file_type();
+            }
+            // Reading a pipe or a device could block for ever.
+            if !kind.is_dir() && !kind.is_file() {
+                continue;
+            }
+            match entry.file_name().to_str().filter(|name| !name.contains('\\')) {
+                Some(name) => self.entries.push(Entry {
+                    folded: fold(name),
+                    name: name.to_owned(),
+                    is_folder: kind.is_dir(),
+                }),
+                None => self.unportable.push(entry.file_name()),
+            }
+        }
+        Ok(())
+    }
+}
