@@ -1,0 +1,68 @@
+/// What a model says about one of its materials. Paths may come from any machine.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Query {
+    /// The material's name.
+    pub name: String,
+    /// The path that the artist gave, usually in [`PATH_PROPERTY`](crate::PATH_PROPERTY).
+    pub path: Option<String>,
+    /// The material's textures, in the order in which to try them.
+    pub textures: Vec<String>,
+}
+
+impl Query {
+    /// A material that has only a name.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..Self::default() }
+    }
+
+    /// Sets the explicit path.
+    #[must_use]
+    pub fn with_path(mut self, path: impl Into<String>) -> Self {
+        self.path = Some(path.into());
+        self
+    }
+
+    /// Adds a texture.
+    #[must_use]
+    pub fn with_texture(mut self, path: impl Into<String>) -> Self {
+        self.textures.push(path.into());
+        self
+    }
+}
+
+/// How an engine names its materials.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Options {
+    /// The extension of a material file, without its dot. `vmat` by default.
+    pub extension: String,
+    /// The endings that step 4 removes. `_color` and `_normal` by default.
+    pub texture_suffixes: Vec<String>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { extension: "vmat".into(), texture_suffixes: vec!["_color".into(), "_normal".into()] }
+    }
+}
+
+impl Options {
+    /// `name`, ending in the material extension exactly once.
+    pub(crate) fn file_name(&self, name: &str) -> String {
+        let ending = format!(".{}", self.extension);
+        format!("{}{ending}", strip_ending(name, &ending).unwrap_or(name))
+    }
+}
+
+/// `text` less an ending in any letter case.
+pub(crate) fn strip_ending<'a>(text: &'a str, ending: &str) -> Option<&'a str> {
+    let (stem, tail) = text.split_at_checked(text.len().checked_sub(ending.len())?)?;
+    tail.eq_ignore_ascii_case(ending).then_some(stem)
+}
+
+/// `name` less the `.001` that Blender gives to a duplicate.
+pub(crate) fn strip_duplicate_number(name: &str) -> Option<&str> {
+    let (stem, number) = name.rsplit_once('.')?;
+    (number.len() >= 3 && number.bytes().all(|byte| byte.is_ascii_digit())).then_some(stem)
+}

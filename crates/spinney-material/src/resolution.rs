@@ -1,0 +1,81 @@
+use std::fmt;
+
+use spinney_vfs::{AssetPath, RootKind};
+
+/// The outcome of [`resolve`](crate::resolve).
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Resolution {
+    /// The material, or `None` if every step failed.
+    pub answer: Option<Answer>,
+    /// Every candidate that was tried, in order.
+    pub trail: Vec<Attempt>,
+    /// Doubts about the answer.
+    pub warnings: Vec<Warning>,
+}
+
+/// The engine material that a query stands for.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Answer {
+    /// The material's source path, spelled as on disk if it exists.
+    pub path: String,
+    /// The step that gave it.
+    pub step: Step,
+}
+
+/// One of the four ways to find a material.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Step {
+    /// The explicit path.
+    Path = 1,
+    /// The material's name.
+    Name = 2,
+    /// A texture's path.
+    Texture = 3,
+    /// A texture's path without its suffix.
+    TextureStem = 4,
+}
+
+impl Step {
+    /// The step's place in the order, from 1.
+    pub fn number(self) -> u8 {
+        self as u8
+    }
+}
+
+/// One candidate, looked for in CONTENT and then in GAME.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Attempt {
+    /// The step that proposed it.
+    pub step: Step,
+    /// The material's source path.
+    pub path: AssetPath,
+    /// Where it was found, or `None` for a miss.
+    pub found_in: Option<RootKind>,
+}
+
+/// A doubt about an answer.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Warning {
+    /// The explicit path, which is used anyway, names no material.
+    MissingFile(String),
+    /// The answer comes from this name, which is the material's without Blender's `.001`.
+    DuplicateNumberIgnored(String),
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::MissingFile(path) => {
+                write!(formatter, "`{path}` is in no content or game folder, but is used as given")
+            }
+            Self::DuplicateNumberIgnored(name) => {
+                write!(formatter, "taken for a duplicate of `{name}`; merge or rename the two")
+            }
+        }
+    }
+}
