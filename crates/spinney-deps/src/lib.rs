@@ -1,1 +1,39 @@
-//! Tracks what each build step read and wrote, and says what is stale and why.
+//! Remembers what each job of a build read and wrote, and says which jobs are stale and why.
+//!
+//! Start at [`Store`]. A job is any named piece of work, and an input is anything that can be
+//! fingerprinted: a file, a setting, or a file that was looked for and not found.
+//!
+//! ```
+//! use spinney_deps::{Fingerprint, Input, Product, Status, Store};
+//!
+//! let out = tempfile::tempdir()?;
+//! let store = Store::open(out.path())?;
+//! let read = Input::new("file", "hello.txt", Some(Fingerprint::of(b"hello")));
+//! store.commit("shout", vec![read], &[Product::new("hello.loud", b"HELLO".to_vec())], &())?;
+//!
+//! let status = store.status::<()>("shout", &|_| Some(Fingerprint::of(b"hello")));
+//! assert!(matches!(status, Status::Fresh(_)));
+//! let Status::Stale(reason) = store.status::<()>("shout", &|_| None) else { panic!() };
+//! assert_eq!(reason.to_string(), "hello.txt disappeared");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # Invariants
+//!
+//! - Knows nothing of scenes, or of where inputs live: the caller observes them.
+//! - Content decides, never a time stamp. Products are verified as well as inputs.
+//! - A product appears whole, by rename, and a job is recorded as done only after its products.
+//! - A file is on record before it is written, and only files on record are ever deleted.
+//! - State holds no absolute path. Losing it costs a rebuild, never a wrong product.
+
+mod error;
+mod fingerprint;
+mod record;
+mod status;
+mod store;
+
+pub use error::{Error, ErrorKind};
+pub use fingerprint::{FileHashes, Fingerprint};
+pub use record::{Input, Product};
+pub use status::{Finished, Reason, Status};
+pub use store::Store;

@@ -1,0 +1,77 @@
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Fingerprint;
+
+/// The folder, inside the output folder, that holds the build's state.
+pub(crate) const STATE_FOLDER: &str = ".spinney";
+
+/// The format of a [`Record`] on disk.
+pub(crate) const VERSION: u32 = 1;
+
+/// Something that a job looked at, and what it saw.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Input {
+    /// Tells the caller how to look again. The store gives it no meaning.
+    pub scope: String,
+    /// The input's name within its scope, as a [`Reason`](crate::Reason) shows it.
+    pub name: String,
+    /// What was there, or `None` if it was looked for and not found.
+    pub fingerprint: Option<Fingerprint>,
+}
+
+impl Input {
+    /// An input from its parts.
+    pub fn new(
+        scope: impl Into<String>,
+        name: impl Into<String>,
+        fingerprint: Option<Fingerprint>,
+    ) -> Self {
+        Self { scope: scope.into(), name: name.into(), fingerprint }
+    }
+}
+
+/// A file that a job made.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Product {
+    /// Its path in the output folder, with `/`.
+    pub path: String,
+    /// Its content.
+    pub bytes: Vec<u8>,
+}
+
+impl Product {
+    /// A product from its parts.
+    pub fn new(path: impl Into<String>, bytes: Vec<u8>) -> Self {
+        Self { path: path.into(), bytes }
+    }
+}
+
+/// What is stored about one job.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Record {
+    pub(crate) version: u32,
+    pub(crate) job: String,
+    /// False while products are being replaced, when `products` has the old and the new.
+    pub(crate) finished: bool,
+    pub(crate) inputs: Vec<Input>,
+    pub(crate) products: BTreeMap<String, Fingerprint>,
+    pub(crate) summary: serde_json::Value,
+}
+
+impl Record {
+    pub(crate) fn parse(bytes: &[u8]) -> Option<Self> {
+        serde_json::from_slice(bytes).ok().filter(|record: &Self| {
+            record.version == VERSION && record.products.keys().all(|path| is_product_path(path))
+        })
+    }
+}
+
+pub(crate) fn is_product_path(path: &str) -> bool {
+    let separators: &[char] = if cfg!(windows) { &['\\', ':'] } else { &['\\'] };
+    !path.contains(separators)
+        && path.split('/').all(|part| !["", ".", "..", STATE_FOLDER].contains(&part))
+}

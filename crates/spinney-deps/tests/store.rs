@@ -1,0 +1,118 @@
+//! The store, on a real folder that is opened afresh for each step.
+
+use std::fs;
+use std::path::Path;
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use spinney_deps::{Error, Fingerprint, Input, Product, Status, Store};
+
+fn seen(content: Option<&str>) -> Option<Fingerprint> {
+    content.map(|text| Fingerprint::of(text.as_bytes()))
+}
+
+fn commit(out: &Path, input: Option<&str>, products: &[&str]) -> Result<(), Error> {
+    let products: Vec<_> =
+        products.iter().map(|path| Product::new(*path, b"made".into())).collect();
+    Store::open(out)?.commit("job", vec![Input::new("file", "in", seen(input))], &products, &7)
+}
+
+fn status(out: &Path, input: Option<&str>) -> String {
+    match Store::open(out).unwrap().status::<u32>("job", &|_| seen(input)) {
+        Status::Fresh(finished) => format!("fresh {} {:?}", finished.summary, finished.products),
+        Status::Stale(reason) => reason.to_string(),
+    }
+}
+
+#[test]
+fn each_change_to_an_input_has_its_reason() {
+    let out = tempfile::tempdir().unwrap();
+    assert_eq!(status(out.path(), None), "not built before");
+    commit(out.path(), None, &["a"]).unwrap();
+    assert_eq!(status(out.path(), None), r#"fresh 7 ["a"]"#);
+    assert_eq!(status(out.path(), Some("")), "in appeared");
+    commit(out.path(), Some("1"), &["a"]).unwrap();
+    assert_eq!(status(out.path(), Some("2")), "in changed");
+    assert_eq!(status(out.path(), None), "in disappeared");
+}
+
+#[test]
+fn products_are_verified() {
+    let out = tempfile::tempdir().unwrap();
+    commit(out.path(), None, &["a"]).unwrap();
+    fs::write(out.path().join("a"), "mad3").unwrap();
+    assert_eq!(status(out.path(), None), "the product a was altered");
+    fs::remove_file(out.path().join("a")).unwrap();
+    assert_eq!(status(out.path(), None), "the product a was missing");
+}
+
+#[test]
+fn an_interrupted_job_is_stale_and_still_owns_what_it_wrote() {
+    let out = tempfile::tempdir().unwrap();
+    fs::create_dir_all(out.path().join("b/in the way")).unwrap();
+    assert!(
+        commit(out.path(), None, &["a", "b"]).unwrap_err().to_string().contains("cannot write")
+    );
+    assert_eq!(status(out.path(), None), "the last build was interrupted");
+    assert!(out.path().join("a").exists());
+    fs::remove_dir_all(out.path().join("b")).unwrap();
+    Store::open(out.path()).unwrap().remove("job").unwrap();
+    assert!(!out.path().join("a").exists());
+}
+
+#[test]
+fn damaged_state_is_discarded_once() {
+    let out = tempfile::tempdir().unwrap();
+    commit(out.path(), None, &["a"]).unwrap();
+    for record in fs::read_dir(out.path().join(".spinney/jobs")).unwrap() {
+        fs::write(record.unwrap().path(), [0xff; 9]).unwrap();
+    }
+    assert_eq!(Store::open(out.path()).unwrap().discarded(), 1);
+    assert_eq!(Store::open(out.path()).unwrap().discarded(), 0);
+    assert_eq!(status(out.path(), None), "not built before");
+}
+
+#[test]
+fn a_version_1_record_opens() {
+    let out = tempfile::tempdir().unwrap();
+    let jobs = out.path().join(".spinney/jobs");
+    fs::create_dir_all(&jobs).unwrap();
+    let record = r#"{"version":1,"job":"job","finished":true,"products":{},"summary":3,
+        "inputs":[{"scope":"file","name":"in","fingerprint":null}]}"#;
+    fs::write(jobs.join(format!("{}.json", Fingerprint::of(b"job"))), record).unwrap();
+    assert_eq!(status(out.path(), None), "fresh 3 []");
+}
+
+#[test]
+fn a_product_stays_inside_the_folder_and_has_one_owner() {
+    let folder = tempfile::tempdir().unwrap();
+    let out = folder.path().join("out");
+    for path in ["../a", "", ".spinney/lock"] {
+        assert!(commit(&out, None, &[path]).unwrap_err().to_string().contains("must lie inside"));
+    }
+    let (store, products) = (Store::open(&out).unwrap(), [Product::new("a", Vec::new())]);
+    store.commit("first", Vec::new(), &products, &()).unwrap();
+    let clash = store.commit("second", Vec::new(), &products, &()).unwrap_err();
+    assert_eq!(clash.to_string(), "a: this is already a product of first");
+}
+
+const PATHS: &[&str] = &["a", "x/b", "x/y/c", "z/d"];
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 32, rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+    #[test]
+    fn only_the_last_products_and_the_users_files_remain(
+        runs in prop::collection::vec(prop::sample::subsequence(PATHS, 0..=4), 1..4),
+    ) {
+        let out = tempfile::tempdir().unwrap();
+        fs::create_dir(out.path().join("x")).unwrap();
+        fs::write(out.path().join("x/notes"), "").unwrap();
+        for products in &runs {
+            commit(out.path(), None, products).unwrap();
+            let present: Vec<_> = PATHS.iter().copied().filter(|it| out.path().join(it).exists()).collect();
+            prop_assert_eq!(&present, products);
+            prop_assert_eq!(out.path().join("z").exists(), products.contains(&"z/d"));
+            prop_assert!(out.path().join("x/notes").exists());
+        }
+    }
+}
