@@ -1,1 +1,55 @@
-//! A scene graph of nodes, meshes, materials, skins and animation, free of any file format.
+//! A scene graph of nodes, meshes, materials, skins and animation.
+//!
+//! Importers build a [`Scene`], and everything after them reads one.
+//!
+//! ```
+//! use spinney_scene::{Node, PropertyMap, Scene, Value};
+//!
+//! let mut scene = Scene::default();
+//! let car = scene.add_node(None, Node::new("Car"));
+//! let mut wheel = Node::new("Wheel");
+//! wheel.properties = PropertyMap::from_iter([("radius", Value::F64(0.34))]);
+//! let wheel = scene.add_node(Some(car), wheel);
+//!
+//! assert_eq!(scene.find("Car/Wheel"), Some(wheel));
+//! assert_eq!(scene[wheel].properties.get("radius"), Some(&Value::F64(0.34)));
+//! ```
+//!
+//! # Invariants
+//!
+//! - Knows no file format.
+//! - Space is right-handed, Y up, +Z front, in meters. UVs start at an image's top left.
+//! - The nodes form a forest, and every walk follows its order, never the arena's.
+//! - Nothing here recurses over the hierarchy, so its depth is unlimited.
+//! - A [`Primitive`] has its indices in range and its attributes of one length.
+//! - An id means something only to the scene that gave it, and to clones of that scene.
+
+mod animation;
+mod graft;
+mod hierarchy;
+mod material;
+mod mesh;
+mod node;
+mod property;
+mod scene;
+mod transform;
+mod triangulate;
+mod warning;
+mod weld;
+
+pub use animation::{Animation, Channel, Interpolation, Joint, Skin, Track};
+pub use material::{
+    AlphaMode, Filter, Image, ImageChannel, Material, TextureMap, UvTransform, Wrap,
+};
+pub use mesh::{
+    ColorUse, Influences, Mesh, MeshError, MorphOffsets, Primitive, Topology, Vertices,
+};
+pub use node::{
+    Camera, Content, Light, LightKind, LodGroup, LodThresholds, MeshInstance, Node, Projection,
+};
+pub use property::{PropertyMap, Value};
+pub use scene::{ImageId, MaterialId, MeshId, NodeId, Scene, SkinId, Source};
+pub use transform::Transform;
+pub use triangulate::Triangulator;
+pub use warning::{Warning, WarningKind};
+pub use weld::Welder;

@@ -1,0 +1,134 @@
+use earcut::Earcut;
+use glam::DVec3;
+
+/// Cuts polygons into triangles, reusing its buffers from one to the next.
+#[derive(Default)]
+pub struct Triangulator {
+    earcut: Earcut<f64>,
+    flat: Vec<[f64; 2]>,
+    indices: Vec<u32>,
+}
+
+impl Triangulator {
+    /// The triangles of a polygon, as places in `outline`, wound as the outline is.
+    ///
+    /// The polygon may be concave, bent, or have straight or repeated corners. Of `n` corners
+    /// come `n - 2` triangles, or fewer if the outline crosses or touches itself.
+    pub fn triangulate(&mut self, outline: &[DVec3]) -> &[[u32; 3]] {
+        match *outline {
+            [] | [_] | [_, _] => &[],
+            [_, _, _] => &[[0, 1, 2]],
+            [a, b, c, d] => split_quad(a, b, c, d),
+            _ => {
+                self.clip_ears(outline);
+                self.indices.as_chunks().0
+            }
+        }
+    }
+
+    fn clip_ears(&mut self, outline: &[DVec3]) {
+        let origin = outline[0];
+        let normal: DVec3 =
+            outline.windows(2).map(|edge| (edge[0] - origin).cross(edge[1] - origin)).sum();
+        self.indices.clear();
+        if normal.is_finite() && normal != DVec3::ZERO {
+            // Dropping an axis, unlike rotating, keeps straight corners exactly straight.
+            let axis = normal.abs().max_position();
+            let (u, v) = ((axis + 1) % 3, (axis + 2) % 3);
+            let (u, v) = if normal[axis] > 0.0 { (u, v) } else { (v, u) };
+            self.flat.clear();
+            self.flat.extend(outline.iter().map(|corner| [corner[u], corner[v]]));
+            self.earcut.earcut(self.flat.iter().copied(), &[], &mut self.indices);
+        }
+        let count = outline.len() as u32;
+        if self.indices.is_empty() {
+            self.indices.extend((2..count).flat_map(|corner| [0, corner - 1, corner]));
+        } else if self.indices.len() < 3 * (outline.len() - 2) {
+            self.restore_skipped_corners(count);
+        }
+    }
+
+    /// Earcut skips straight and repeated corners. Neighboring polygons use them, so without
+    /// them the surface would crack when it bends.
+    fn restore_skipped_corners(&mut self, count: u32) {
+        let mut used = vec![false; count as usize];
+        self.indices.iter().for_each(|&corner| used[corner as usize] = true);
+        let next = |corner: u32| (corner + 1) % count;
+        let mut start = 0;
+        while start < self.indices.len() {
+            for side in 0..3 {
+                let [from, to, apex] = [0, 1, 2].map(|step| start + (side + step) % 3);
+                let mut end = next(self.indices[from]);
+                while !used[end as usize] {
+                    end = next(end);
+                }
+                while end == self.indices[to] && next(self.indices[from]) != end {
+                    let skipped = next(self.indices[from]);
+                    used[skipped as usize] = true;
+                    // The new triangle takes over the side before this one, and is visited later.
+                    self.indices.extend([self.indices[from], skipped, self.indices[apex]]);
+                    self.indices[from] = skipped;
+                }
+            }
+            start += 3;
+        }
+    }
+}
+
+/// Takes the shorter diagonal, as Maya does, unless it lies outside the quad.
+fn split_quad(a: DVec3, b: DVec3, c: DVec3, d: DVec3) -> &'static [[u32; 3]] {
+    let folds = |from: DVec3, left: DVec3, to: DVec3, right: DVec3| {
+        (left - from).cross(to - from).dot((to - from).cross(right - from)) <= 0.0
+    };
+    let from_first = if a.distance_squared(c) <= b.distance_squared(d) {
+        !folds(a, b, c, d) || folds(b, c, d, a)
+    } else {
+        folds(b, c, d, a) && !folds(a, b, c, d)
+    };
+    if from_first { &[[0, 1, 2], [2, 3, 0]] } else { &[[1, 2, 3], [3, 0, 1]] }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Checks every rotation of the outline, in both directions and on a tilted plane.
+    fn check(outline: &[[i32; 2]], area: f64) {
+        let (u, v) = (DVec3::new(0.6, 0.0, 0.8), DVec3::Y);
+        let mut outline: Vec<_> =
+            outline.iter().map(|&[x, y]| u * f64::from(x) + v * f64::from(y)).collect();
+        for front in [u.cross(v), v.cross(u)] {
+            for _ in 0..outline.len() {
+                let areas: Vec<f64> = (Triangulator::default().triangulate(&outline).iter())
+                    .map(|triangle| triangle.map(|corner| outline[corner as usize]))
+                    .map(|[a, b, c]| (b - a).cross(c - a).dot(front) / 2.0)
+                    .collect();
+                assert_eq!(areas.len(), outline.len() - 2);
+                assert!(areas.iter().all(|&area| area > -1e-9), "a triangle faces backward");
+                assert!((areas.iter().sum::<f64>() - area).abs() < 1e-9);
+                outline.rotate_left(1);
+            }
+            outline.reverse();
+        }
+    }
+
+    #[test]
+    fn concave_quad_is_split_inside() {
+        check(&[[0, 0], [1, -1], [0, 9], [-1, -1]], 9.0);
+    }
+
+    #[test]
+    fn concave_polygon_keeps_its_area() {
+        check(&[[0, 0], [2, 0], [2, 1], [1, 1], [1, 2], [0, 2]], 3.0);
+    }
+
+    #[test]
+    fn straight_and_repeated_corners_are_kept() {
+        check(&[[0, 0], [1, 0], [2, 0], [3, 0], [3, 3], [3, 3], [0, 3], [0, 2], [0, 1]], 9.0);
+    }
+
+    #[test]
+    fn polygon_without_area_becomes_a_fan() {
+        check(&[[0, 0], [0, 1], [0, 2], [0, 3], [0, 4]], 0.0);
+    }
+}

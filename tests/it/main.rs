@@ -1,0 +1,3 @@
+//! Runs the real `spinney` in scratch folders.
+
+mod scratch;
