@@ -1,1 +1,50 @@
 //! Turns the user-defined properties and names of a scene's nodes into a manifest of rules.
+//!
+//! Start at [`evaluate`].
+//!
+//! ```
+//! use spinney_scene::{Content, Mesh, MeshInstance, Node, Scene};
+//!
+//! let mut scene = Scene::default();
+//! let mesh = scene.add_mesh(Mesh::default());
+//! for name in ["crate_lod0", "crate_lod1", "crate_phys"] {
+//!     let mut node = Node::new(name);
+//!     node.content = Content::Mesh(MeshInstance::new(mesh));
+//!     scene.add_node(None, node);
+//! }
+//!
+//! let manifest = spinney_udp::evaluate(&scene, &[]).manifest;
+//! assert_eq!(manifest.mesh_groups[0].levels.len(), 2);
+//! assert_eq!(manifest.colliders[0].node.path, "crate_phys");
+//! ```
+//!
+//! # Invariants
+//!
+//! - Pure: it reads no file and changes no scene.
+//! - Every mesh node is in exactly one level of one group, or is a collider.
+//! - A user's rule beats a property, and a property beats a name.
+//! - Every entry of a manifest says what caused it.
+//! - All of a scene's faults are reported together.
+
+mod check;
+mod diagnostic;
+mod evaluate;
+mod groups;
+mod key;
+mod manifest;
+mod max;
+mod names;
+mod properties;
+mod roles;
+mod settings;
+mod thresholds;
+mod user_rule;
+
+pub use diagnostic::{Diagnostic, Severity};
+pub use evaluate::{Evaluation, evaluate};
+pub use manifest::{
+    Cause, Collider, Coordinates, Effect, Level, Manifest, Member, MeshGroup, NodeRef, Rule, Shape,
+    Tangents, VertexColors,
+};
+pub use properties::game_properties;
+pub use user_rule::{Error, UserRule};

@@ -1,0 +1,56 @@
+use std::collections::HashSet;
+
+use spinney_scene::{NodeId, Scene};
+
+use crate::{Diagnostic, Effect, Manifest, NodeRef};
+
+impl Manifest {
+    /// The errors that keep this manifest from applying to a scene.
+    ///
+    /// What [`evaluate`](crate::evaluate) gives has none; an edited or stored manifest may.
+    pub fn check(&self, scene: &Scene) -> Vec<Diagnostic> {
+        let nodes: Vec<NodeId> = scene.nodes().collect();
+        let find = |at: &NodeRef| nodes.get(at.index).filter(|&&id| scene.path(id) == at.path);
+        let mut errors = Vec::new();
+        let mut require = |holds: bool, at: &NodeRef, fault: &str| {
+            if !holds {
+                errors.push(Diagnostic::error(format!("the manifest {fault}")).at_node(&at.path));
+            }
+        };
+
+        let mut others = Vec::new();
+        for group in &self.mesh_groups {
+            let levels = &group.levels;
+            let filled = !levels.is_empty() && levels.iter().all(|level| !level.meshes.is_empty());
+            require(filled, &group.node, "has an empty group or level");
+            let rising = levels.is_sorted_by(|a, b| a.level < b.level);
+            require(rising, &group.node, "does not list the levels once each, finest first");
+            let fractions = levels.iter().all(|it| (0.0..=1.0).contains(&it.screen_coverage));
+            require(fractions, &group.node, "has a screen coverage outside 0 to 1");
+            others.push(&group.node);
+        }
+        for rule in &self.rules {
+            others.push(&rule.node);
+            if let Effect::Coordinates(it) = &rule.effect {
+                others.extend(&it.origin);
+                let mut numbers = it.rotation_degrees.iter().chain(&it.translation_meters);
+                let sound =
+                    it.scale > 0.0 && it.scale.is_finite() && numbers.all(|n| n.is_finite());
+                require(sound, &rule.node, "has coordinates that are not finite, or no scale");
+            }
+        }
+        for at in others {
+            require(find(at).is_some(), at, "names a node that the scene does not have");
+        }
+
+        let levels = self.mesh_groups.iter().flat_map(|group| &group.levels);
+        let drawn = levels.flat_map(|level| &level.meshes).map(|member| &member.node);
+        let mut seen = HashSet::new();
+        for at in drawn.chain(self.colliders.iter().map(|collider| &collider.node)) {
+            let is_mesh = find(at).is_some_and(|&id| scene[id].mesh().is_some());
+            require(is_mesh, at, "takes this for a mesh node of the scene, which it is not");
+            require(seen.insert(at.index), at, "lists this mesh twice");
+        }
+        errors
+    }
+}

@@ -1,0 +1,174 @@
+use std::collections::{BTreeMap, HashMap};
+
+use spinney_scene::{NodeId, Scene};
+
+use crate::groups::{self, Part};
+use crate::key::{Key, Setting};
+use crate::names::Name;
+use crate::roles::{self, Mark, Role};
+use crate::settings::Settings;
+use crate::{
+    Cause, Collider, Coordinates, Diagnostic, Effect, Level, Manifest, Member, MeshGroup, NodeRef,
+    Rule, UserRule, thresholds,
+};
+
+/// What the rules make of a scene.
+#[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Evaluation {
+    /// The result, in which a bad value counts as absent.
+    pub manifest: Manifest,
+    /// If any is an error, the manifest is not what the artist meant.
+    pub diagnostics: Vec<Diagnostic>,
+    /// For each user rule, whether it set anything.
+    pub matched: Vec<bool>,
+}
+
+/// Applies the naming conventions, the user properties and then `rules`, of which the last wins.
+pub fn evaluate(scene: &Scene, rules: &[UserRule]) -> Evaluation {
+    let mut result = Evaluation { matched: vec![false; rules.len()], ..Evaluation::default() };
+    let gather = |node| (node, Settings::gather(scene, node, rules, &mut result));
+    let settings: HashMap<NodeId, Settings> = scene.nodes().map(gather).collect();
+    let marks = roles::assign(scene, &settings);
+
+    let indices = scene.nodes().zip(0..).collect();
+    let mut writer = Writer { scene, indices, settings: &settings, result };
+    for part in groups::gather(scene, &marks) {
+        writer.mesh_group(&part);
+    }
+    for node in scene.nodes() {
+        writer.collider(node, marks.get(&node));
+        writer.coordinates(node);
+        writer.single_key_rules(node);
+    }
+    writer.result
+}
+
+struct Writer<'a> {
+    scene: &'a Scene,
+    indices: HashMap<NodeId, usize>,
+    settings: &'a HashMap<NodeId, Settings>,
+    result: Evaluation,
+}
+
+impl Writer<'_> {
+    fn refer(&self, node: NodeId) -> NodeRef {
+        NodeRef { index: self.indices[&node], path: self.scene.path(node) }
+    }
+
+    fn report(&mut self, node: NodeId, diagnostic: Diagnostic) {
+        self.result.diagnostics.push(diagnostic.at_node(&self.scene[node].name));
+    }
+
+    fn mesh_group(&mut self, part: &Part) {
+        let mut by_level = BTreeMap::<u8, Vec<Member>>::new();
+        for mesh in &part.meshes {
+            let member = Member::new(self.refer(mesh.node), mesh.cause.clone());
+            by_level.entry(mesh.level).or_default().push(member);
+        }
+        let numbers: Vec<u8> = by_level.keys().copied().collect();
+        if let Some((missing, found)) = (0..=u8::MAX).zip(&numbers).find(|(place, it)| place != *it)
+        {
+            let name = &part.name;
+            let gap = format!("the part {name:?} has level {found} but no level {missing}");
+            self.report(part.anchor, Diagnostic::warning(gap));
+        }
+
+        let (mut levels, mut ceiling) = (Vec::new(), 1.0_f64);
+        for (place, (level, meshes)) in by_level.into_iter().enumerate() {
+            let next = numbers.get(place + 1);
+            ceiling =
+                ceiling.min(next.map_or(0.0, |&it| thresholds::switch_to(self.scene, part, it)));
+            levels.push(Level::new(level, ceiling, meshes));
+        }
+        let group = MeshGroup::new(&part.name, self.refer(part.anchor), levels);
+        self.result.manifest.mesh_groups.push(group);
+    }
+
+    fn collider(&mut self, node: NodeId, mark: Option<&Mark>) {
+        if self.scene[node].mesh().is_none() {
+            return;
+        }
+        let keys = [Key::PhysicsName, Key::PhysicsMaterial];
+        let Some(Mark { role: Role::Collider(shape), cause, .. }) = mark else {
+            let settings = &self.settings[&node];
+            if settings.get(Key::Collision).is_none()
+                && let Some((_, cause @ Cause::Property(_))) =
+                    keys.iter().find_map(|&it| settings.get(it))
+            {
+                let fix = "add `o3de.default.physics.collision` to make it one";
+                let idle = format!("{cause} is on a mesh that is no collider; {fix}");
+                self.report(node, Diagnostic::warning(idle));
+            }
+            return;
+        };
+        let mut collider = Collider::new(self.refer(node), *shape, cause.clone());
+        [collider.name, collider.material] = keys.map(|key| {
+            let mut upward = std::iter::once(node).chain(self.scene.ancestors(node));
+            let (Setting::Text(text), cause) = upward.find_map(|it| self.settings[&it].get(key))?
+            else {
+                return None;
+            };
+            collider.causes.push(cause.clone());
+            Some(text.clone())
+        });
+        collider.causes.dedup();
+        self.result.manifest.colliders.push(collider);
+    }
+
+    fn coordinates(&mut self, node: NodeId) {
+        let (mut coordinates, mut causes) = (Coordinates::default(), Vec::new());
+        for (key, setting, cause) in self.settings[&node].iter() {
+            match (key, setting) {
+                (Key::Scale, Setting::Scale(scale)) => coordinates.scale = *scale,
+                (Key::Rotation, Setting::Vector(angles)) => coordinates.rotation_degrees = *angles,
+                (Key::Translation, Setting::Vector(by)) => coordinates.translation_meters = *by,
+                (Key::Origin, Setting::Text(name)) => {
+                    coordinates.origin = self.origin(node, name, cause)
+                }
+                _ => continue,
+            }
+            causes.push(cause.clone());
+        }
+        causes.dedup();
+        if !causes.is_empty() {
+            let effect = Effect::Coordinates(coordinates);
+            self.result.manifest.rules.push(Rule { node: self.refer(node), effect, causes });
+        }
+    }
+
+    /// Looks below the node first, so that each of several props can have its own `Pivot`.
+    fn origin(&mut self, node: NodeId, name: &str, cause: &Cause) -> Option<NodeRef> {
+        let scene = self.scene;
+        let mut candidates = scene.subtree(node).chain(scene.nodes());
+        let found = candidates.find(|&it| !scene[it].helper && scene[it].name == name);
+        let found = found.or_else(|| scene.find(name));
+        if found.is_none() {
+            let missing =
+                format!("{cause} gives {name:?} as the origin, but no node has that name");
+            self.report(node, Diagnostic::error(missing));
+        }
+        found.map(|origin| self.refer(origin))
+    }
+
+    fn single_key_rules(&mut self, node: NodeId) {
+        let mut effects = Vec::new();
+        let name = &self.scene[node].name;
+        if let Some(socket) = Name::new(name).socket().filter(|_| !self.scene[node].helper) {
+            effects.push((Effect::Socket(socket.into()), Cause::Name(name.clone())));
+        }
+        for (key, setting, cause) in self.settings[&node].iter() {
+            let effect = match (key, setting) {
+                (Key::Material, Setting::Text(path)) => Effect::Material(path.clone()),
+                (Key::Component, Setting::Text(name)) => Effect::Component(name.clone()),
+                (_, Setting::Tangents(mode)) => Effect::Tangents(*mode),
+                (_, Setting::VertexColors(mode)) => Effect::VertexColors(*mode),
+                _ => continue,
+            };
+            effects.push((effect, cause.clone()));
+        }
+        for (effect, cause) in effects {
+            self.result.manifest.rules.push(Rule::new(self.refer(node), effect, cause));
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! Gathers drawn meshes into parts.
+
+use std::collections::{HashMap, HashSet};
+use std::hash::Hash;
+
+use spinney_scene::{NodeId, Scene};
+
+use crate::Cause;
+use crate::names::Name;
+use crate::roles::{Mark, Role};
+
+/// The meshes that are levels of one thing, in scene order.
+#[derive(Debug)]
+pub(crate) struct Part {
+    pub(crate) name: String,
+    /// The node whose entity draws the part.
+    pub(crate) anchor: NodeId,
+    pub(crate) meshes: Vec<Drawn>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Drawn {
+    pub(crate) node: NodeId,
+    pub(crate) level: u8,
+    pub(crate) cause: Cause,
+    bearer: NodeId,
+    bond: Bond,
+}
+
+/// What the levels of a part share.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+enum Bond {
+    LodGroup(NodeId),
+    Stem(String),
+    Parent(Option<NodeId>),
+    Alone(NodeId),
+}
+
+pub(crate) fn gather(scene: &Scene, marks: &HashMap<NodeId, Mark>) -> Vec<Part> {
+    let mut parts = Vec::new();
+    for meshes in partition(bind(scene, marks), |mesh| mesh.bond.clone()) {
+        if !matches!(meshes[0].bond, Bond::Stem(_)) {
+            parts.push(part(scene, meshes));
+            continue;
+        }
+        // Copies of a prop share their stem, and differ in parent or in duplicate number.
+        for copy in separate(meshes, |mesh| parent(scene, mesh.bearer)) {
+            let copies = separate(copy, |mesh| Name::new(&scene[mesh.bearer].name).duplicate);
+            parts.extend(copies.into_iter().map(|meshes| part(scene, meshes)));
+        }
+    }
+    parts
+}
+
+fn bind(scene: &Scene, marks: &HashMap<NodeId, Mark>) -> Vec<Drawn> {
+    let stem = |node: NodeId| Name::new(&scene[node].name).stem().to_lowercase();
+    let mut meshes = Vec::new();
+    for node in scene.nodes().filter(|&node| scene[node].mesh().is_some()) {
+        let (level, bearer, bond, cause) = match marks.get(&node).cloned() {
+            None => (0, node, Bond::Alone(node), Cause::Default),
+            Some(Mark { role: Role::Collider(_), .. }) => continue,
+            Some(Mark { role: Role::Level { level, lod_group }, bearer, cause }) => {
+                let bond = match (lod_group, &cause) {
+                    (Some(group), _) => Bond::LodGroup(group),
+                    (None, Cause::Name(_)) => Bond::Stem(stem(bearer)),
+                    (None, _) => Bond::Parent(parent(scene, bearer)),
+                };
+                (level, bearer, bond, cause)
+            }
+        };
+        meshes.push(Drawn { node, level, cause, bearer, bond });
+    }
+
+    // `rock` is a level of the same part as `rock_lod1`, and level 0 if nothing marks it.
+    let bonds: HashSet<Bond> = meshes.iter().map(|mesh| mesh.bond.clone()).collect();
+    for mesh in
+        meshes.iter_mut().filter(|mesh| matches!(mesh.bond, Bond::Alone(_) | Bond::Parent(_)))
+    {
+        if let Some(named) = bonds.get(&Bond::Stem(stem(mesh.bearer))) {
+            mesh.bond = named.clone();
+        }
+    }
+
+    // Where only the coarser levels are marked by property, their unmarked siblings are level 0.
+    let mut lacks_finest = HashMap::<Bond, bool>::new();
+    for mesh in &meshes {
+        *lacks_finest.entry(mesh.bond.clone()).or_insert(true) &= mesh.level > 0;
+    }
+    for mesh in meshes.iter_mut().filter(|mesh| matches!(mesh.bond, Bond::Alone(_))) {
+        let siblings = Bond::Parent(parent(scene, mesh.node));
+        if lacks_finest.get(&siblings) == Some(&true) {
+            mesh.bond = siblings;
+        }
+    }
+    meshes
+}
+
+fn part(scene: &Scene, meshes: Vec<Drawn>) -> Part {
+    let finest = meshes.iter().min_by_key(|mesh| mesh.level).expect("a partition is never empty");
+    let bearer_name = &scene[finest.bearer].name;
+    let stem = Name::new(bearer_name).stem();
+    let (anchor, name) = match finest.bond {
+        Bond::LodGroup(above) | Bond::Parent(Some(above)) => (above, scene[above].name.as_str()),
+        Bond::Stem(_) => {
+            let is_namesake =
+                |above: &NodeId| Name::new(&scene[*above].name).base.eq_ignore_ascii_case(stem);
+            (parent(scene, finest.bearer).filter(is_namesake).unwrap_or(finest.bearer), stem)
+        }
+        Bond::Parent(None) | Bond::Alone(_) => (finest.bearer, bearer_name.as_str()),
+    };
+    Part { name: name.to_owned(), anchor, meshes }
+}
+
+/// The parent that the artist sees.
+fn parent(scene: &Scene, node: NodeId) -> Option<NodeId> {
+    scene.ancestors(node).find(|&above| !scene[above].helper)
+}
+
+/// Splits meshes by `key`, unless that leaves a share without the finest level.
+fn separate<K: Eq + Hash>(meshes: Vec<Drawn>, key: impl Fn(&Drawn) -> K) -> Vec<Vec<Drawn>> {
+    let finest = meshes.iter().map(|mesh| mesh.level).min();
+    let whole: HashSet<K> = meshes.iter().filter(|it| Some(it.level) == finest).map(&key).collect();
+    if meshes.iter().all(|mesh| whole.contains(&key(mesh))) {
+        partition(meshes, key)
+    } else {
+        vec![meshes]
+    }
+}
+
+/// Groups items by `key`, in order of first appearance.
+fn partition<T, K: Eq + Hash>(items: Vec<T>, key: impl Fn(&T) -> K) -> Vec<Vec<T>> {
+    let (mut places, mut groups) = (HashMap::new(), Vec::<Vec<T>>::new());
+    for item in items {
+        let place = *places.entry(key(&item)).or_insert_with(|| {
+            groups.push(Vec::new());
+            groups.len() - 1
+        });
+        groups[place].push(item);
+    }
+    groups
+}

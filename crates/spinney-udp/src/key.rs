@@ -1,0 +1,181 @@
+use spinney_scene::Value;
+
+use crate::{Shape, Tangents, VertexColors};
+
+/// The coarsest level that a property may name.
+const COARSEST_LEVEL: u8 = 4;
+
+/// A property that the rules act on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Key {
+    Material,
+    Lod,
+    Tangents,
+    VertexColors,
+    Collision,
+    PhysicsName,
+    PhysicsMaterial,
+    Scale,
+    Rotation,
+    Translation,
+    Origin,
+    Component,
+}
+
+const KEYS: [(Key, &str); 12] = [
+    (Key::Material, "o3de.default.material"),
+    (Key::Lod, "o3de.default.lod"),
+    (Key::Tangents, "o3de.default.tangents"),
+    (Key::VertexColors, "o3de.default.vertex_colors"),
+    (Key::Collision, "o3de.default.physics.collision"),
+    (Key::PhysicsName, "o3de.default.physics.name"),
+    (Key::PhysicsMaterial, "o3de.default.physics.material"),
+    (Key::Scale, "o3de.default.coordinate.scale"),
+    (Key::Rotation, "o3de.default.coordinate.rotation"),
+    (Key::Translation, "o3de.default.coordinate.translation"),
+    (Key::Origin, "o3de.default.coordinate.origin"),
+    (Key::Component, "o3de.entity.component"),
+];
+
+/// A key's value, once it is known to be good.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Setting {
+    Text(String),
+    Level(u8),
+    Tangents(Tangents),
+    VertexColors(VertexColors),
+    /// `None` is a switch that is off.
+    Collision(Option<Shape>),
+    Scale(f64),
+    Vector([f64; 3]),
+}
+
+/// The form in which all spellings of a key are equal. Maya allows no dots in a name, and Modo
+/// exports only the channels that start with `FBX_`.
+pub(crate) fn normalize(spelling: &str) -> String {
+    let folded = spelling.trim().to_lowercase().replace('_', ".");
+    folded.strip_prefix("fbx.").unwrap_or(&folded).to_owned()
+}
+
+/// Whether a key is addressed to the rules, known to them or not.
+pub(crate) fn is_reserved(spelling: &str) -> bool {
+    normalize(spelling).starts_with("o3de.")
+}
+
+impl Key {
+    pub(crate) fn parse(spelling: &str) -> Option<Self> {
+        let wanted = normalize(spelling);
+        KEYS.iter().find(|(_, name)| normalize(name) == wanted).map(|&(key, _)| key)
+    }
+
+    pub(crate) fn nearest(spelling: &str) -> &'static str {
+        let wanted = normalize(spelling);
+        let names = KEYS.iter().map(|&(_, name)| name);
+        names
+            .min_by_key(|name| strsim::damerau_levenshtein(&normalize(name), &wanted))
+            .unwrap_or("")
+    }
+
+    /// Whether the key means something only on a node that has a mesh.
+    pub(crate) fn needs_mesh(self) -> bool {
+        matches!(self, Self::Material | Self::Tangents | Self::VertexColors)
+    }
+
+    /// Whether the key speaks of a node with all below it, so that a file needs it only once.
+    pub(crate) fn covers_subtree(self) -> bool {
+        matches!(
+            self,
+            Self::Scale | Self::Rotation | Self::Translation | Self::Origin | Self::Component
+        )
+    }
+
+    /// Reads a value, or says what was expected.
+    pub(crate) fn read(self, value: &Value) -> Result<Setting, &'static str> {
+        let word = text(value).unwrap_or_default().to_lowercase();
+        match self {
+            Self::Material => {
+                text(value).map(|it| Setting::Text(it.into())).ok_or("a material's path")
+            }
+            Self::PhysicsName | Self::PhysicsMaterial | Self::Origin | Self::Component => {
+                text(value).map(|it| Setting::Text(it.into())).ok_or("a name, as text")
+            }
+            Self::Lod => (0..=COARSEST_LEVEL)
+                .find(|&level| number(value) == Some(level.into()))
+                .map(Setting::Level)
+                .ok_or("a whole number from 0 to 4"),
+            Self::Tangents => match word.as_str() {
+                "mikkt" => Ok(Setting::Tangents(Tangents::Mikkt)),
+                "source" => Ok(Setting::Tangents(Tangents::Source)),
+                "none" => Ok(Setting::Tangents(Tangents::None)),
+                _ => Err("`mikkt`, `source` or `none`"),
+            },
+            Self::VertexColors => match word.as_str() {
+                "tint" => Ok(Setting::VertexColors(VertexColors::Tint)),
+                "data" => Ok(Setting::VertexColors(VertexColors::Data)),
+                "none" => Ok(Setting::VertexColors(VertexColors::None)),
+                _ => Err("`tint`, `data` or `none`"),
+            },
+            Self::Collision => Ok(Setting::Collision(match (switch(value), word.as_str()) {
+                (Some(false), _) => None,
+                (Some(true), _) | (_, "mesh") => Some(Shape::Mesh),
+                (_, "convex") => Some(Shape::Convex),
+                (_, "decompose") => Some(Shape::Decompose),
+                (_, "box") => Some(Shape::Box),
+                (_, "sphere") => Some(Shape::Sphere),
+                (_, "capsule") => Some(Shape::Capsule),
+                _ => {
+                    return Err(
+                        "true, false, `mesh`, `convex`, `decompose`, `box`, `sphere` or `capsule`",
+                    );
+                }
+            })),
+            Self::Scale => {
+                number(value).filter(|&it| it > 0.0).map(Setting::Scale).ok_or("a number above 0")
+            }
+            Self::Rotation => vector(value).map(Setting::Vector).ok_or("three angles in degrees"),
+            Self::Translation => {
+                vector(value).map(Setting::Vector).ok_or("three lengths in meters")
+            }
+        }
+    }
+}
+
+pub(crate) fn unquote(text: &str) -> Option<&str> {
+    ['"', '\''].iter().find_map(|&quote| text.strip_prefix(quote)?.strip_suffix(quote))
+}
+
+fn text(value: &Value) -> Option<&str> {
+    let (Value::String(text) | Value::Enum { label: text, .. }) = value else { return None };
+    Some(unquote(text.trim()).unwrap_or(text).trim()).filter(|text| !text.is_empty())
+}
+
+fn number(value: &Value) -> Option<f64> {
+    value.as_f64().or_else(|| text(value)?.parse().ok()).filter(|number| number.is_finite())
+}
+
+fn switch(value: &Value) -> Option<bool> {
+    match (value, number(value)) {
+        (Value::Bool(switch), _) => Some(*switch),
+        (_, Some(0.0)) => Some(false),
+        (_, Some(1.0)) => Some(true),
+        _ => text(value)?.to_lowercase().parse().ok(),
+    }
+}
+
+fn vector(value: &Value) -> Option<[f64; 3]> {
+    let numbers: Vec<f64> = match value {
+        Value::Vector(numbers) => numbers.clone(),
+        Value::List(items) => items.iter().map(number).collect::<Option<_>>()?,
+        _ => {
+            let list = text(value)?.trim_matches(['[', ']', '(', ')']);
+            // One kind of separator only, so that the decimal comma of `1,5 2` is an error.
+            let items: Vec<&str> = if list.contains(',') {
+                list.split(',').collect()
+            } else {
+                list.split_whitespace().collect()
+            };
+            items.iter().map(|item| item.trim().parse().ok()).collect::<Option<_>>()?
+        }
+    };
+    <[f64; 3]>::try_from(numbers).ok().filter(|numbers| numbers.iter().all(|it| it.is_finite()))
+}

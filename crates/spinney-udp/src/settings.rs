@@ -1,0 +1,75 @@
+use std::collections::BTreeMap;
+
+use spinney_scene::{NodeId, Scene, Value};
+
+use crate::key::{self, Key, Setting};
+use crate::user_rule::{parse_key, read_value};
+use crate::{Cause, Diagnostic, Evaluation, UserRule, properties};
+
+/// The keys in force on one node, and where each came from.
+#[derive(Debug, Default)]
+pub(crate) struct Settings(BTreeMap<Key, (Setting, Cause)>);
+
+impl Settings {
+    /// Only the value that wins is judged, so a rule can mend a bad export.
+    pub(crate) fn gather(
+        scene: &Scene,
+        node: NodeId,
+        rules: &[UserRule],
+        evaluation: &mut Evaluation,
+    ) -> Self {
+        let mut settings = BTreeMap::new();
+        for (rule, matched) in rules.iter().zip(&mut evaluation.matched) {
+            for (key, setting) in rule.settings_for(scene, node) {
+                settings.insert(key, (setting, Cause::UserRule(rule.label().into())));
+                *matched = true;
+            }
+        }
+
+        let mut report =
+            |it: Diagnostic| evaluation.diagnostics.push(it.at_node(&scene[node].name));
+        let mut written = BTreeMap::new();
+        for layer in properties::layers(scene, node, |text| text.into()) {
+            let mut in_layer = BTreeMap::<Key, (&str, Value)>::new();
+            for (spelling, value) in layer.into_iter().filter(|it| key::is_reserved(it.0)) {
+                match parse_key(spelling) {
+                    Err(unknown) => report(Diagnostic::warning(unknown.to_string())),
+                    Ok(key) => {
+                        if let Some((other, lost)) = in_layer.insert(key, (spelling, value.clone()))
+                            && key.read(&lost) != key.read(&value)
+                        {
+                            report(Diagnostic::warning(format!(
+                                "`{other}` is {lost} and `{spelling}` is {value}, which wins; delete one"
+                            )));
+                        }
+                    }
+                }
+            }
+            written.append(&mut in_layer);
+        }
+
+        written.retain(|key, _| !settings.contains_key(key));
+        for (key, (spelling, value)) in written {
+            match read_value(key, spelling, &value) {
+                Err(error) => report(Diagnostic::error(error.to_string())),
+                Ok(_) if key.needs_mesh() && scene[node].mesh().is_none() => {
+                    report(Diagnostic::warning(format!(
+                        "`{spelling}` does nothing on a node without a mesh; move it to the mesh"
+                    )));
+                }
+                Ok(setting) => {
+                    settings.insert(key, (setting, Cause::Property(spelling.into())));
+                }
+            }
+        }
+        Self(settings)
+    }
+
+    pub(crate) fn get(&self, key: Key) -> Option<&(Setting, Cause)> {
+        self.0.get(&key)
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (Key, &Setting, &Cause)> {
+        self.0.iter().map(|(key, (setting, cause))| (*key, setting, cause))
+    }
+}

@@ -1,0 +1,114 @@
+use glob::{MatchOptions, Pattern};
+use spinney_scene::{NodeId, Scene, Value};
+
+use crate::key::{self, Key, Setting};
+use crate::{max, properties};
+
+/// A user's own rule: it sets keys on the nodes that meet all its conditions.
+///
+/// With no condition, it sets the coordinate and component keys on the root nodes, and the
+/// other keys on every mesh node.
+#[derive(Debug, Clone, PartialEq)]
+pub struct UserRule {
+    label: String,
+    nodes: Vec<Pattern>,
+    property: Option<String>,
+    settings: Vec<(Key, Setting)>,
+}
+
+/// Why a [`UserRule`] cannot be made.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the messages say what each variant and field is")]
+pub enum Error {
+    #[error("unknown key `{key}`; did you mean `{nearest}`?")]
+    UnknownKey { key: String, nearest: &'static str },
+    #[error("`{key}` is {value}, but must be {expected}")]
+    Value { key: String, value: String, expected: &'static str },
+    #[error("`{pattern}` is not a pattern: {cause}")]
+    Pattern { pattern: String, cause: &'static str },
+}
+
+impl UserRule {
+    /// A rule that sets nothing yet. A manifest cites it by `label`.
+    pub fn new(label: impl Into<String>) -> Self {
+        Self { label: label.into(), nodes: Vec::new(), property: None, settings: Vec::new() }
+    }
+
+    /// What a manifest calls this rule.
+    pub fn label(&self) -> &str {
+        &self.label
+    }
+
+    /// Requires a node's name or path to match this glob, or another one given this way.
+    /// Letter case is ignored.
+    ///
+    /// # Errors
+    ///
+    /// If the glob is malformed.
+    pub fn on_nodes(mut self, glob: &str) -> Result<Self, Error> {
+        let fail =
+            |error: glob::PatternError| Error::Pattern { pattern: glob.into(), cause: error.msg };
+        self.nodes.push(Pattern::new(&glob.to_lowercase()).map_err(fail)?);
+        Ok(self)
+    }
+
+    /// Requires a node or its mesh to have this property, in any of its spellings.
+    #[must_use]
+    pub fn on_property(mut self, key: &str) -> Self {
+        self.property = Some(key::normalize(key));
+        self
+    }
+
+    /// Sets a key, as if the artist had.
+    ///
+    /// # Errors
+    ///
+    /// If the key is unknown, or the value is not one that it takes.
+    pub fn set(mut self, key: &str, value: &Value) -> Result<Self, Error> {
+        let known = parse_key(key)?;
+        self.settings.push((known, read_value(known, key, value)?));
+        Ok(self)
+    }
+
+    /// What the rule sets on one node.
+    pub(crate) fn settings_for(&self, scene: &Scene, node: NodeId) -> Vec<(Key, Setting)> {
+        if scene[node].helper || !self.matches(scene, node) {
+            return Vec::new();
+        }
+        let unconditional = self.nodes.is_empty() && self.property.is_none();
+        let applies = |key: Key| {
+            if unconditional && key.covers_subtree() {
+                scene.ancestors(node).all(|above| scene[above].helper)
+            } else {
+                scene[node].mesh().is_some() || !(unconditional || key.needs_mesh())
+            }
+        };
+        self.settings.iter().filter(|(key, _)| applies(*key)).cloned().collect()
+    }
+
+    fn matches(&self, scene: &Scene, node: NodeId) -> bool {
+        let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
+        let named =
+            |text: &str| self.nodes.iter().any(|it| it.matches_with(&text.to_lowercase(), options));
+        let has = |wanted: &String| {
+            let layers = properties::layers(scene, node, max::guess_type);
+            layers.iter().flatten().any(|(key, _)| key::normalize(key) == *wanted)
+        };
+        (self.nodes.is_empty() || named(&scene[node].name) || named(&scene.path(node)))
+            && self.property.as_ref().is_none_or(has)
+    }
+}
+
+pub(crate) fn parse_key(spelling: &str) -> Result<Key, Error> {
+    let unknown = || Error::UnknownKey { key: spelling.into(), nearest: Key::nearest(spelling) };
+    Key::parse(spelling).ok_or_else(unknown)
+}
+
+pub(crate) fn read_value(key: Key, spelling: &str, value: &Value) -> Result<Setting, Error> {
+    key.read(value).map_err(|expected| Error::Value {
+        key: spelling.into(),
+        value: value.to_string(),
+        expected,
+    })
+}
