@@ -1,0 +1,166 @@
+use glam::DVec3;
+
+use crate::ground::Ground;
+use crate::math::slope_degrees;
+use crate::spacing::Spacing;
+use crate::{Error, Gradient, Overrides, Radius, Range, Shape, Tag, tag};
+
+/// A test that a point must pass to be claimed.
+#[derive(Clone, Debug)]
+pub struct Filter {
+    test: Test,
+    pub(crate) stage: Option<Stage>,
+    pub(crate) allows_overrides: bool,
+}
+
+#[derive(Clone, Debug)]
+enum Test {
+    Altitude(Range),
+    AltitudeOfShape(Range),
+    Slope(Range),
+    Distribution(Gradient, Range),
+    Inside(Shape),
+    Mask { include: TagRule, exclude: TagRule },
+    Depth(Vec<Tag>, Range),
+    Distance(Radius),
+}
+
+/// When a filter runs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stage {
+    /// Before the modifiers, on the grid point.
+    #[default]
+    Pre,
+    /// After them, on the final position.
+    Post,
+}
+
+/// Matches a point that has one of some tags with its weight in a range.
+#[derive(Clone, Debug)]
+pub struct TagRule {
+    tags: Vec<Tag>,
+    weights: Range,
+}
+
+/// What a filter sees of a point.
+#[derive(Clone, Copy)]
+pub(crate) struct Spot<'a> {
+    pub(crate) position: DVec3,
+    pub(crate) normal: DVec3,
+    pub(crate) tags: &'a [(Tag, f64)],
+}
+
+impl Filter {
+    /// Passes points whose Y is in range.
+    pub fn altitude(heights: Range) -> Self {
+        Self::new(Test::Altitude(heights))
+    }
+
+    /// Passes points between the lowest and highest Y of the shape. No override replaces that.
+    pub fn altitude_of(shape: &Shape) -> Self {
+        Self::new(Test::AltitudeOfShape(shape.heights()))
+    }
+
+    /// Passes points whose normal is this many degrees from +Y.
+    pub fn slope(degrees: Range) -> Self {
+        Self::new(Test::Slope(degrees))
+    }
+
+    /// Passes points where the gradient is in range.
+    pub fn distribution(gradient: Gradient, range: Range) -> Self {
+        Self::new(Test::Distribution(gradient, range))
+    }
+
+    /// Passes points inside the shape.
+    pub fn shape_intersection(shape: Shape) -> Self {
+        Self::new(Test::Inside(shape))
+    }
+
+    /// Passes points that do not match `exclude`, and match `include` unless it has no tags.
+    pub fn surface_mask(include: TagRule, exclude: TagRule) -> Self {
+        Self::new(Test::Mask { include, exclude })
+    }
+
+    /// Passes points whose height above a surface with one of the tags is in range.
+    pub fn surface_depth(tags: Vec<Tag>, heights: Range) -> Self {
+        Self::new(Test::Depth(tags, heights))
+    }
+
+    /// Refuses a candidate that comes within the sum of the two scaled radii of any area's
+    /// instance, on all three axes. It always runs last.
+    pub fn distance_between(radius: Radius) -> Result<Self, Error> {
+        radius.validate()?;
+        Ok(Self::new(Test::Distance(radius)))
+    }
+
+    /// Runs at this stage, whatever the spawner's default.
+    pub fn at_stage(self, stage: Stage) -> Self {
+        Self { stage: Some(stage), ..self }
+    }
+
+    /// Lets a descriptor's [`Overrides`] replace the filter's values.
+    pub fn allowing_overrides(self) -> Self {
+        Self { allows_overrides: true, ..self }
+    }
+
+    pub(crate) fn spacing(&self) -> Option<Spacing> {
+        let Test::Distance(radius) = self.test else { return None };
+        Some(Spacing { radius, allows_overrides: self.allows_overrides })
+    }
+
+    pub(crate) fn gradient(&self) -> Option<&Gradient> {
+        let Test::Distribution(gradient, _) = &self.test else { return None };
+        Some(gradient)
+    }
+
+    pub(crate) fn passes(&self, ground: &Ground, spot: Spot<'_>, own: Option<&Overrides>) -> bool {
+        let own = own.filter(|_| self.allows_overrides);
+        let Spot { position, normal, tags } = spot;
+        match &self.test {
+            Test::Altitude(heights) => {
+                own.and_then(|own| own.altitude).unwrap_or(*heights).holds(position.y)
+            }
+            Test::AltitudeOfShape(heights) => heights.holds(position.y),
+            Test::Slope(degrees) => {
+                own.and_then(|own| own.slope).unwrap_or(*degrees).holds(slope_degrees(normal))
+            }
+            Test::Distribution(gradient, range) => range.holds(gradient.value(ground, position)),
+            Test::Inside(shape) => shape.contains(position),
+            Test::Mask { include, exclude } => {
+                let own = own.and_then(|own| own.surface_mask.as_ref());
+                let keeps = own.is_none_or(|own| own.keeps_filter_tags);
+                let (wanted, unwanted) =
+                    own.map_or((&[][..], &[][..]), |own| (&own.include[..], &own.exclude[..]));
+                exclude.matches(keeps, unwanted, tags) != Some(true)
+                    && include.matches(keeps, wanted, tags) != Some(false)
+            }
+            Test::Depth(wanted, heights) => {
+                let own = own.and_then(|own| own.surface_depth.as_ref());
+                let (wanted, heights) = own.map_or((wanted, heights), |own| (&own.0, &own.1));
+                (ground.column(position.x, position.z).iter())
+                    .any(|hit| tag::has_any(&hit.tags, wanted) && heights.holds(position.y - hit.height))
+            }
+            // Needs the other instances, so the draft runs it.
+            Test::Distance(_) => true,
+        }
+    }
+
+    fn new(test: Test) -> Self {
+        Self { test, stage: None, allows_overrides: false }
+    }
+}
+
+impl TagRule {
+    /// Matches any of `tags` whose weight is in `weights`.
+    pub fn new(tags: Vec<Tag>, weights: Range) -> Self {
+        Self { tags, weights }
+    }
+
+    /// `None` if there is no tag to look for.
+    fn matches(&self, keeps_own: bool, extra: &[Tag], present: &[(Tag, f64)]) -> Option<bool> {
+        let own = if keeps_own { &self.tags[..] } else { &[] };
+        let in_range = |&tag: &Tag| tag::weight_of(present, tag).is_some_and(|w| self.weights.holds(w));
+        (own.len() + extra.len() > 0).then(|| own.iter().chain(extra).any(in_range))
+    }
+}

@@ -1,0 +1,69 @@
+//! All randomness is hashing, so no result depends on the order in which points are visited.
+
+use glam::DVec3;
+
+use crate::math::{floor, lerp};
+
+/// A running hash of words, mixed with SplitMix64's finalizer (Steele, Lea and Flood, 2014).
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Hash(pub(crate) u64);
+
+impl Hash {
+    pub(crate) const fn of(word: u64) -> Self {
+        Self(0).and(word)
+    }
+
+    pub(crate) const fn of_name(name: &str) -> Self {
+        let (mut hash, mut index) = (Self(0), 0);
+        while index < name.len() {
+            hash = hash.and(name.as_bytes()[index] as u64);
+            index += 1;
+        }
+        hash
+    }
+
+    pub(crate) const fn and(self, word: u64) -> Self {
+        let mut h = self.0.wrapping_add(word).wrapping_add(0x9E37_79B9_7F4A_7C15);
+        h = (h ^ (h >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+        h = (h ^ (h >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
+        Self(h ^ (h >> 31))
+    }
+
+    pub(crate) const fn and_signed(self, word: i64) -> Self {
+        self.and(word as u64)
+    }
+
+    /// A value in 0..1 that is constant over each 1/1024 m square of ground.
+    pub(crate) fn random_at(self, position: DVec3) -> f64 {
+        let cell = |meters: f64| floor(meters * 1024.0 + 0.5);
+        let bits = self.and_signed(cell(position.x)).and_signed(cell(position.z)).0 >> 11;
+        bits as f64 / (1u64 << 53) as f64
+    }
+
+    /// Perlin's improved noise (2002) in two dimensions, from -1 to 1.
+    pub(crate) fn noise_at(self, x: f64, z: f64) -> f64 {
+        const SLOPES_X: [f64; 8] = [1.0, -1.0, 1.0, -1.0, 1.0, -1.0, 0.0, 0.0];
+        const SLOPES_Z: [f64; 8] = [1.0, 1.0, -1.0, -1.0, 0.0, 0.0, 1.0, -1.0];
+        let (i, j) = (floor(x), floor(z));
+        let (u, v) = (x - i as f64, z - j as f64);
+        let corner = |right: i64, down: i64| {
+            let hash = self.and_signed(i.wrapping_add(right)).and_signed(j.wrapping_add(down));
+            let slope = (hash.0 % 8) as usize;
+            SLOPES_X[slope] * (u - right as f64) + SLOPES_Z[slope] * (v - down as f64)
+        };
+        let fade = |t: f64| t * t * t * (t * (6.0 * t - 15.0) + 10.0);
+        let row = |down: i64| lerp(corner(0, down), corner(1, down), fade(u));
+        lerp(row(0), row(1), fade(v))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn hashes_never_change() {
+        assert_eq!(Hash::of(7).and_signed(-1).and(2).0, 0x5609_A734_725E_1B05);
+        assert_eq!(Hash::of_name("forest").0, 0xE338_C4DB_E08C_F8AB);
+    }
+}

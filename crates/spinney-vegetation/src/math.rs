@@ -1,0 +1,165 @@
+//! Ranges, boxes, and the few formulas whose rounding every placement depends on.
+
+use glam::{DQuat, DVec3};
+
+use crate::error::{Error, require};
+
+/// The slack of every comparison, since grid points often lie exactly on a boundary.
+pub(crate) const EPSILON: f64 = 1e-6;
+
+/// A closed range of finite numbers that forgives 1e-6 at each end.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Range {
+    pub(crate) low: f64,
+    pub(crate) high: f64,
+}
+
+impl Range {
+    /// From 0 to 1.
+    pub const UNIT: Self = Self { low: 0.0, high: 1.0 };
+    /// From 0.1 to 1: the weights and gradient values that count unless a rule says otherwise.
+    pub const SIGNIFICANT: Self = Self { low: 0.1, high: 1.0 };
+
+    /// Fails if an end is not finite or `low` is above `high`.
+    pub fn new(low: f64, high: f64) -> Result<Self, Error> {
+        let ordered = low.is_finite() && high.is_finite() && low <= high;
+        require(ordered, "range", "finite, low end first", format_args!("[{low}, {high}]"))?;
+        Ok(Self { low, high })
+    }
+
+    /// The low end.
+    pub fn low(self) -> f64 {
+        self.low
+    }
+
+    /// The high end.
+    pub fn high(self) -> f64 {
+        self.high
+    }
+
+    pub(crate) fn holds(self, value: f64) -> bool {
+        self.low - EPSILON <= value && value <= self.high + EPSILON
+    }
+
+    pub(crate) fn at(self, t: f64) -> f64 {
+        lerp(self.low, self.high, t)
+    }
+
+    pub(crate) fn ratio(self, value: f64) -> f64 {
+        ratio(self.low, self.high, value)
+    }
+
+    pub(crate) fn magnitude(self) -> f64 {
+        self.low.abs().max(self.high.abs())
+    }
+}
+
+/// A closed, axis-aligned box. One that is inverted or has a NaN holds nothing.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Aabb {
+    /// The lowest corner.
+    pub min: DVec3,
+    /// The highest corner.
+    pub max: DVec3,
+}
+
+impl Aabb {
+    /// All of space.
+    pub const EVERYWHERE: Self = Self { min: DVec3::NEG_INFINITY, max: DVec3::INFINITY };
+    const NOWHERE: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
+
+    /// The box between two corners.
+    pub fn new(min: DVec3, max: DVec3) -> Self {
+        Self { min, max }
+    }
+
+    /// The smallest box that holds the points.
+    pub fn around(points: impl IntoIterator<Item = DVec3>) -> Self {
+        points.into_iter().fold(Self::NOWHERE, |so_far, point| Self {
+            min: so_far.min.min(point),
+            max: so_far.max.max(point),
+        })
+    }
+
+    /// Whether the box holds no point.
+    pub fn is_empty(self) -> bool {
+        !self.min.cmple(self.max).all()
+    }
+
+    /// Whether the point is in the box or on its surface.
+    pub fn contains(self, point: DVec3) -> bool {
+        self.min.cmple(point).all() && point.cmple(self.max).all()
+    }
+
+    /// The range of heights that a finite box spans.
+    pub(crate) fn heights(self) -> Range {
+        Range { low: self.min.y, high: self.max.y }
+    }
+
+    pub(crate) fn intersection(self, other: Self) -> Self {
+        Self { min: self.min.max(other.min), max: self.max.min(other.max) }
+    }
+
+    pub(crate) fn grown(self, margin: f64) -> Self {
+        Self { min: self.min - margin, max: self.max + margin }
+    }
+
+    pub(crate) fn corners(self) -> [DVec3; 8] {
+        std::array::from_fn(|bits| {
+            let high = glam::BVec3::new(bits & 1 != 0, bits & 2 != 0, bits & 4 != 0);
+            DVec3::select(high, self.max, self.min)
+        })
+    }
+}
+
+/// The rotation that turns about the fixed Y axis first, then Z, then X.
+pub fn rotation_from_degrees(angles: DVec3) -> DQuat {
+    let mut rotation = DQuat::IDENTITY;
+    for (axis, degrees) in [(DVec3::X, angles.x), (DVec3::Z, angles.z), (DVec3::Y, angles.y)] {
+        if degrees != 0.0 {
+            rotation *= DQuat::from_axis_angle(axis, degrees.to_radians());
+        }
+    }
+    rotation
+}
+
+pub(crate) fn lerp(from: f64, to: f64, t: f64) -> f64 {
+    from + (to - from) * t
+}
+
+/// Where `value` lies between the ends, clamped to 0..1; a step if they are equal.
+pub(crate) fn ratio(from: f64, to: f64, value: f64) -> f64 {
+    if from == to { f64::from(value > from) } else { ((value - from) / (to - from)).clamp(0.0, 1.0) }
+}
+
+pub(crate) fn slope_degrees(normal: DVec3) -> f64 {
+    (normal.x * normal.x + normal.z * normal.z).sqrt().atan2(normal.y).to_degrees()
+}
+
+/// `value.floor() as i64`, without the library call that `floor` is on baseline x86-64.
+pub(crate) fn floor(value: f64) -> i64 {
+    let truncated = value as i64;
+    truncated.saturating_sub(i64::from(truncated as f64 > value))
+}
+
+/// Whether `value` is in `low..high`, so that spans which share an end never share a point.
+pub(crate) fn in_half_open(value: f64, low: f64, high: f64) -> bool {
+    low - EPSILON <= value && value < high - EPSILON
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn floor_rounds_down_on_both_sides_of_zero() {
+        assert_eq!([-1.5, -1.0, -0.1, 0.0, 0.9, 2.0].map(floor), [-2, -1, -1, 0, 0, 2]);
+        assert_eq!(floor(f64::NEG_INFINITY), i64::MIN);
+    }
+
+    #[test]
+    fn euler_angles_turn_about_y_then_z_then_x() {
+        let turned = rotation_from_degrees(DVec3::splat(90.0)) * DVec3::Z;
+        assert!(turned.abs_diff_eq(DVec3::Z, 1e-12), "{turned}");
+    }
+}

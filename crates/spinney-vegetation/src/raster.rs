@@ -1,0 +1,114 @@
+//! Pictures laid on the ground, as heights or as gradients.
+
+use std::fmt;
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3};
+
+use crate::SurfaceHit;
+use crate::error::{Error, require};
+use crate::math::{EPSILON, Range, floor, in_half_open, lerp};
+
+/// One channel of a picture, laid over a rectangle of ground. Cloning is cheap.
+#[derive(Clone)]
+pub struct Raster {
+    values: Arc<[u16]>,
+    columns: i64,
+    rows: i64,
+    min: DVec2,
+    max: DVec2,
+}
+
+/// What an image gradient gives outside its rectangle.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Wrap {
+    /// The picture again.
+    #[default]
+    Repeat,
+    /// The nearest pixel.
+    Clamp,
+    /// Zero.
+    Zero,
+}
+
+/// How an image gradient reads between pixel centers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Sampling {
+    /// The pixel under the point.
+    #[default]
+    Point,
+    /// A blend of the four nearest.
+    Bilinear,
+}
+
+impl Raster {
+    /// Lays rows of `columns` values from (x, z) = `min` to `max`. A row runs along +X.
+    pub fn new(values: Vec<u16>, columns: usize, min: DVec2, max: DVec2) -> Result<Self, Error> {
+        let whole = !values.is_empty() && values.len().is_multiple_of(columns);
+        let found = format_args!("{} values in rows of {columns}", values.len());
+        require(whole, "file", "one or more whole rows", found)?;
+        require(min.is_finite(), "min", "finite", min)?;
+        require(max.is_finite() && min.cmplt(max).all(), "max", "above `min` in X and Z", max)?;
+        let rows = (values.len() / columns) as i64;
+        Ok(Self { values: values.into(), columns: columns as i64, rows, min, max })
+    }
+
+    pub(crate) fn check_has_cells(&self) -> Result<(), Error> {
+        let found = format_args!("{} by {}", self.columns, self.rows);
+        require(self.columns >= 2 && self.rows >= 2, "file", "2 by 2 pixels or more", found)
+    }
+
+    /// Reads pixels as the corners of bilinear patches.
+    pub(crate) fn height_hit(&self, heights: Range, x: f64, z: f64) -> Option<SurfaceHit> {
+        if !in_half_open(x, self.min.x, self.max.x) || !in_half_open(z, self.min.y, self.max.y) {
+            return None;
+        }
+        let cell = (self.max - self.min) / (self.pixels() - 1.0);
+        let at = (DVec2::new(x, z) - self.min) / cell;
+        let i = floor(at.x + EPSILON).clamp(0, self.columns - 2);
+        let j = floor(at.y + EPSILON).clamp(0, self.rows - 2);
+        let [a, b, c, d] =
+            [(i, j), (i + 1, j), (i, j + 1), (i + 1, j + 1)].map(|(i, j)| heights.at(self.get(i, j)));
+        let (u, v) = (at.x - i as f64, at.y - j as f64);
+        let normal = DVec3::new(-lerp(b - a, d - c, v) / cell.x, 1.0, -lerp(c - a, d - b, u) / cell.y);
+        Some(SurfaceHit::new(lerp(lerp(a, b, u), lerp(c, d, u), v), normal))
+    }
+
+    /// Reads pixels as tiles.
+    pub(crate) fn tile_value(&self, wrap: Wrap, sampling: Sampling, x: f64, z: f64) -> f64 {
+        let at = (DVec2::new(x, z) - self.min) / (self.max - self.min) * self.pixels();
+        let (i, j) = (floor(at.x + EPSILON), floor(at.y + EPSILON));
+        if wrap == Wrap::Zero && !((0..self.columns).contains(&i) && (0..self.rows).contains(&j)) {
+            return 0.0;
+        }
+        let pixel = |i: i64, j: i64| match wrap {
+            Wrap::Repeat => self.get(i.rem_euclid(self.columns), j.rem_euclid(self.rows)),
+            Wrap::Clamp | Wrap::Zero => {
+                self.get(i.clamp(0, self.columns - 1), j.clamp(0, self.rows - 1))
+            }
+        };
+        if sampling == Sampling::Point {
+            return pixel(i, j);
+        }
+        let at = at - 0.5;
+        let (i, j) = (floor(at.x), floor(at.y));
+        let row = |j: i64| lerp(pixel(i, j), pixel(i.saturating_add(1), j), at.x - i as f64);
+        lerp(row(j), row(j.saturating_add(1)), at.y - j as f64)
+    }
+
+    fn pixels(&self) -> DVec2 {
+        DVec2::new(self.columns as f64, self.rows as f64)
+    }
+
+    fn get(&self, column: i64, row: i64) -> f64 {
+        f64::from(self.values[(row * self.columns + column) as usize]) / f64::from(u16::MAX)
+    }
+}
+
+impl fmt::Debug for Raster {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Raster({} by {} from {} to {})", self.columns, self.rows, self.min, self.max)
+    }
+}

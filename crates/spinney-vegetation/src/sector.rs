@@ -1,0 +1,75 @@
+use std::fmt;
+
+use crate::{Aabb, Settings};
+
+/// A sector's place in the grid: it starts at these coordinates times the sector size.
+///
+/// Sectors sort by `z`, then `x`, which is the order in which queries visit them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SectorId {
+    /// The row.
+    pub z: i32,
+    /// The column.
+    pub x: i32,
+}
+
+impl SectorId {
+    pub(crate) fn offset(self, x: i32, z: i32) -> Self {
+        Self { x: self.x.saturating_add(x), z: self.z.saturating_add(z) }
+    }
+
+    pub(crate) fn distance_squared(self, other: Self) -> u128 {
+        u128::from(self.x.abs_diff(other.x)).pow(2) + u128::from(self.z.abs_diff(other.z)).pow(2)
+    }
+
+    /// The other sectors within `rings`.
+    pub(crate) fn neighbors(self, rings: i32) -> impl Iterator<Item = Self> {
+        let square = SectorRect { min: self, max: self }.grown(rings, rings);
+        square.sectors().filter(move |&other| other != self)
+    }
+
+    /// The adjacent sectors that are drafted before this one. No two adjacent sectors share a
+    /// phase, so of any pair exactly one sees the other.
+    pub(crate) fn earlier_neighbors(self) -> impl Iterator<Item = Self> {
+        let phase = |sector: Self| (sector.x & 1) + 2 * (sector.z & 1);
+        self.neighbors(1).filter(move |&other| phase(other) < phase(self))
+    }
+}
+
+impl fmt::Display for SectorId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "({}, {})", self.x, self.z)
+    }
+}
+
+/// How far a chain of [`SectorId::earlier_neighbors`] leads, in X and in Z.
+pub(crate) const DRAFT_REACH: (i32, i32) = (3, 1);
+
+/// A rectangle of sectors, both corners included.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct SectorRect {
+    pub(crate) min: SectorId,
+    pub(crate) max: SectorId,
+}
+
+impl SectorRect {
+    pub(crate) fn covering(bounds: Aabb, settings: &Settings) -> Option<Self> {
+        (!bounds.is_empty()).then(|| Self {
+            min: settings.sector_at(bounds.min),
+            max: settings.sector_at(bounds.max),
+        })
+    }
+
+    pub(crate) fn contains(self, sector: SectorId) -> bool {
+        (self.min.x..=self.max.x).contains(&sector.x) && (self.min.z..=self.max.z).contains(&sector.z)
+    }
+
+    pub(crate) fn grown(self, x: i32, z: i32) -> Self {
+        Self { min: self.min.offset(-x, -z), max: self.max.offset(x, z) }
+    }
+
+    pub(crate) fn sectors(self) -> impl Iterator<Item = SectorId> {
+        (self.min.z..=self.max.z)
+            .flat_map(move |z| (self.min.x..=self.max.x).map(move |x| SectorId { x, z }))
+    }
+}

@@ -1,0 +1,91 @@
+//! The second pass over a sector: settling conflicts across its border, and naming what is left.
+
+use std::sync::Arc;
+
+use crate::draft::{Draft, Plant};
+use crate::plan::Plan;
+use crate::spacing::Obstacles;
+use crate::{Aabb, InstanceId, SectorId};
+
+/// A finished sector. It never changes, so any thread may read it.
+pub(crate) struct Snapshot {
+    /// Shared with the cache, so that an instance is stored once.
+    pub(crate) draft: Arc<Draft>,
+    /// The plants that stand, in the order of their points.
+    standing: Vec<u32>,
+    pub(crate) ids: Vec<InstanceId>,
+    /// The box around their positions.
+    pub(crate) bounds: Aabb,
+}
+
+impl Snapshot {
+    /// Plants that `previous` held keep their ids. The others are numbered from `first_id`.
+    pub(crate) fn new(
+        plan: &Plan,
+        draft: Arc<Draft>,
+        neighbors: &[Arc<Draft>],
+        previous: Option<&Snapshot>,
+        first_id: u64,
+    ) -> Self {
+        let mut standing = not_withdrawn(plan, &draft, neighbors);
+        // Each run is already in order, which a stable sort turns to account.
+        standing.sort_by_key(|&index| draft.plants[index as usize].point);
+        standing.shrink_to_fit();
+        let plants = || standing.iter().map(|&index| &draft.plants[index as usize]);
+        let mut cursor = 0;
+        let id_of = |(plant, fresh): (&Plant, u64)| {
+            previous.and_then(|old| old.id_of_twin(&draft, plant, &mut cursor)).unwrap_or(InstanceId(fresh))
+        };
+        let ids = plants().zip(first_id..).map(id_of).collect();
+        let bounds = Aabb::around(plants().map(|plant| plant.position));
+        Self { draft, standing, ids, bounds }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.standing.len()
+    }
+
+    pub(crate) fn plant(&self, index: usize) -> &Plant {
+        &self.draft.plants[self.standing[index] as usize]
+    }
+
+    /// Plants must be asked for in order: `cursor` only moves forward.
+    fn id_of_twin(&self, draft: &Draft, plant: &Plant, cursor: &mut usize) -> Option<InstanceId> {
+        let cell = |plant: &Plant| (plant.key.row, plant.key.column);
+        while *cursor < self.len() && cell(self.plant(*cursor)) < cell(plant) {
+            *cursor += 1;
+        }
+        let index = (*cursor..self.len())
+            .take_while(|&index| cell(self.plant(index)) == cell(plant))
+            .find(|&index| self.plant(index).key == plant.key)?;
+        let old = self.plant(index);
+        let pose = |plant: &Plant| (plant.position, plant.rotation, plant.up, plant.scale);
+        let (was, is) = (self.draft.descriptor_of(old), draft.descriptor_of(plant));
+        let same = pose(old) == pose(plant)
+            && (&was.name, &was.asset) == (&is.name, &is.asset)
+            && self.draft.turn_of(old).area().name == draft.turn_of(plant).area().name;
+        same.then(|| self.ids[index])
+    }
+}
+
+/// A plant yields to any *drafted* plant of lower rank, even one that is itself withdrawn. That
+/// keeps the answer local: otherwise a chain of withdrawals could cross the whole world.
+fn not_withdrawn(plan: &Plan, draft: &Draft, neighbors: &[Arc<Draft>]) -> Vec<u32> {
+    let rank = |sector: SectorId| {
+        (plan.ground.seed.and_signed(sector.x.into()).and_signed(sector.z.into()).0, sector)
+    };
+    let mut standing = Vec::with_capacity(draft.plants.len());
+    for run in &draft.runs {
+        let mut obstacles = Obstacles::new(&run.turn, &plan.settings, draft.sector);
+        let own_rank = (&run.turn.order, rank(draft.sector));
+        for neighbor in neighbors {
+            obstacles.add_draft(neighbor, |other| (&other.turn.order, rank(neighbor.sector)) < own_rank);
+        }
+        let has_room = |&index: &usize| {
+            let plant = &draft.plants[index];
+            obstacles.leave_room_for(draft.descriptor_of(plant), plant.position, plant.scale)
+        };
+        standing.extend(run.plants.clone().filter(has_room).map(|index| index as u32));
+    }
+    standing
+}

@@ -1,0 +1,134 @@
+//! The distance between instances.
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+
+use crate::draft::{Draft, Run};
+use crate::math::EPSILON;
+use crate::turn::Turn;
+use crate::{Descriptor, Radius, SectorId, Settings};
+
+const MOST_CELLS_PER_SIDE: f64 = 64.0;
+const END: u32 = u32::MAX;
+
+/// A `distance_between` filter. The candidate's filter gives the radii of both instances.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Spacing {
+    pub(crate) radius: Radius,
+    pub(crate) allows_overrides: bool,
+}
+
+impl Spacing {
+    pub(crate) fn radius_of(self, descriptor: &Descriptor) -> f64 {
+        match descriptor.overrides.radius.filter(|_| self.allows_overrides).unwrap_or(self.radius) {
+            Radius::Meters(meters) => meters,
+            Radius::Mesh => descriptor.mesh_radius,
+        }
+    }
+}
+
+/// The instances that one turn's candidates in one sector must keep clear of.
+pub(crate) struct Obstacles(Vec<Grid>);
+
+/// The obstacles as one filter measures them, in linked lists by cell.
+struct Grid {
+    spacing: Spacing,
+    /// Every candidate's cube lies between these.
+    min: DVec2,
+    max: DVec2,
+    cells_per_meter: f64,
+    side: usize,
+    heads: Vec<u32>,
+    cubes: Vec<Cube>,
+    largest_half_side: f64,
+}
+
+struct Cube {
+    center: DVec3,
+    half_side: f64,
+    next: u32,
+}
+
+impl Obstacles {
+    pub(crate) fn new(turn: &Turn, settings: &Settings, sector: SectorId) -> Self {
+        let [min, max] = settings.sector_bounds(sector);
+        let grid = |&spacing: &Spacing| {
+            let radii = turn.descriptors.iter().map(|descriptor| spacing.radius_of(descriptor));
+            let half_side = radii.fold(0.0, f64::max) * turn.largest_scale;
+            let margin = turn.largest_offset + half_side + 2.0 * EPSILON;
+            let meters = settings.sector_size() + 2.0 * margin;
+            let most = MOST_CELLS_PER_SIDE.min(settings.sector_point_density.into());
+            let side = ((meters / (2.0 * half_side)).min(most) as usize).max(1);
+            Grid {
+                spacing,
+                min: min - margin,
+                max: max + margin,
+                cells_per_meter: side as f64 / meters,
+                side,
+                heads: vec![END; side * side],
+                cubes: Vec::new(),
+                largest_half_side: 0.0,
+            }
+        };
+        Self(turn.spacings.iter().map(grid).collect())
+    }
+
+    /// Adds what the draft planted in the runs that `counts` accepts.
+    pub(crate) fn add_draft(&mut self, draft: &Draft, counts: impl Fn(&Run) -> bool) {
+        if self.0.is_empty() {
+            return;
+        }
+        for run in draft.runs.iter().filter(|run| counts(run)) {
+            for plant in &draft.plants[run.plants.clone()] {
+                self.add(&run.turn.descriptors[plant.descriptor as usize], plant.position, plant.scale);
+            }
+        }
+    }
+
+    pub(crate) fn add(&mut self, descriptor: &Descriptor, center: DVec3, scale: f64) {
+        for grid in &mut self.0 {
+            grid.insert(center, grid.spacing.radius_of(descriptor) * scale);
+        }
+    }
+
+    pub(crate) fn leave_room_for(&self, descriptor: &Descriptor, center: DVec3, scale: f64) -> bool {
+        !self.0.iter().any(|grid| grid.touches(center, grid.spacing.radius_of(descriptor) * scale))
+    }
+}
+
+impl Grid {
+    fn insert(&mut self, center: DVec3, half_side: f64) {
+        let flat = center.xz();
+        if (flat + half_side).cmplt(self.min).any() || (flat - half_side).cmpgt(self.max).any() {
+            return;
+        }
+        let (column, row) = self.cell_at(flat);
+        let next = std::mem::replace(&mut self.heads[row * self.side + column], self.cubes.len() as u32);
+        self.cubes.push(Cube { center, half_side, next });
+        self.largest_half_side = self.largest_half_side.max(half_side);
+    }
+
+    fn touches(&self, center: DVec3, half_side: f64) -> bool {
+        let search = half_side + self.largest_half_side + 2.0 * EPSILON;
+        let (low, high) = (self.cell_at(center.xz() - search), self.cell_at(center.xz() + search));
+        for row in low.1..high.1 + 1 {
+            for &head in &self.heads[row * self.side..][low.0..high.0 + 1] {
+                let mut index = head;
+                while let Some(cube) = self.cubes.get(index as usize) {
+                    let reach = half_side + cube.half_side;
+                    if reach > 0.0 && center.abs_diff_eq(cube.center, reach + EPSILON) {
+                        return true;
+                    }
+                    index = cube.next;
+                }
+            }
+        }
+        false
+    }
+
+    /// A point outside the grid gets the nearest cell.
+    fn cell_at(&self, point: DVec2) -> (usize, usize) {
+        let cell = (point - self.min) * self.cells_per_meter;
+        let index = |cells: f64| (cells as u32 as usize).min(self.side - 1);
+        (index(cell.x), index(cell.y))
+    }
+}

@@ -1,0 +1,220 @@
+//! One area's turn at a sector's points, with all that it inherits gathered in advance.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use crate::filter::Spot;
+use crate::ground::Ground;
+use crate::hash::Hash;
+use crate::math::EPSILON;
+use crate::modifier::{BoundModifier, Candidate, Factor};
+use crate::spacing::Spacing;
+use crate::{Aabb, Area, AreaKind, Descriptor, Filter, Gradient, Shape, Sort, Stage};
+
+const SELECTOR_SLOT: u64 = 9;
+
+/// A turn's place in the world. It does not change when other areas come and go, so drafts made
+/// under different plans can be compared.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct TurnOrder {
+    pub(crate) layer: Reverse<u32>,
+    pub(crate) priority: Reverse<u32>,
+    pub(crate) name: String,
+    /// The position in each blender's list, outermost first.
+    pub(crate) branch: Vec<usize>,
+}
+
+pub(crate) struct Turn {
+    pub(crate) order: TurnOrder,
+    /// The blenders above the area, outermost first, then the area.
+    pub(crate) path: Vec<Arc<Area>>,
+    /// No point outside is claimed.
+    pub(crate) bounds: Aabb,
+    pub(crate) descriptors: Vec<Descriptor>,
+    pub(crate) spacings: Vec<Spacing>,
+    /// The farthest that an instance moves from its point, in X or Z.
+    pub(crate) largest_offset: f64,
+    pub(crate) largest_scale: f64,
+    shapes: Vec<Shape>,
+    /// The filters whose answer holds for every descriptor, and so is asked once a point.
+    point_filters: Vec<Filter>,
+    pre_filters: Vec<Filter>,
+    post_filters: Vec<Filter>,
+    selectors: Vec<(Sort, Factor)>,
+    modifiers: Vec<BoundModifier>,
+    /// Whether one descriptor may pass where another has failed.
+    has_fallbacks: bool,
+}
+
+pub(crate) enum Claim<'a> {
+    Free,
+    Bare,
+    Planted { descriptor: usize, candidate: Candidate<'a> },
+}
+
+impl Turn {
+    pub(crate) fn new(seed: Hash, order: TurnOrder, path: Vec<Arc<Area>>) -> Self {
+        let inherits = |pair: &[Arc<Area>]| {
+            pair[1].inherit && matches!(&pair[0].kind, AreaKind::Blender(above) if above.propagate)
+        };
+        let cut = path.windows(2).rposition(|pair| !inherits(pair)).map_or(0, |above| above + 1);
+        let mut turn = Self {
+            order,
+            path: path.clone(),
+            bounds: Aabb::EVERYWHERE,
+            descriptors: Vec::new(),
+            spacings: Vec::new(),
+            largest_offset: 0.0,
+            largest_scale: 0.0,
+            shapes: Vec::new(),
+            point_filters: Vec::new(),
+            pre_filters: Vec::new(),
+            post_filters: Vec::new(),
+            selectors: Vec::new(),
+            modifiers: Vec::new(),
+            has_fallbacks: false,
+        };
+        path[cut..].iter().for_each(|area| turn.take_rules(seed, area));
+        if let AreaKind::MeshBlocker(blocker) = &turn.area().kind {
+            // The margin covers both the band's and the slack on the triangles' edges.
+            turn.bounds = turn.bounds.intersection(blocker.mesh.bounds().grown(0.1 + 2.0 * EPSILON));
+        }
+        for descriptor in &turn.descriptors {
+            let modifiers = || turn.modifiers.iter().map(|bound| &bound.modifier);
+            let offset = modifiers().map(|modifier| modifier.largest_offset(descriptor)).sum();
+            let scale = modifiers().map(|modifier| modifier.largest_scale(descriptor)).product();
+            turn.largest_offset = turn.largest_offset.max(offset);
+            turn.largest_scale = turn.largest_scale.max(scale);
+        }
+        turn
+    }
+
+    pub(crate) fn area(&self) -> &Area {
+        self.path.last().expect("a path ends with its area")
+    }
+
+    /// How far from a grid point, in X or Z, this turn may look at the ground.
+    pub(crate) fn reach(&self, ground: &Ground) -> f64 {
+        let filters = self.point_filters.iter().chain(&self.pre_filters).chain(&self.post_filters);
+        let factors = (self.modifiers.iter().flat_map(|bound| &bound.factors))
+            .chain(self.selectors.iter().map(|(_, factor)| factor));
+        let gradients = filters.filter_map(Filter::gradient).chain(factors.filter_map(Factor::gradient));
+        let reach = |gradient: &Gradient| gradient.reach(ground);
+        self.largest_offset + gradients.map(reach).fold(0.0, f64::max)
+    }
+
+    /// Decides one point. `choices` is scratch space.
+    pub(crate) fn claim<'a>(
+        &self,
+        ground: &Ground,
+        spot: Spot<'a>,
+        choices: &mut Vec<usize>,
+        has_room: impl Fn(&Descriptor, &Candidate<'_>) -> bool,
+    ) -> Claim<'a> {
+        if !self.shapes.iter().all(|shape| shape.contains(spot.position))
+            || !self.point_filters.iter().all(|filter| filter.passes(ground, spot, None))
+        {
+            return Claim::Free;
+        }
+        let spawner = match &self.area().kind {
+            AreaKind::Spawner(spawner) => spawner,
+            AreaKind::MeshBlocker(blocker) if !blocker.covers(spot.position) => return Claim::Free,
+            _ => return Claim::Bare,
+        };
+        self.select(ground, spot, choices);
+        for &index in choices.iter() {
+            let descriptor = &self.descriptors[index];
+            if descriptor.asset.is_empty() && !spawner.allow_empty {
+                continue;
+            }
+            match self.try_descriptor(ground, spot, descriptor) {
+                Some(candidate) if has_room(descriptor, &candidate) => {
+                    if descriptor.asset.is_empty() {
+                        return Claim::Bare;
+                    }
+                    return Claim::Planted { descriptor: index, candidate };
+                }
+                _ if self.has_fallbacks => {}
+                _ => break,
+            }
+        }
+        Claim::Free
+    }
+
+    fn select(&self, ground: &Ground, spot: Spot<'_>, choices: &mut Vec<usize>) {
+        let weight = |index: &usize| self.descriptors[*index].weight;
+        choices.clear();
+        choices.extend(0..self.descriptors.len());
+        for (sort, factor) in &self.selectors {
+            match sort {
+                Sort::None => {}
+                Sort::Ascending => choices.sort_by(|a, b| weight(a).total_cmp(&weight(b))),
+                Sort::Descending => choices.sort_by(|a, b| weight(b).total_cmp(&weight(a))),
+            }
+            let cut = factor.value(ground, spot.position) * choices.iter().map(weight).sum::<f64>();
+            let mut running = 0.0;
+            choices.retain(|index| {
+                running += weight(index);
+                running >= cut
+            });
+        }
+    }
+
+    fn try_descriptor<'a>(
+        &self,
+        ground: &Ground,
+        spot: Spot<'a>,
+        descriptor: &Descriptor,
+    ) -> Option<Candidate<'a>> {
+        let all_pass = |filters: &[Filter], spot: Spot<'_>| {
+            filters.iter().all(|filter| filter.passes(ground, spot, Some(&descriptor.overrides)))
+        };
+        if !all_pass(&self.pre_filters, spot) {
+            return None;
+        }
+        let mut candidate = Candidate::new(spot);
+        for modifier in &self.modifiers {
+            modifier.apply(ground, descriptor, &mut candidate);
+        }
+        // Ranges near the limits of `f64` can overflow, and no host could use the result.
+        let finite =
+            candidate.position.is_finite() && candidate.degrees.is_finite() && candidate.scale.is_finite();
+        (finite && all_pass(&self.post_filters, candidate.spot())).then_some(candidate)
+    }
+
+    fn take_rules(&mut self, seed: Hash, area: &Area) {
+        if let Some(shape) = &area.shape {
+            self.bounds = self.bounds.intersection(shape.outer_bounds());
+            self.shapes.push(shape.clone());
+        }
+        let AreaKind::Spawner(spawner) = &self.area().kind else {
+            self.point_filters.extend(area.filters.iter().cloned());
+            return;
+        };
+        let default_stage = spawner.filter_stage;
+        for filter in &area.filters {
+            self.has_fallbacks |= filter.allows_overrides;
+            if let Some(spacing) = filter.spacing() {
+                self.has_fallbacks |= spacing.radius == crate::Radius::Mesh;
+                self.spacings.push(spacing);
+                continue;
+            }
+            let filters = match filter.stage.unwrap_or(default_stage) {
+                Stage::Pre if filter.allows_overrides => &mut self.pre_filters,
+                Stage::Pre => &mut self.point_filters,
+                Stage::Post => &mut self.post_filters,
+            };
+            filters.push(filter.clone());
+        }
+        let hash = seed.and(Hash::of_name(&area.name).0);
+        self.descriptors.extend(area.descriptors.iter().cloned());
+        if let Some(selector) = &area.selector {
+            self.selectors.push((selector.sort, Factor::new(&selector.gradient, hash, SELECTOR_SLOT)));
+        }
+        let (moves, others): (Vec<_>, Vec<_>) = area.modifiers.iter().partition(|one| one.moves());
+        for modifier in moves.into_iter().chain(others) {
+            self.has_fallbacks |= modifier.allows_overrides;
+            self.modifiers.push(modifier.bind(hash));
+        }
+    }
+}

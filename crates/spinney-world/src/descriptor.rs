@@ -1,0 +1,85 @@
+//! Descriptors, and the named lists that combine them.
+
+use spinney_vegetation::{Aabb, Descriptor, Radius, TagOverride};
+
+use crate::error::Result;
+use crate::reader::{Listed, Reader};
+use crate::rule;
+use crate::value::{FromValue, Table, Value};
+
+/// Lists that include each other twice double at every level.
+const MOST_DESCRIPTORS: usize = 10_000;
+
+impl<'a> Reader<'a, '_> {
+    /// The table's own `descriptors`, then those of its `lists`.
+    pub(crate) fn descriptors(&mut self, table: Table<'a>) -> Result<Vec<Listed<'a>>> {
+        let own = table.list("descriptors")?.into_iter().map(descriptor);
+        let mut all = own.collect::<Result<Vec<_>>>()?;
+        for name in table.list::<Value<'a>>("lists")? {
+            all.extend(self.named_list(name.read()?, name)?);
+            if all.len() > MOST_DESCRIPTORS {
+                return Err(name.invalid(format_args!("lists add up to over {MOST_DESCRIPTORS} descriptors")));
+            }
+        }
+        Ok(all)
+    }
+
+    pub(crate) fn named_list(&mut self, name: &'a str, at: Value<'a>) -> Result<Vec<Listed<'a>>> {
+        self.defined(
+            |reader| &mut reader.lists,
+            (name, at),
+            |reader, list| reader.descriptors(list.read::<Table<'a>>()?.allow(&[&["descriptors", "lists"]])?),
+        )
+    }
+
+    /// Opens the asset if a filter may ask for its radius. Call once every filter has been read.
+    pub(crate) fn measured(&mut self, (mut descriptor, asset): Listed<'a>) -> Result<Descriptor> {
+        let is_asked = self.measures_all_assets || descriptor.overrides.radius == Some(Radius::Mesh);
+        if is_asked && !descriptor.asset.is_empty() {
+            if !self.mesh_radii.contains_key(&descriptor.asset) {
+                let bounds = Aabb::around(self.model(asset)?.into_flattened());
+                self.mesh_radii.insert(descriptor.asset.clone(), bounds.min.distance(bounds.max) / 2.0);
+            }
+            descriptor.mesh_radius = self.mesh_radii[&descriptor.asset];
+        }
+        Ok(descriptor)
+    }
+}
+
+fn descriptor(table: Table<'_>) -> Result<Listed<'_>> {
+    table.allow(&[
+        &["name", "asset", "weight"],
+        &["altitude", "slope", "surface_mask", "surface_depth", "radius"],
+        &["position", "rotation", "scale", "slope_alignment"],
+    ])?;
+    let name: Value<'_> = table.required("name")?;
+    let asset = table.value("asset").unwrap_or(name);
+    let mut descriptor = Descriptor::new(name.read::<&str>()?);
+    descriptor.asset = asset.read::<&str>()?.to_owned();
+    descriptor.weight = table.or("weight", descriptor.weight)?;
+
+    let inner = |key: &str, keys: &[&str]| {
+        table.optional::<Table<'_>>(key)?.map(|inner| inner.allow(&[keys])).transpose()
+    };
+    let own = &mut descriptor.overrides;
+    own.altitude = table.optional("altitude")?;
+    own.slope = table.optional("slope")?;
+    own.surface_mask = table.optional("surface_mask")?;
+    own.surface_depth = inner("surface_depth", &["tags", "range"])?.map(rule::depth).transpose()?;
+    own.radius = table.optional("radius")?;
+    own.position = inner("position", &["min", "max"])?.map(rule::offsets).transpose()?;
+    own.rotation = inner("rotation", &["min", "max"])?.map(rule::angles).transpose()?;
+    own.scale = table.optional("scale")?;
+    own.slope_alignment = table.optional("slope_alignment")?;
+    table.check(descriptor.validate())?;
+    Ok((descriptor, asset))
+}
+
+impl FromValue<'_> for TagOverride {
+    fn from_value(value: Value<'_>) -> Result<Self> {
+        let table = value.read::<Table<'_>>()?.allow(&[&["mode", "include", "exclude"]])?;
+        let extends = table.choose("mode", &[("replace", false), ("extend", true)])?;
+        let build = if extends { Self::extend } else { Self::replace };
+        Ok(build(table.list("include")?, table.list("exclude")?))
+    }
+}

@@ -1,0 +1,191 @@
+//! The top level of a world file, and what reading its parts shares.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use glam::DVec3;
+use spinney_vegetation::{self as vegetation, Descriptor, Gradient, Settings, SnapMode, World};
+use toml::de::DeTable;
+
+use crate::error::{ErrorKind, Fault, Result};
+use crate::value::{FromValue, Table, Value};
+use crate::{FORMAT_VERSION, ReadModel, WorldFile};
+
+/// Keeps a long chain of names from overflowing the stack.
+const DEEPEST_NESTING: usize = 64;
+
+pub(crate) struct Reader<'a, 'h> {
+    folder: &'a Path,
+    read_model: &'a mut ReadModel<'h>,
+    pub(crate) gradients: Definitions<'a, Gradient>,
+    pub(crate) lists: Definitions<'a, Vec<Listed<'a>>>,
+    /// Whether a filter asks for the mesh radius of every descriptor.
+    pub(crate) measures_all_assets: bool,
+    pub(crate) mesh_radii: HashMap<String, f64>,
+    depth: usize,
+}
+
+/// A descriptor, with the value to blame if its asset cannot be read.
+pub(crate) type Listed<'a> = (Descriptor, Value<'a>);
+
+/// The `[gradient.NAME]` or `[list.NAME]` tables, each read once, when first needed.
+pub(crate) struct Definitions<'a, T> {
+    what: &'static str,
+    tables: Option<Table<'a>>,
+    finished: HashMap<&'a str, T>,
+    unfinished: Vec<&'a str>,
+}
+
+pub(crate) fn read(text: &str, folder: &Path, read_model: &mut ReadModel<'_>) -> Result<WorldFile> {
+    let document = DeTable::parse(text).map_err(|error| {
+        let offset = error.span().map_or(0, |span| span.start);
+        Fault::new(offset, ErrorKind::Syntax(error.message().to_owned()))
+    })?;
+    let root = Table::root(document.get_ref());
+    // Before the keys: a later version's new keys are not what is wrong with it.
+    if let Some(value) = root.value("version") {
+        match value.read()? {
+            0 => return Err(value.must_be("1 or more")),
+            later if later > FORMAT_VERSION => return Err(value.fault(ErrorKind::Version(later))),
+            _ => {}
+        }
+    }
+    root.allow(&[&["version", "seed", "settings", "surface", "surface_modifier", "gradient", "list", "area"]])?;
+    let mut reader = Reader {
+        folder,
+        read_model,
+        gradients: Definitions::new("gradient", root)?,
+        lists: Definitions::new("list", root)?,
+        measures_all_assets: false,
+        mesh_radii: HashMap::new(),
+        depth: 0,
+    };
+
+    let mut world = World::default();
+    world.seed = root.or("seed", 0)?;
+    world.settings = root.or("settings", Settings::default())?;
+    // Those that nothing uses are read too, or their mistakes would wait for the day of use.
+    for (name, value) in reader.gradients.entries() {
+        reader.named_gradient(name, value)?;
+    }
+    for (name, value) in reader.lists.entries() {
+        reader.named_list(name, value)?;
+    }
+    for table in root.list("surface_modifier")? {
+        world.surface_modifiers.push(reader.surface_modifier(table)?);
+    }
+    let area_tables = root.list("area")?;
+    reader.areas(&area_tables, &mut world)?;
+    let mut surface_models = Vec::new();
+    for table in root.list("surface")? {
+        let (surface, model) = reader.surface(table)?;
+        world.surfaces.push(surface);
+        surface_models.push(model);
+    }
+
+    let verdict = world.validate();
+    let culprit = match &verdict {
+        Err(vegetation::Error::Area { area, .. }) => world.areas.iter().position(|one| one.name == *area),
+        _ => None,
+    };
+    culprit.map_or(root, |index| area_tables[index]).check(verdict)?;
+    Ok(WorldFile { world, surface_models, folder: folder.to_owned() })
+}
+
+/// Worlds travel between systems, so either slash separates folders.
+pub(crate) fn resolve(folder: &Path, written: &str) -> PathBuf {
+    folder.join(written.replace('\\', "/"))
+}
+
+impl<'a> Reader<'a, '_> {
+    pub(crate) fn path(&self, value: Value<'_>) -> Result<PathBuf> {
+        Ok(resolve(self.folder, value.read()?))
+    }
+
+    pub(crate) fn model(&mut self, value: Value<'_>) -> Result<Vec<[DVec3; 3]>> {
+        let path = self.path(value)?;
+        let reason = match (self.read_model)(&path) {
+            Ok(triangles) if triangles.is_empty() => "it draws no triangles".to_owned(),
+            Ok(triangles) => return Ok(triangles),
+            Err(error) => error.to_string(),
+        };
+        Err(value.fault(ErrorKind::Asset { path, reason }))
+    }
+
+    /// Runs `read` one level further down a chain of references.
+    pub(crate) fn nested<T>(&mut self, at: Value<'_>, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if self.depth == DEEPEST_NESTING {
+            return Err(at.invalid(format_args!("definitions nest more than {DEEPEST_NESTING} deep")));
+        }
+        self.depth += 1;
+        let result = read(self);
+        self.depth -= 1;
+        result
+    }
+
+    /// Looks up the definition `name`, which is mentioned `at` some value.
+    pub(crate) fn defined<T: Clone>(
+        &mut self,
+        definitions: fn(&mut Self) -> &mut Definitions<'a, T>,
+        (name, at): (&'a str, Value<'a>),
+        read: fn(&mut Self, Value<'a>) -> Result<T>,
+    ) -> Result<T> {
+        let all = definitions(self);
+        if let Some(finished) = all.finished.get(name) {
+            return Ok(finished.clone());
+        }
+        if let Some(start) = all.unfinished.iter().position(|&open| open == name) {
+            let cycle = all.unfinished[start..].join(" -> ");
+            return Err(at.invalid(format_args!("{}s form a cycle: {cycle} -> {name}", all.what)));
+        }
+        let Some(value) = all.tables.and_then(|tables| tables.value(name)) else {
+            return Err(at.unknown(all.what, all.entries().map(|(name, _)| name)));
+        };
+        all.unfinished.push(name);
+        let result = self.nested(at, |reader| read(reader, value))?;
+        let all = definitions(self);
+        all.unfinished.pop();
+        all.finished.insert(name, result.clone());
+        Ok(result)
+    }
+}
+
+impl<'a, T> Definitions<'a, T> {
+    fn new(what: &'static str, root: Table<'a>) -> Result<Self> {
+        Ok(Self { what, tables: root.optional(what)?, finished: HashMap::new(), unfinished: Vec::new() })
+    }
+
+    fn entries(&self) -> impl Iterator<Item = (&'a str, Value<'a>)> + use<'a, T> {
+        self.tables.into_iter().flat_map(Table::entries)
+    }
+}
+
+impl FromValue<'_> for Settings {
+    fn from_value(value: Value<'_>) -> Result<Self> {
+        let table = value.read::<Table<'_>>()?.allow(&[&[
+            "view_area_grid_size",
+            "sector_point_density",
+            "sector_size_in_meters",
+            "thread_processing_interval_ms",
+            "sector_search_padding",
+            "sector_point_snap_mode",
+        ]])?;
+        let mut settings = Self::default();
+        for (key, setting) in [
+            ("view_area_grid_size", &mut settings.view_area_grid_size),
+            ("sector_point_density", &mut settings.sector_point_density),
+            ("sector_size_in_meters", &mut settings.sector_size_in_meters),
+            ("sector_search_padding", &mut settings.sector_search_padding),
+        ] {
+            *setting = table.or(key, *setting)?;
+        }
+        if let Some(millis) = table.optional("thread_processing_interval_ms")? {
+            settings.thread_processing_interval = Duration::from_millis(millis);
+        }
+        let modes = [("corner", SnapMode::Corner), ("center", SnapMode::Center)];
+        settings.sector_point_snap_mode = table.choose("sector_point_snap_mode", &modes)?;
+        table.check(settings.validate())?;
+        Ok(settings)
+    }
+}
