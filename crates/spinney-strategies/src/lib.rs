@@ -14,10 +14,12 @@
 //! - No product crate depends on this one, except for its tests.
 
 mod scene;
+mod world;
 
 use proptest::test_runner::{Config, RngSeed};
 
 pub use scene::{mesh, property_map, property_value, scene, transform};
+pub use world::{area, camera_walk, gradient, shape, world};
 
 /// A configuration that runs the same `cases` cases every time.
 ///

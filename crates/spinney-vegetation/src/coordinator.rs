@@ -60,7 +60,15 @@ impl Coordinator {
         let registry = Registry::new(world)?;
         let schedule = Schedule::new(registry.plan(None)?);
         let handle = Handle { shared: Arc::new(Shared::default()) };
-        Ok(Self { handle, registry, schedule, last_pickup: None, waiters: Vec::new(), invalid: None, panic: None })
+        Ok(Self {
+            handle,
+            registry,
+            schedule,
+            last_pickup: None,
+            waiters: Vec::new(),
+            invalid: None,
+            panic: None,
+        })
     }
 
     /// Follows the camera, and takes the queued requests if they are due.

@@ -86,7 +86,13 @@ impl Descriptor {
     /// A descriptor of weight 1 whose asset is its name.
     pub fn new(name: impl Into<String>) -> Self {
         let name = name.into();
-        Self { asset: name.clone(), name, weight: 1.0, mesh_radius: 0.0, overrides: Overrides::default() }
+        Self {
+            asset: name.clone(),
+            name,
+            weight: 1.0,
+            mesh_radius: 0.0,
+            overrides: Overrides::default(),
+        }
     }
 
     /// Checks that the weight, the radii and the overrides are in range.

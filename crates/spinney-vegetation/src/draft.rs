@@ -43,7 +43,12 @@ pub(crate) struct Plant {
 }
 
 impl Draft {
-    pub(crate) fn new(plan: &Plan, sector: SectorId, samples: &Samples, earlier: &[Arc<Draft>]) -> Self {
+    pub(crate) fn new(
+        plan: &Plan,
+        sector: SectorId,
+        samples: &Samples,
+        earlier: &[Arc<Draft>],
+    ) -> Self {
         let plants = Vec::with_capacity(samples.points.len());
         let mut draft = Self { sector, plants, runs: Vec::new(), tags: TagStore::default() };
         let mut free: Vec<u32> = (0..samples.points.len() as u32).collect();

@@ -138,8 +138,9 @@ impl Filter {
             Test::Depth(wanted, heights) => {
                 let own = own.and_then(|own| own.surface_depth.as_ref());
                 let (wanted, heights) = own.map_or((wanted, heights), |own| (&own.0, &own.1));
-                (ground.column(position.x, position.z).iter())
-                    .any(|hit| tag::has_any(&hit.tags, wanted) && heights.holds(position.y - hit.height))
+                (ground.column(position.x, position.z).iter()).any(|hit| {
+                    tag::has_any(&hit.tags, wanted) && heights.holds(position.y - hit.height)
+                })
             }
             // Needs the other instances, so the draft runs it.
             Test::Distance(_) => true,
@@ -160,7 +161,8 @@ impl TagRule {
     /// `None` if there is no tag to look for.
     fn matches(&self, keeps_own: bool, extra: &[Tag], present: &[(Tag, f64)]) -> Option<bool> {
         let own = if keeps_own { &self.tags[..] } else { &[] };
-        let in_range = |&tag: &Tag| tag::weight_of(present, tag).is_some_and(|w| self.weights.holds(w));
+        let in_range =
+            |&tag: &Tag| tag::weight_of(present, tag).is_some_and(|w| self.weights.holds(w));
         (own.len() + extra.len() > 0).then(|| own.iter().chain(extra).any(in_range))
     }
 }

@@ -107,7 +107,12 @@ impl Gradient {
 
     /// Perlin noise. Each of 1 to 16 octaves has twice the frequency of the one before, and
     /// `persistence` times its weight.
-    pub fn perlin(seed: u64, frequency: f64, octaves: u32, persistence: f64) -> Result<Self, Error> {
+    pub fn perlin(
+        seed: u64,
+        frequency: f64,
+        octaves: u32,
+        persistence: f64,
+    ) -> Result<Self, Error> {
         non_negative("frequency", frequency)?;
         between("octaves", octaves, 1, 16)?;
         non_negative("persistence", persistence)?;
@@ -231,7 +236,9 @@ impl Gradient {
             }
             Kind::Slope(degrees, ramp) => {
                 let column = ground.unpainted_column(at.x, at.z);
-                column.first().map_or(0.0, |hit| ramp.apply(degrees.ratio(slope_degrees(hit.normal))))
+                column
+                    .first()
+                    .map_or(0.0, |hit| ramp.apply(degrees.ratio(slope_degrees(hit.normal))))
             }
             Kind::SurfaceMask(tags) => (ground.column(at.x, at.z).iter())
                 .flat_map(|hit| tags.iter().filter_map(|&tag| tag::weight_of(&hit.tags, tag)))
@@ -250,7 +257,8 @@ impl Gradient {
             Kind::Dither { input, side, points_per_meter, offset } => {
                 let scale = points_per_meter.unwrap_or(ground.points_per_meter);
                 let (i, j) = (floor(at.x * scale + EPSILON), floor(at.z * scale + EPSILON));
-                let value = input.value(ground, DVec3::new(i as f64 / scale, at.y, j as f64 / scale));
+                let value =
+                    input.value(ground, DVec3::new(i as f64 / scale, at.y, j as f64 / scale));
                 let rank = bayer(*side, i.wrapping_add(offset[0]), j.wrapping_add(offset[1]));
                 f64::from(value > rank as f64 / (side * side) as f64)
             }

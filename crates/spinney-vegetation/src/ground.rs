@@ -93,7 +93,9 @@ impl Ground {
 
     pub(crate) fn sample(&self, settings: &Settings, sector: SectorId) -> Samples {
         let axis = |index: i32| -> Vec<f64> {
-            (0..settings.sector_point_density).map(|i| settings.point_coordinate(index, i)).collect()
+            (0..settings.sector_point_density)
+                .map(|i| settings.point_coordinate(index, i))
+                .collect()
         };
         let (xs, zs) = (axis(sector.x), axis(sector.z));
         let (mut points, mut tags) = (Vec::with_capacity(xs.len() * zs.len()), TagStore::default());

@@ -165,7 +165,8 @@ impl Handle {
     }
 
     pub(crate) fn send(&self, request: Request) {
-        let is_urgent = matches!(request, Request::ClearAll | Request::Settings(_) | Request::Settle(_));
+        let is_urgent =
+            matches!(request, Request::ClearAll | Request::Settings(_) | Request::Settle(_));
         self.shared.requests.push(request);
         if is_urgent {
             self.shared.is_urgent.store(true, Ordering::Release);
@@ -182,7 +183,9 @@ impl Handle {
 
 impl fmt::Debug for Handle {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Handle").field("sectors", &self.shared.table.load().len()).finish_non_exhaustive()
+        f.debug_struct("Handle")
+            .field("sectors", &self.shared.table.load().len())
+            .finish_non_exhaustive()
     }
 }
 

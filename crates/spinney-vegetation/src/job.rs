@@ -55,12 +55,14 @@ impl Job {
         let Self { ticket: Ticket { sector, .. }, plan, neighbors, pass } = self;
         match pass {
             Pass::Draft { samples } => {
-                let samples = samples.unwrap_or_else(|| Arc::new(plan.ground.sample(&plan.settings, sector)));
+                let samples =
+                    samples.unwrap_or_else(|| Arc::new(plan.ground.sample(&plan.settings, sector)));
                 let draft = Draft::new(&plan, sector, &samples, &neighbors);
                 Product::Draft(samples, Arc::new(draft))
             }
             Pass::Border { draft, previous, first_id } => {
-                let snapshot = Snapshot::new(&plan, draft, &neighbors, previous.as_deref(), first_id);
+                let snapshot =
+                    Snapshot::new(&plan, draft, &neighbors, previous.as_deref(), first_id);
                 Product::Snapshot(Arc::new(snapshot))
             }
         }

@@ -129,7 +129,11 @@ pub(crate) fn lerp(from: f64, to: f64, t: f64) -> f64 {
 
 /// Where `value` lies between the ends, clamped to 0..1; a step if they are equal.
 pub(crate) fn ratio(from: f64, to: f64, value: f64) -> f64 {
-    if from == to { f64::from(value > from) } else { ((value - from) / (to - from)).clamp(0.0, 1.0) }
+    if from == to {
+        f64::from(value > from)
+    } else {
+        ((value - from) / (to - from)).clamp(0.0, 1.0)
+    }
 }
 
 pub(crate) fn slope_degrees(normal: DVec3) -> f64 {

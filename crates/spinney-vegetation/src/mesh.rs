@@ -181,7 +181,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(spinney_strategies::world::seeded(64))]
+        #![proptest_config(spinney_strategies::seeded(64))]
 
         #[test]
         fn grid_finds_what_trying_every_face_finds(

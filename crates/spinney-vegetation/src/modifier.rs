@@ -136,7 +136,8 @@ impl Modifier {
             Effect::Scale(_) => 7,
             Effect::Alignment(_) => 8,
         };
-        let factor = |axis: usize| Factor::new(&self.gradients[axis], area, first_slot + axis as u64);
+        let factor =
+            |axis: usize| Factor::new(&self.gradients[axis], area, first_slot + axis as u64);
         BoundModifier { modifier: self.clone(), factors: std::array::from_fn(factor) }
     }
 
@@ -150,11 +151,20 @@ impl Modifier {
 }
 
 impl BoundModifier {
-    pub(crate) fn apply(&self, ground: &Ground, descriptor: &Descriptor, candidate: &mut Candidate<'_>) {
+    pub(crate) fn apply(
+        &self,
+        ground: &Ground,
+        descriptor: &Descriptor,
+        candidate: &mut Candidate<'_>,
+    ) {
         let (Self { modifier, factors }, own) = (self, &descriptor.overrides);
         let entry = candidate.position;
         let pick = |range: Range, axis: usize| {
-            if range.low == range.high { range.low } else { range.at(factors[axis].value(ground, entry)) }
+            if range.low == range.high {
+                range.low
+            } else {
+                range.at(factors[axis].value(ground, entry))
+            }
         };
         let pick_each = |[x, y, z]: [Range; 3]| DVec3::new(pick(x, 0), pick(y, 1), pick(z, 2));
         match &modifier.effect {
@@ -205,7 +215,15 @@ impl Factor {
 impl<'a> Candidate<'a> {
     pub(crate) fn new(start: Spot<'a>) -> Self {
         let Spot { position, normal, .. } = start;
-        Self { start, position, normal, snapped_tags: None, scale: 1.0, degrees: DVec3::ZERO, up: DVec3::Y }
+        Self {
+            start,
+            position,
+            normal,
+            snapped_tags: None,
+            scale: 1.0,
+            degrees: DVec3::ZERO,
+            up: DVec3::Y,
+        }
     }
 
     pub(crate) fn spot(&self) -> Spot<'_> {

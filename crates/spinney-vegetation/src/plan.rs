@@ -78,7 +78,8 @@ impl Registry {
 
     /// The way down to each area that gets a turn, in order.
     fn paths(&self) -> Result<BTreeMap<TurnOrder, Vec<Arc<Area>>>, Error> {
-        let listed: BTreeSet<&String> = self.areas.values().flat_map(|area| children(area)).collect();
+        let listed: BTreeSet<&String> =
+            self.areas.values().flat_map(|area| children(area)).collect();
         let (mut paths, mut budget) = (BTreeMap::new(), MOST_BRANCHES);
         for root in self.areas.values() {
             // The others are walked too, since the blenders of a cycle are all listed.
@@ -94,7 +95,10 @@ impl Registry {
                 }
                 if has_turn && !matches!(area.kind, AreaKind::Blender(_)) {
                     let (layer, priority) = (Reverse(root.layer), Reverse(root.priority));
-                    paths.insert(TurnOrder { layer, priority, name: root.name.clone(), branch }, path);
+                    paths.insert(
+                        TurnOrder { layer, priority, name: root.name.clone(), branch },
+                        path,
+                    );
                 }
             }
         }
@@ -114,7 +118,8 @@ impl Plan {
 
     /// The bounds of each turn that `other` lacks.
     pub(crate) fn turns_missing_from(&self, other: &Plan) -> impl Iterator<Item = Aabb> {
-        let is_shared = |turn: &Arc<Turn>| other.turn(&turn.order).is_some_and(|twin| Arc::ptr_eq(turn, twin));
+        let is_shared =
+            |turn: &Arc<Turn>| other.turn(&turn.order).is_some_and(|twin| Arc::ptr_eq(turn, twin));
         self.turns.iter().filter(move |(turn, _)| !is_shared(turn)).map(|(turn, _)| turn.bounds)
     }
 
@@ -173,8 +178,12 @@ fn children(area: &Area) -> &[String] {
 
 fn check_descent(path: &[Arc<Area>], child: &str, budget: &mut usize) -> Result<(), Error> {
     if let Some(start) = path.iter().position(|above| above.name == child) {
-        let names: Vec<&str> = path[start..].iter().map(|area| &*area.name).chain([child]).collect();
-        return Err(Error::area(child, format_args!("blenders form a cycle: {}", names.join(" -> "))));
+        let names: Vec<&str> =
+            path[start..].iter().map(|area| &*area.name).chain([child]).collect();
+        return Err(Error::area(
+            child,
+            format_args!("blenders form a cycle: {}", names.join(" -> ")),
+        ));
     }
     if path.len() > MOST_NESTED_BLENDERS {
         let problem = format_args!("blenders nest more than {MOST_NESTED_BLENDERS} deep");

@@ -69,10 +69,11 @@ impl Raster {
         let at = (DVec2::new(x, z) - self.min) / cell;
         let i = floor(at.x + EPSILON).clamp(0, self.columns - 2);
         let j = floor(at.y + EPSILON).clamp(0, self.rows - 2);
-        let [a, b, c, d] =
-            [(i, j), (i + 1, j), (i, j + 1), (i + 1, j + 1)].map(|(i, j)| heights.at(self.get(i, j)));
+        let [a, b, c, d] = [(i, j), (i + 1, j), (i, j + 1), (i + 1, j + 1)]
+            .map(|(i, j)| heights.at(self.get(i, j)));
         let (u, v) = (at.x - i as f64, at.y - j as f64);
-        let normal = DVec3::new(-lerp(b - a, d - c, v) / cell.x, 1.0, -lerp(c - a, d - b, u) / cell.y);
+        let normal =
+            DVec3::new(-lerp(b - a, d - c, v) / cell.x, 1.0, -lerp(c - a, d - b, u) / cell.y);
         Some(SurfaceHit::new(lerp(lerp(a, b, u), lerp(c, d, u), v), normal))
     }
 

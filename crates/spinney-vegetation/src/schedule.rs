@@ -152,9 +152,14 @@ impl Schedule {
         let Some(state) = current else { return Ok(()) };
         (state.is_running, state.has_failed) = (false, result.is_err());
         match result? {
-            Product::Draft(samples, draft) => (state.samples, state.draft) = (Some(samples), Some(draft)),
+            Product::Draft(samples, draft) => {
+                (state.samples, state.draft) = (Some(samples), Some(draft))
+            }
             Product::Snapshot(snapshot) => {
-                if self.center.is_some_and(|center| self.plan.settings.view(center).contains(sector)) {
+                if self
+                    .center
+                    .is_some_and(|center| self.plan.settings.view(center).contains(sector))
+                {
                     (state.is_published, self.table_changed) = (true, true);
                     self.table.insert(snapshot);
                     self.destroy_leavers_beyond(self.view.len());
@@ -176,7 +181,10 @@ impl Schedule {
         Ok(self.start(sector, neighbors, Pass::Border { draft, previous, first_id }))
     }
 
-    fn drafts(&mut self, sectors: impl Iterator<Item = SectorId>) -> Result<Vec<Arc<Draft>>, Unready> {
+    fn drafts(
+        &mut self,
+        sectors: impl Iterator<Item = SectorId>,
+    ) -> Result<Vec<Arc<Draft>>, Unready> {
         let (mut drafts, mut must_wait) = (Vec::new(), false);
         for sector in sectors {
             match self.draft(sector) {
@@ -249,7 +257,8 @@ impl Schedule {
             if let Some(state) = self.sectors.get_mut(&sector) {
                 // A border job that is still running would bring the destroyed ids back.
                 self.generations += 1;
-                (state.generation, state.is_running, state.is_published) = (self.generations, false, false);
+                (state.generation, state.is_running, state.is_published) =
+                    (self.generations, false, false);
             }
         }
     }

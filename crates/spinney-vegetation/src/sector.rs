@@ -61,7 +61,8 @@ impl SectorRect {
     }
 
     pub(crate) fn contains(self, sector: SectorId) -> bool {
-        (self.min.x..=self.max.x).contains(&sector.x) && (self.min.z..=self.max.z).contains(&sector.z)
+        (self.min.x..=self.max.x).contains(&sector.x)
+            && (self.min.z..=self.max.z).contains(&sector.z)
     }
 
     pub(crate) fn grown(self, x: i32, z: i32) -> Self {

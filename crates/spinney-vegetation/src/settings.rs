@@ -104,7 +104,8 @@ impl Settings {
     pub(crate) fn point_coordinate(&self, sector_index: i32, point_index: u32) -> f64 {
         let density = i64::from(self.sector_point_density);
         let grid_index = i64::from(sector_index) * density + i64::from(point_index);
-        let half_cells = 2 * grid_index + i64::from(self.sector_point_snap_mode == SnapMode::Center);
+        let half_cells =
+            2 * grid_index + i64::from(self.sector_point_snap_mode == SnapMode::Center);
         (half_cells * i64::from(self.sector_size_in_meters)) as f64 / (2 * density) as f64
     }
 

@@ -56,7 +56,9 @@ impl Shape {
     /// An outline of three or more (x, z) points, filled by the even-odd rule, raised from y = 0.
     pub fn polygon_prism(outline: Vec<DVec2>, height: f64) -> Result<Self, Error> {
         require(outline.len() >= 3, "points", "3 or more points", outline.len())?;
-        outline.iter().try_for_each(|point| require(point.is_finite(), "points", "finite", point))?;
+        outline
+            .iter()
+            .try_for_each(|point| require(point.is_finite(), "points", "finite", point))?;
         non_negative("height", height)?;
         Ok(Self::new(Solid::Prism { outline, height }))
     }

@@ -34,7 +34,9 @@ impl Snapshot {
         let plants = || standing.iter().map(|&index| &draft.plants[index as usize]);
         let mut cursor = 0;
         let id_of = |(plant, fresh): (&Plant, u64)| {
-            previous.and_then(|old| old.id_of_twin(&draft, plant, &mut cursor)).unwrap_or(InstanceId(fresh))
+            previous
+                .and_then(|old| old.id_of_twin(&draft, plant, &mut cursor))
+                .unwrap_or(InstanceId(fresh))
         };
         let ids = plants().zip(first_id..).map(id_of).collect();
         let bounds = Aabb::around(plants().map(|plant| plant.position));
@@ -79,7 +81,8 @@ fn not_withdrawn(plan: &Plan, draft: &Draft, neighbors: &[Arc<Draft>]) -> Vec<u3
         let mut obstacles = Obstacles::new(&run.turn, &plan.settings, draft.sector);
         let own_rank = (&run.turn.order, rank(draft.sector));
         for neighbor in neighbors {
-            obstacles.add_draft(neighbor, |other| (&other.turn.order, rank(neighbor.sector)) < own_rank);
+            obstacles
+                .add_draft(neighbor, |other| (&other.turn.order, rank(neighbor.sector)) < own_rank);
         }
         let has_room = |&index: &usize| {
             let plant = &draft.plants[index];

@@ -79,7 +79,11 @@ impl Obstacles {
         }
         for run in draft.runs.iter().filter(|run| counts(run)) {
             for plant in &draft.plants[run.plants.clone()] {
-                self.add(&run.turn.descriptors[plant.descriptor as usize], plant.position, plant.scale);
+                self.add(
+                    &run.turn.descriptors[plant.descriptor as usize],
+                    plant.position,
+                    plant.scale,
+                );
             }
         }
     }
@@ -90,7 +94,12 @@ impl Obstacles {
         }
     }
 
-    pub(crate) fn leave_room_for(&self, descriptor: &Descriptor, center: DVec3, scale: f64) -> bool {
+    pub(crate) fn leave_room_for(
+        &self,
+        descriptor: &Descriptor,
+        center: DVec3,
+        scale: f64,
+    ) -> bool {
         !self.0.iter().any(|grid| grid.touches(center, grid.spacing.radius_of(descriptor) * scale))
     }
 }
@@ -102,7 +111,8 @@ impl Grid {
             return;
         }
         let (column, row) = self.cell_at(flat);
-        let next = std::mem::replace(&mut self.heads[row * self.side + column], self.cubes.len() as u32);
+        let next =
+            std::mem::replace(&mut self.heads[row * self.side + column], self.cubes.len() as u32);
         self.cubes.push(Cube { center, half_side, next });
         self.largest_half_side = self.largest_half_side.max(half_side);
     }

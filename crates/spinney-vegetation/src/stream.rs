@@ -83,8 +83,11 @@ impl Stream {
         }
         self.compared = table;
         let (old, new) = (&self.delivered, &*self.compared);
-        let differs = |&sector: &SectorId| old.get(sector).map(Arc::as_ptr) != new.get(sector).map(Arc::as_ptr);
-        self.changed = old.all().chain(new.all()).map(|one| one.draft.sector).filter(differs).collect();
+        let differs = |&sector: &SectorId| {
+            old.get(sector).map(Arc::as_ptr) != new.get(sector).map(Arc::as_ptr)
+        };
+        self.changed =
+            old.all().chain(new.all()).map(|one| one.draft.sector).filter(differs).collect();
         self.changed.sort_unstable();
         self.changed.dedup();
         // They are taken from the end, and sectors that left go first to make room.
@@ -121,7 +124,8 @@ impl Stream {
         self.sector = sector;
         let Some(snapshot) = new else { return self.delivered.remove(sector) };
         let fresh = (0..snapshot.len()).filter(|&index| !held.contains(&snapshot.ids[index]));
-        let create = |index: usize| Event::Create(Instance { snapshot: Arc::clone(&snapshot), index });
+        let create =
+            |index: usize| Event::Create(Instance { snapshot: Arc::clone(&snapshot), index });
         self.events.extend(fresh.map(create));
         self.delivered.insert(snapshot);
     }

@@ -67,7 +67,8 @@ impl System {
         system.threads.push(thread);
 
         for _ in 0..workers {
-            let (queued, outcomes, handle) = (queued.clone(), Arc::clone(&outcomes), system.handle.clone());
+            let (queued, outcomes, handle) =
+                (queued.clone(), Arc::clone(&outcomes), system.handle.clone());
             let must_stop = Arc::clone(&system.must_stop);
             let body = move || work(&queued, &outcomes, &handle, &must_stop);
             system.threads.push(spawn("vegetation worker", body)?);
@@ -184,7 +185,12 @@ fn coordinate(mut coordinator: Coordinator, mut pool: Option<Pool>, must_stop: &
     }
 }
 
-fn work(jobs: &Receiver<Job>, outcomes: &SegQueue<Outcome>, handle: &Handle, must_stop: &AtomicBool) {
+fn work(
+    jobs: &Receiver<Job>,
+    outcomes: &SegQueue<Outcome>,
+    handle: &Handle,
+    must_stop: &AtomicBool,
+) {
     for job in jobs.iter().take_while(|_| !must_stop.load(Ordering::Acquire)) {
         outcomes.push(job.run());
         handle.wake();

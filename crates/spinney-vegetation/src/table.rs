@@ -59,7 +59,9 @@ impl Table {
     /// The sectors that the box overlaps, and the padding around them.
     pub(crate) fn overlapping(&self, bounds: Aabb) -> impl Iterator<Item = &Arc<Snapshot>> {
         let padding = self.settings.sector_search_padding as i32;
-        self.within(SectorRect::covering(bounds, &self.settings).map(|rect| rect.grown(padding, padding)))
+        self.within(
+            SectorRect::covering(bounds, &self.settings).map(|rect| rect.grown(padding, padding)),
+        )
     }
 
     /// The sectors that may have an instance in the box, wherever they lie themselves.

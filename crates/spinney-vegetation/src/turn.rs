@@ -77,7 +77,8 @@ impl Turn {
         path[cut..].iter().for_each(|area| turn.take_rules(seed, area));
         if let AreaKind::MeshBlocker(blocker) = &turn.area().kind {
             // The margin covers both the band's and the slack on the triangles' edges.
-            turn.bounds = turn.bounds.intersection(blocker.mesh.bounds().grown(0.1 + 2.0 * EPSILON));
+            turn.bounds =
+                turn.bounds.intersection(blocker.mesh.bounds().grown(0.1 + 2.0 * EPSILON));
         }
         for descriptor in &turn.descriptors {
             let modifiers = || turn.modifiers.iter().map(|bound| &bound.modifier);
@@ -98,7 +99,8 @@ impl Turn {
         let filters = self.point_filters.iter().chain(&self.pre_filters).chain(&self.post_filters);
         let factors = (self.modifiers.iter().flat_map(|bound| &bound.factors))
             .chain(self.selectors.iter().map(|(_, factor)| factor));
-        let gradients = filters.filter_map(Filter::gradient).chain(factors.filter_map(Factor::gradient));
+        let gradients =
+            filters.filter_map(Filter::gradient).chain(factors.filter_map(Factor::gradient));
         let reach = |gradient: &Gradient| gradient.reach(ground);
         self.largest_offset + gradients.map(reach).fold(0.0, f64::max)
     }
@@ -177,8 +179,9 @@ impl Turn {
             modifier.apply(ground, descriptor, &mut candidate);
         }
         // Ranges near the limits of `f64` can overflow, and no host could use the result.
-        let finite =
-            candidate.position.is_finite() && candidate.degrees.is_finite() && candidate.scale.is_finite();
+        let finite = candidate.position.is_finite()
+            && candidate.degrees.is_finite()
+            && candidate.scale.is_finite();
         (finite && all_pass(&self.post_filters, candidate.spot())).then_some(candidate)
     }
 
@@ -209,7 +212,8 @@ impl Turn {
         let hash = seed.and(Hash::of_name(&area.name).0);
         self.descriptors.extend(area.descriptors.iter().cloned());
         if let Some(selector) = &area.selector {
-            self.selectors.push((selector.sort, Factor::new(&selector.gradient, hash, SELECTOR_SLOT)));
+            self.selectors
+                .push((selector.sort, Factor::new(&selector.gradient, hash, SELECTOR_SLOT)));
         }
         let (moves, others): (Vec<_>, Vec<_>) = area.modifiers.iter().partition(|one| one.moves());
         for modifier in moves.into_iter().chain(others) {

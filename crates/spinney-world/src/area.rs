@@ -8,7 +8,8 @@ use crate::rule::STAGES;
 use crate::value::{Table, Value};
 
 const COMMON: &[&str] = &["name", "layer", "priority", "shape", "filters", "inherit", "muted"];
-const SPAWNER: &[&str] = &["descriptors", "lists", "selector", "modifiers", "filter_stage", "allow_empty"];
+const SPAWNER: &[&str] =
+    &["descriptors", "lists", "selector", "modifiers", "filter_stage", "allow_empty"];
 const KINDS: &[(&str, &[&str])] = &[
     ("spawner", SPAWNER),
     ("blocker", &[]),
@@ -23,7 +24,9 @@ impl<'a> Reader<'a, '_> {
             let area = self.area(table)?;
             let name: Value<'a> = table.required("name")?;
             if !names.insert(name.read::<&str>()?) {
-                return Err(name.invalid(format_args!("another area is already named `{}`", area.name)));
+                return Err(
+                    name.invalid(format_args!("another area is already named `{}`", area.name))
+                );
             }
             if table.or("muted", false)? {
                 world.muted.push(area.name.clone());
@@ -52,7 +55,8 @@ impl<'a> Reader<'a, '_> {
         area.priority = table.or("priority", area.priority)?;
         area.inherit = table.or("inherit", area.inherit)?;
         area.shape = table.optional("shape")?;
-        area.selector = table.optional("selector")?.map(|inner| self.selector(inner)).transpose()?;
+        area.selector =
+            table.optional("selector")?.map(|inner| self.selector(inner)).transpose()?;
         for inner in table.list("filters")? {
             area.filters.push(self.filter(inner)?);
         }

@@ -18,7 +18,8 @@ impl<'a> Reader<'a, '_> {
         for name in table.list::<Value<'a>>("lists")? {
             all.extend(self.named_list(name.read()?, name)?);
             if all.len() > MOST_DESCRIPTORS {
-                return Err(name.invalid(format_args!("lists add up to over {MOST_DESCRIPTORS} descriptors")));
+                return Err(name
+                    .invalid(format_args!("lists add up to over {MOST_DESCRIPTORS} descriptors")));
             }
         }
         Ok(all)
@@ -28,17 +29,21 @@ impl<'a> Reader<'a, '_> {
         self.defined(
             |reader| &mut reader.lists,
             (name, at),
-            |reader, list| reader.descriptors(list.read::<Table<'a>>()?.allow(&[&["descriptors", "lists"]])?),
+            |reader, list| {
+                reader.descriptors(list.read::<Table<'a>>()?.allow(&[&["descriptors", "lists"]])?)
+            },
         )
     }
 
     /// Opens the asset if a filter may ask for its radius. Call once every filter has been read.
     pub(crate) fn measured(&mut self, (mut descriptor, asset): Listed<'a>) -> Result<Descriptor> {
-        let is_asked = self.measures_all_assets || descriptor.overrides.radius == Some(Radius::Mesh);
+        let is_asked =
+            self.measures_all_assets || descriptor.overrides.radius == Some(Radius::Mesh);
         if is_asked && !descriptor.asset.is_empty() {
             if !self.mesh_radii.contains_key(&descriptor.asset) {
                 let bounds = Aabb::around(self.model(asset)?.into_flattened());
-                self.mesh_radii.insert(descriptor.asset.clone(), bounds.min.distance(bounds.max) / 2.0);
+                self.mesh_radii
+                    .insert(descriptor.asset.clone(), bounds.min.distance(bounds.max) / 2.0);
             }
             descriptor.mesh_radius = self.mesh_radii[&descriptor.asset];
         }

@@ -106,7 +106,10 @@ impl Fault {
     ) -> Self {
         let known: Vec<String> = known.into_iter().map(str::to_owned).collect();
         let nearest = nearest(name, &known).cloned();
-        Self::new(offset, ErrorKind::Unknown { what: what.to_owned(), name: name.to_owned(), nearest, known })
+        Self::new(
+            offset,
+            ErrorKind::Unknown { what: what.to_owned(), name: name.to_owned(), nearest, known },
+        )
     }
 
     pub(crate) fn locate(self, path: &Path, text: &str) -> Error {
@@ -117,7 +120,8 @@ impl Fault {
 
 pub(crate) fn nearest<'a, T: AsRef<str>>(name: &str, known: &'a [T]) -> Option<&'a T> {
     let name = name.to_lowercase();
-    let scored = known.iter().map(|one| (strsim::jaro_winkler(&name, &one.as_ref().to_lowercase()), one));
+    let scored =
+        known.iter().map(|one| (strsim::jaro_winkler(&name, &one.as_ref().to_lowercase()), one));
     scored.filter(|&(score, _)| score >= 0.8).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, one)| one)
 }
 

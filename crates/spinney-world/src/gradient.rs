@@ -1,6 +1,8 @@
 //! Gradients: by name, as a table, or as a bare number.
 
-use spinney_vegetation::{Band, DitherPattern, Gradient, MixOp, Ramp, Range, Sampling, Shape, Wrap};
+use spinney_vegetation::{
+    Band, DitherPattern, Gradient, MixOp, Ramp, Range, Sampling, Shape, Wrap,
+};
 use toml::de::DeValue;
 
 use crate::error::Result;
@@ -38,10 +40,16 @@ const OPS: &[(&str, MixOp)] = &[
     ("overlay", MixOp::Overlay),
 ];
 
-const CHANNELS: &[(&str, Channel)] =
-    &[("r", Channel::Color(0)), ("g", Channel::Color(1)), ("b", Channel::Color(2)), ("a", Channel::Alpha)];
-const WRAPS: &[(&str, Wrap)] = &[("repeat", Wrap::Repeat), ("clamp", Wrap::Clamp), ("zero", Wrap::Zero)];
-const SAMPLINGS: &[(&str, Sampling)] = &[("point", Sampling::Point), ("bilinear", Sampling::Bilinear)];
+const CHANNELS: &[(&str, Channel)] = &[
+    ("r", Channel::Color(0)),
+    ("g", Channel::Color(1)),
+    ("b", Channel::Color(2)),
+    ("a", Channel::Alpha),
+];
+const WRAPS: &[(&str, Wrap)] =
+    &[("repeat", Wrap::Repeat), ("clamp", Wrap::Clamp), ("zero", Wrap::Zero)];
+const SAMPLINGS: &[(&str, Sampling)] =
+    &[("point", Sampling::Point), ("bilinear", Sampling::Bilinear)];
 
 impl<'a> Reader<'a, '_> {
     pub(crate) fn gradient(&mut self, value: Value<'a>) -> Result<Gradient> {
@@ -54,8 +62,14 @@ impl<'a> Reader<'a, '_> {
     }
 
     /// For modifiers and selectors, where no gradient or an empty name means "at random".
-    pub(crate) fn optional_gradient(&mut self, value: Option<Value<'a>>) -> Result<Option<Gradient>> {
-        value.filter(|value| value.raw().as_str() != Some("")).map(|value| self.gradient(value)).transpose()
+    pub(crate) fn optional_gradient(
+        &mut self,
+        value: Option<Value<'a>>,
+    ) -> Result<Option<Gradient>> {
+        value
+            .filter(|value| value.raw().as_str() != Some(""))
+            .map(|value| self.gradient(value))
+            .transpose()
     }
 
     pub(crate) fn named_gradient(&mut self, name: &'a str, at: Value<'a>) -> Result<Gradient> {
@@ -86,7 +100,8 @@ impl<'a> Reader<'a, '_> {
             "surface_mask" => Ok(Gradient::surface_mask(table.required("tags")?)),
             "shape_falloff" => {
                 let uses_height = table.or("use_height", false)?;
-                let falloff = if uses_height { Gradient::shape_falloff_3d } else { Gradient::shape_falloff };
+                let falloff =
+                    if uses_height { Gradient::shape_falloff_3d } else { Gradient::shape_falloff };
                 falloff(table.required("shape")?, table.or("width", 1.0)?)
             }
             "invert" => self.input(table)?.invert(),
@@ -104,7 +119,9 @@ impl<'a> Reader<'a, '_> {
             ),
             _ => {
                 let layers: Vec<Table<'a>> = table.required("layers")?;
-                Gradient::mixer(layers.into_iter().map(|layer| self.layer(layer)).collect::<Result<_>>()?)
+                Gradient::mixer(
+                    layers.into_iter().map(|layer| self.layer(layer)).collect::<Result<_>>()?,
+                )
             }
         })
     }
@@ -128,12 +145,17 @@ fn seed(table: Table<'_>) -> Result<u64> {
 }
 
 fn band(table: Table<'_>) -> Result<Band> {
-    table.check(Band::new(table.or("midpoint", 0.5)?, table.or("width", 0.5)?, table.or("strength", 0.25)?))
+    table.check(Band::new(
+        table.or("midpoint", 0.5)?,
+        table.or("width", 0.5)?,
+        table.or("strength", 0.25)?,
+    ))
 }
 
 fn ramp(table: Table<'_>) -> Result<Ramp> {
     let smooth = Ramp::Smoothstep(band(table)?);
-    let ramp = table.choose("ramp", &[("down", Ramp::Down), ("up", Ramp::Up), ("smoothstep", smooth)])?;
+    let ramp =
+        table.choose("ramp", &[("down", Ramp::Down), ("up", Ramp::Up), ("smoothstep", smooth)])?;
     for key in ["midpoint", "width", "strength"] {
         if let Some(value) = table.value(key).filter(|_| ramp != smooth) {
             return Err(value.invalid(format_args!("`{key}` needs `ramp = \"smoothstep\"`")));

@@ -42,7 +42,8 @@ fn decode(path: &Path, channel: Channel) -> Result<(Vec<u16>, usize), Box<dyn st
     let (width, height) = reader.info().size();
     let fits = u64::from(width) * u64::from(height) <= MOST_PIXELS;
     let size = reader.output_buffer_size().filter(|_| fits);
-    let mut bytes = vec![0; size.ok_or_else(|| format!("{width} by {height} pixels is too large"))?];
+    let mut bytes =
+        vec![0; size.ok_or_else(|| format!("{width} by {height} pixels is too large"))?];
     let frame = reader.next_frame(&mut bytes)?;
 
     let (samples, is_wide) = (frame.color_type.samples(), frame.bit_depth == BitDepth::Sixteen);

@@ -51,7 +51,16 @@ pub(crate) fn read(text: &str, folder: &Path, read_model: &mut ReadModel<'_>) ->
             _ => {}
         }
     }
-    root.allow(&[&["version", "seed", "settings", "surface", "surface_modifier", "gradient", "list", "area"]])?;
+    root.allow(&[&[
+        "version",
+        "seed",
+        "settings",
+        "surface",
+        "surface_modifier",
+        "gradient",
+        "list",
+        "area",
+    ]])?;
     let mut reader = Reader {
         folder,
         read_model,
@@ -86,7 +95,9 @@ pub(crate) fn read(text: &str, folder: &Path, read_model: &mut ReadModel<'_>) ->
 
     let verdict = world.validate();
     let culprit = match &verdict {
-        Err(vegetation::Error::Area { area, .. }) => world.areas.iter().position(|one| one.name == *area),
+        Err(vegetation::Error::Area { area, .. }) => {
+            world.areas.iter().position(|one| one.name == *area)
+        }
         _ => None,
     };
     culprit.map_or(root, |index| area_tables[index]).check(verdict)?;
@@ -114,9 +125,15 @@ impl<'a> Reader<'a, '_> {
     }
 
     /// Runs `read` one level further down a chain of references.
-    pub(crate) fn nested<T>(&mut self, at: Value<'_>, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    pub(crate) fn nested<T>(
+        &mut self,
+        at: Value<'_>,
+        read: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
         if self.depth == DEEPEST_NESTING {
-            return Err(at.invalid(format_args!("definitions nest more than {DEEPEST_NESTING} deep")));
+            return Err(
+                at.invalid(format_args!("definitions nest more than {DEEPEST_NESTING} deep"))
+            );
         }
         self.depth += 1;
         let result = read(self);
@@ -153,7 +170,12 @@ impl<'a> Reader<'a, '_> {
 
 impl<'a, T> Definitions<'a, T> {
     fn new(what: &'static str, root: Table<'a>) -> Result<Self> {
-        Ok(Self { what, tables: root.optional(what)?, finished: HashMap::new(), unfinished: Vec::new() })
+        Ok(Self {
+            what,
+            tables: root.optional(what)?,
+            finished: HashMap::new(),
+            unfinished: Vec::new(),
+        })
     }
 
     fn entries(&self) -> impl Iterator<Item = (&'a str, Value<'a>)> + use<'a, T> {

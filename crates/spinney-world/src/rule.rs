@@ -16,7 +16,10 @@ const FILTERS: &[(&str, &[&str])] = &[
     ("slope", &["range", "stage", "allow_overrides"]),
     ("distribution", &["gradient", "range", "stage"]),
     ("shape_intersection", &["shape", "stage"]),
-    ("surface_mask", &["include", "exclude", "include_weight", "exclude_weight", "stage", "allow_overrides"]),
+    (
+        "surface_mask",
+        &["include", "exclude", "include_weight", "exclude_weight", "stage", "allow_overrides"],
+    ),
     ("surface_depth", &["tags", "range", "stage", "allow_overrides"]),
     ("distance_between", &["radius", "allow_overrides"]),
 ];
@@ -48,7 +51,10 @@ impl<'a> Reader<'a, '_> {
                 let rule = |tags: &str, weights: &str| -> Result<TagRule> {
                     Ok(TagRule::new(table.list(tags)?, table.or(weights, Range::SIGNIFICANT)?))
                 };
-                Filter::surface_mask(rule("include", "include_weight")?, rule("exclude", "exclude_weight")?)
+                Filter::surface_mask(
+                    rule("include", "include_weight")?,
+                    rule("exclude", "exclude_weight")?,
+                )
             }
             "surface_depth" => {
                 let (tags, heights) = depth(table)?;
@@ -89,12 +95,20 @@ impl<'a> Reader<'a, '_> {
                 None => modifier,
             },
         };
-        Ok(if table.or("allow_overrides", false)? { modifier.allowing_overrides() } else { modifier })
+        Ok(if table.or("allow_overrides", false)? {
+            modifier.allowing_overrides()
+        } else {
+            modifier
+        })
     }
 
     pub(crate) fn selector(&mut self, table: Table<'a>) -> Result<Selector> {
         table.allow(&[&["gradient", "sort"]])?;
-        let sorts = [("none", Sort::None), ("ascending", Sort::Ascending), ("descending", Sort::Descending)];
+        let sorts = [
+            ("none", Sort::None),
+            ("ascending", Sort::Ascending),
+            ("descending", Sort::Descending),
+        ];
         let mut selector = Selector::default();
         selector.sort = table.choose("sort", &sorts)?;
         selector.gradient = self.optional_gradient(table.value("gradient"))?;
@@ -106,7 +120,10 @@ impl FromValue<'_> for Radius {
     fn from_value(value: Value<'_>) -> Result<Self> {
         match value.raw().as_str() {
             Some("mesh") => Ok(Self::Mesh),
-            _ => value.read().map(Self::Meters).map_err(|_| value.must_be("a finite number or \"mesh\"")),
+            _ => value
+                .read()
+                .map(Self::Meters)
+                .map_err(|_| value.must_be("a finite number or \"mesh\"")),
         }
     }
 }
@@ -125,7 +142,8 @@ pub(crate) fn angles(table: Table<'_>) -> Result<[Range; 3]> {
 
 fn per_axis(table: Table<'_>, default_max: DVec3) -> Result<[Range; 3]> {
     let (min, max) = (table.or("min", DVec3::ZERO - default_max)?, table.or("max", default_max)?);
-    if let Some(value) = table.value("min").or(table.value("max")).filter(|_| min.cmpgt(max).any()) {
+    if let Some(value) = table.value("min").or(table.value("max")).filter(|_| min.cmpgt(max).any())
+    {
         return Err(value.invalid(format_args!("`min` {min} must not be above `max` {max}")));
     }
     let [x, y, z] = [0, 1, 2].map(|axis| table.check(Range::new(min[axis], max[axis])));

@@ -32,7 +32,9 @@ impl FromValue<'_> for Shape {
             "tube" => Self::tube(table.required("points")?, radius),
             _ => Self::compound(table.required("shapes")?),
         })?;
-        table.check(shape.placed(table.or("center", DVec3::ZERO)?, table.or("rotation", DVec3::ZERO)?))
+        table.check(
+            shape.placed(table.or("center", DVec3::ZERO)?, table.or("rotation", DVec3::ZERO)?),
+        )
     }
 }
 
@@ -52,8 +54,11 @@ impl Reader<'_, '_> {
             (inline_triangles(table)?, None)
         } else {
             let file = table.required("file")?;
-            let world_from_model =
-                DAffine3::from_scale_rotation_translation(DVec3::splat(scale), rotation, translation);
+            let world_from_model = DAffine3::from_scale_rotation_translation(
+                DVec3::splat(scale),
+                rotation,
+                translation,
+            );
             (self.model(file)?, Some(PlacedModel { path: self.path(file)?, world_from_model }))
         };
         let place = |corner: DVec3| rotation * (corner * scale) + translation;

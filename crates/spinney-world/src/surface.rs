@@ -19,7 +19,9 @@ const KINDS: &[(&str, &[&str])] = &[
 impl<'a> Reader<'a, '_> {
     pub(crate) fn surface(&mut self, table: Table<'a>) -> Result<(Surface, Option<PlacedModel>)> {
         let (surface, model) = match table.kind(KINDS, &["tags"])? {
-            "plane" => (Surface::plane(table.or("height", 0.0)?, table.or("slope", DVec2::ZERO)?), None),
+            "plane" => {
+                (Surface::plane(table.or("height", 0.0)?, table.or("slope", DVec2::ZERO)?), None)
+            }
             "shape" => (Surface::shape(table.required("shape")?), None),
             "heightmap" => {
                 let heights = table.required("range")?;

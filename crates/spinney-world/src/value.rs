@@ -92,9 +92,14 @@ impl<'a> Table<'a> {
     }
 
     /// Reads `kind`, and allows the keys that go with it beside the `common` ones.
-    pub(crate) fn kind(self, kinds: &[(&'static str, &[&str])], common: &[&str]) -> Result<&'static str> {
+    pub(crate) fn kind(
+        self,
+        kinds: &[(&'static str, &[&str])],
+        common: &[&str],
+    ) -> Result<&'static str> {
         if self.value("kind").is_none()
-            && let Some(typo) = self.entries.keys().find(|key| nearest(key.get_ref(), &["kind"]).is_some())
+            && let Some(typo) =
+                self.entries.keys().find(|key| nearest(key.get_ref(), &["kind"]).is_some())
         {
             return Err(Fault::unknown(typo.span().start, "key", typo.get_ref(), ["kind"]));
         }
@@ -117,7 +122,8 @@ impl<'a> Table<'a> {
     }
 
     pub(crate) fn required<T: FromValue<'a>>(self, key: &str) -> Result<T> {
-        self.optional(key)?.ok_or_else(|| Fault::new(self.offset, ErrorKind::MissingKey(key.to_owned())))
+        self.optional(key)?
+            .ok_or_else(|| Fault::new(self.offset, ErrorKind::MissingKey(key.to_owned())))
     }
 
     pub(crate) fn or<T: FromValue<'a>>(self, key: &str, default: T) -> Result<T> {
@@ -152,7 +158,10 @@ impl<'a> Table<'a> {
                 vegetation::Error::Value { key, .. } => self.value(key),
                 _ => None,
             };
-            Fault::new(value.map_or(self.offset, |value| value.raw.span().start), ErrorKind::Refused(error))
+            Fault::new(
+                value.map_or(self.offset, |value| value.raw.span().start),
+                ErrorKind::Refused(error),
+            )
         })
     }
 }
@@ -238,7 +247,10 @@ impl FromValue<'_> for Range {
     fn from_value(value: Value<'_>) -> Result<Self> {
         let [low, high]: [f64; 2] = value.read()?;
         Self::new(low, high).map_err(|_| {
-            value.invalid(format_args!("`{}` must have its low end first, not [{low}, {high}]", value.key))
+            value.invalid(format_args!(
+                "`{}` must have its low end first, not [{low}, {high}]",
+                value.key
+            ))
         })
     }
 }
