@@ -13,11 +13,13 @@
 //! - Every value is valid, and small enough for a test to run many.
 //! - No product crate depends on this one, except for its tests.
 
+mod fbx;
 mod scene;
 mod world;
 
 use proptest::test_runner::{Config, RngSeed};
 
+pub use fbx::{fbx_format, fbx_records};
 pub use scene::{mesh, property_map, property_value, scene, transform};
 pub use world::{area, camera_walk, gradient, shape, world};
 

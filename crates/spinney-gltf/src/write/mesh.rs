@@ -24,7 +24,14 @@ type Attributes = BTreeMap<Checked<Semantic>, Index<Accessor>>;
 #[derive(Default)]
 pub(super) struct Written {
     geometry: SecondaryMap<MeshId, Vec<json::mesh::Primitive>>,
-    copies: HashMap<(MeshId, Vec<Option<MaterialId>>, bool), Index<json::Mesh>>,
+    copies: HashMap<Variant, Index<json::Mesh>>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct Variant {
+    mesh: MeshId,
+    materials: Vec<Option<MaterialId>>,
+    skinned: bool,
 }
 
 /// glTF has no empty primitives.
@@ -40,7 +47,7 @@ impl Writer<'_> {
     pub(super) fn mesh(&mut self, instance: &MeshInstance, skinned: bool) -> Index<json::Mesh> {
         let mesh = &self.scene[instance.mesh];
         let materials = drawn(mesh).map(|primitive| instance.material(primitive.material_slot));
-        let key = (instance.mesh, materials.collect::<Vec<_>>(), skinned);
+        let key = Variant { mesh: instance.mesh, materials: materials.collect(), skinned };
         if let Some(&index) = self.meshes.copies.get(&key) {
             return index;
         }
@@ -50,7 +57,9 @@ impl Writer<'_> {
         }
 
         let mut primitives = self.meshes.geometry[instance.mesh].clone();
-        for ((written, source), material) in primitives.iter_mut().zip(drawn(mesh)).zip(&key.1) {
+        for ((written, source), material) in
+            primitives.iter_mut().zip(drawn(mesh)).zip(&key.materials)
+        {
             written.attributes.retain(|semantic, _| {
                 skinned || !matches!(semantic, Valid(Semantic::Joints(_) | Semantic::Weights(_)))
             });
