@@ -46,6 +46,7 @@ pub(crate) struct Turn {
     has_fallbacks: bool,
 }
 
+#[expect(clippy::large_enum_variant, reason = "a box would be an allocation for every plant")]
 pub(crate) enum Claim<'a> {
     Free,
     Bare,

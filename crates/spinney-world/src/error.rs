@@ -44,11 +44,11 @@ pub enum ErrorKind {
     #[non_exhaustive]
     Unknown {
         /// What it was taken for, such as `key` or `gradient`.
-        what: String,
+        what: Box<str>,
         /// What was written.
-        name: String,
+        name: Box<str>,
         /// The closest of the known ones, if any is close.
-        nearest: Option<String>,
+        nearest: Option<Box<str>>,
         /// All that can stand here.
         known: Vec<String>,
     },
@@ -105,10 +105,10 @@ impl Fault {
         known: impl IntoIterator<Item = &'a str>,
     ) -> Self {
         let known: Vec<String> = known.into_iter().map(str::to_owned).collect();
-        let nearest = nearest(name, &known).cloned();
+        let nearest = nearest(name, &known).map(|one| one.as_str().into());
         Self::new(
             offset,
-            ErrorKind::Unknown { what: what.to_owned(), name: name.to_owned(), nearest, known },
+            ErrorKind::Unknown { what: what.into(), name: name.into(), nearest, known },
         )
     }
 

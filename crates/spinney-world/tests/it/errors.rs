@@ -105,8 +105,8 @@ fn cycles_are_spelled_out() {
 
 #[test]
 fn definitions_that_would_never_finish_are_refused() {
-    let doubling = |line: fn(usize, usize) -> String, last: &str| {
-        let text: String = (0..50).map(|level| line(level, level + 1) + "\n").collect();
+    let doubling = |first, line: fn(usize, usize) -> String, last: &str| {
+        let text: String = (first..50).map(|level| line(level, level + 1) + "\n").collect();
         parse(Path::new(""), &(text + last)).unwrap_err().to_string()
     };
     let mixer = |n, m| {
@@ -117,12 +117,13 @@ fn definitions_that_would_never_finish_are_refused() {
     let list = |n, m| format!("list.l{n}.lists = ['l{m}', 'l{m}']");
     let blender =
         |n, m| format!("[[area]]\nname = 'b{n}'\nkind = 'blender'\nareas = ['b{m}', 'b{m}']");
-    assert!(doubling(mixer, "gradient.g50 = 1").contains("nest more than 64 deep"));
+    assert!(doubling(40, mixer, "gradient.g50 = 1").contains("at most 1024 gradients"));
+    assert!(doubling(0, mixer, "gradient.g50 = 1").contains("nest more than 64 deep"));
     assert!(
-        doubling(list, "list.l50.descriptors = [{ name = 'x' }]")
+        doubling(0, list, "list.l50.descriptors = [{ name = 'x' }]")
             .contains("over 10000 descriptors")
     );
-    assert!(doubling(blender, "[[area]]\nname = 'b50'").contains("too many turns"));
+    assert!(doubling(0, blender, "[[area]]\nname = 'b50'").contains("too many turns"));
 }
 
 #[test]
