@@ -1,1 +1,66 @@
 //! Turns an FBX file into a scene graph.
+//!
+//! ```
+//! let text = br#"; FBX 7.4.0 project file
+//! Objects: {
+//!     Model: 1, "Model::Lamp", "Null" {
+//!         Properties70: { P: "Lcl Translation", "Lcl Translation", "", "A",0,250,0 }
+//!     }
+//! }
+//! Connections: { C: "OO",1,0 }"#;
+//! let scene = spinney_fbx_import::import(text)?.scene;
+//! let lamp = scene.find("Lamp").unwrap();
+//! assert_eq!(scene[lamp].transform.translation.y, 2.5);
+//! # Ok::<(), spinney_fbx_import::Error>(())
+//! ```
+//!
+//! # Invariants
+//!
+//! - Knows nothing of rules or glTF, and opens no file: a linked image has paths and no bytes.
+//! - Every model becomes one node, with its name and its place in the world.
+//! - Axes and units are baked into points and translations, so no node carries a conversion.
+//! - A flaw that can be worked around is a warning, and so is whatever is left out.
+//! - The result does not depend on the number of threads.
+
+mod error;
+mod geometry;
+mod inherit;
+mod material;
+mod meshes;
+mod models;
+mod nodes;
+mod parallel;
+mod pose;
+mod source;
+mod space;
+mod user_properties;
+
+use spinney_fbx::Graph;
+use spinney_scene::{Scene, Warning};
+
+pub use error::Error;
+
+/// A scene, and what had to be repaired or left out to get it.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Imported {
+    /// The file's contents.
+    pub scene: Scene,
+    /// The flaws.
+    pub warnings: Vec<Warning>,
+}
+
+/// Reads an FBX file of either encoding.
+pub fn import(bytes: &[u8]) -> Result<Imported, Error> {
+    let document = spinney_fbx::parse(bytes)?;
+    let graph = Graph::new(&document);
+    let mut output = Imported { scene: Scene::default(), warnings: Vec::new() };
+    source::check_whole(&document, &graph, &mut output.warnings)?;
+    output.scene.source = source::read(&document);
+
+    let models = models::read(&graph)?;
+    let space = space::Space::new(&document, &models, &mut output.warnings);
+    let instances = meshes::import(&document, &graph, &models, &space, &mut output)?;
+    nodes::add(&models, instances, &space, &mut output);
+    Ok(output)
+}

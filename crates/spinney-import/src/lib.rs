@@ -1,1 +1,82 @@
-//! Loads any supported model file, with its textures, into a scene graph.
+//! Loads a model file of any supported format, with the textures that it links.
+//!
+//! Start at [`import_file`]. To decide yourself where linked files come from, use [`import`].
+//!
+//! ```no_run
+//! let imported = spinney_import::import_file("car.fbx".as_ref())?;
+//! for warning in &imported.warnings {
+//!     eprintln!("{warning}");
+//! }
+//! println!("{} nodes", imported.scene.node_count());
+//! # Ok::<(), spinney_import::FileError>(())
+//! ```
+//!
+//! # Invariants
+//!
+//! - The format is told from the bytes, never from the file's name.
+//! - [`import`] sees other files only through the [`LinkedFiles`] it is given.
+//! - A texture that is missing or is no image is a warning, never an error.
+
+mod files;
+mod images;
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use spinney_scene::{Scene, Warning};
+
+pub use files::{BesideModel, Link, LinkKind, LinkedFiles};
+
+/// A scene, and what had to be repaired or left out to get it.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Imported {
+    /// The file's contents.
+    pub scene: Scene,
+    /// The flaws.
+    pub warnings: Vec<Warning>,
+}
+
+/// Why some bytes give no scene.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// They are not sound FBX.
+    #[error(transparent)]
+    Fbx(#[from] spinney_fbx_import::Error),
+    /// They only point at the model.
+    #[error("this is a Git LFS pointer, not the model; run `git lfs pull`")]
+    LfsPointer,
+    /// They could not be had at all.
+    #[error("cannot read: {0}")]
+    Read(io::Error),
+}
+
+/// Which file gives no scene, and why.
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {error}", path.display())]
+#[non_exhaustive]
+pub struct FileError {
+    /// The model file.
+    pub path: PathBuf,
+    /// The cause.
+    pub error: Error,
+}
+
+/// Loads a model from its bytes, asking `files` for whatever it links.
+pub fn import(bytes: &[u8], files: &mut dyn LinkedFiles) -> Result<Imported, Error> {
+    if bytes.starts_with(b"version https://git-lfs") {
+        return Err(Error::LfsPointer);
+    }
+    let fbx = spinney_fbx_import::import(bytes)?;
+    let mut imported = Imported { scene: fbx.scene, warnings: fbx.warnings };
+    images::load(&mut imported, files);
+    Ok(imported)
+}
+
+/// Loads a model file, with the linked files that [`BesideModel`] finds.
+pub fn import_file(path: &Path) -> Result<Imported, FileError> {
+    let imported = (fs::read(path).map_err(Error::Read))
+        .and_then(|bytes| import(&bytes, &mut BesideModel::new(path)));
+    imported.map_err(|error| FileError { path: path.to_owned(), error })
+}

@@ -31,6 +31,14 @@ pub struct Animation {
     pub channels: Vec<Channel>,
 }
 
+impl Animation {
+    /// The time of the last key.
+    pub fn duration_seconds(&self) -> f32 {
+        let ends = self.channels.iter().filter_map(|channel| channel.times_seconds.last());
+        ends.copied().fold(0.0, f32::max)
+    }
+}
+
 /// The keys of one animated value. Before the first key and after the last, the value holds.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]

@@ -137,6 +137,10 @@ pub struct TextureMap {
     pub channel: ImageChannel,
     /// Whether a map of single numbers holds 1 minus the value, as glossiness does for roughness.
     pub inverted: bool,
+    /// Stands in for the material's factor while the image is at hand. In many tools a texture
+    /// replaces the color that it is linked to, which returns if the file is missing. A map of
+    /// single numbers uses the first component.
+    pub factor: Option<Vec3>,
 }
 
 impl TextureMap {
@@ -150,6 +154,7 @@ impl TextureMap {
             filter: Filter::Linear,
             channel: ImageChannel::Gray,
             inverted: false,
+            factor: None,
         }
     }
 }

@@ -6,6 +6,8 @@
 //! - The exit status is 0 when done, 1 when an input failed, and 2 for wrong usage.
 //! - A failed run leaves an existing output file as it was.
 
+mod convert;
+mod inspect;
 mod output;
 
 use std::process::ExitCode;
@@ -22,10 +24,18 @@ struct Cli {
 
 /// Each command is a module with its `Args` and a `run` that returns `anyhow::Result<ExitCode>`.
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    /// Convert one model to GLB, faithfully, with no rules applied
+    Convert(convert::Args),
+    /// Show a model's nodes, properties, materials and authoring files
+    Inspect(inspect::Args),
+}
 
 fn main() -> ExitCode {
-    let result: anyhow::Result<ExitCode> = match Cli::parse().command {};
+    let result = match Cli::parse().command {
+        Command::Convert(args) => convert::run(args),
+        Command::Inspect(args) => inspect::run(args),
+    };
     result.unwrap_or_else(|error| {
         output::error(format_args!("{error:#}"));
         ExitCode::FAILURE

@@ -63,9 +63,19 @@ impl Writer<'_> {
         self.materials.uv_sets_needed.insert(id, needed.unwrap_or(0));
         let [base_color, metal_roughness, normal, occlusion, emissive] = references;
 
-        let factors = [material.metallic, material.roughness, material.occlusion_strength];
+        let factor = |written: &Option<Reference>, map: Option<TextureMap>| {
+            written.as_ref().and(map).and_then(|map| map.factor)
+        };
+        let factors = [
+            factor(&metal_roughness, material.metallic_map).map_or(material.metallic, |f| f.x),
+            factor(&metal_roughness, material.roughness_map).map_or(material.roughness, |f| f.x),
+            material.occlusion_strength,
+        ];
+        let color = factor(&base_color, material.base_color_map)
+            .map_or(material.base_color, |color| color.extend(material.base_color.w));
+        let glow = factor(&emissive, material.emissive_map).unwrap_or(material.emissive);
         let [metallic, roughness, strength] = self.finite(factors, [0.0, 1.0, 1.0]).map(fraction);
-        let color = self.finite(material.base_color.to_array(), [1.0; 4]).map(fraction);
+        let color = self.finite(color.to_array(), [1.0; 4]).map(fraction);
         let [scale] = self.finite([material.normal_scale], [1.0]);
         let (alpha_mode, cutoff) = match material.alpha_mode {
             AlphaMode::Mask { cutoff } => (pbr::AlphaMode::Mask, Some(fraction(cutoff.max(0.0)))),
@@ -73,7 +83,7 @@ impl Writer<'_> {
             _ => (pbr::AlphaMode::Opaque, None),
         };
         let mut others = Map::new();
-        let glow = self.finite(material.emissive.to_array(), [0.0; 3]);
+        let glow = self.finite(glow.to_array(), [0.0; 3]);
         let brightest = glow.into_iter().fold(1.0, f32::max);
         if brightest > 1.0 {
             let name = self.uses("KHR_materials_emissive_strength");
@@ -126,6 +136,7 @@ impl Writer<'_> {
     fn packed_metal_roughness(&mut self, material: &Material) -> Option<TextureMap> {
         let as_roughness = |mut map: TextureMap| {
             map.channel = ImageChannel::Green;
+            map.factor = material.roughness_map.and_then(|roughness| roughness.factor);
             map
         };
         let packed = (material.metallic_map)

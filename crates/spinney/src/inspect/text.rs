@@ -1,0 +1,78 @@
+//! A scene for people to read.
+
+use std::collections::HashMap;
+use std::io::{self, Write};
+
+use spinney_scene::{Node, PropertyMap, Scene};
+
+/// Beyond this depth, more indentation would only make a long chain quadratic in size.
+const DEEPEST_INDENT: usize = 40;
+
+pub(super) fn describe(scene: &Scene, out: &mut dyn Write) -> io::Result<()> {
+    write!(out, "{}", scene.source.format)?;
+    if let Some(creator) = &scene.source.creator {
+        write!(out, ", written by {}", plain(creator))?;
+    }
+    writeln!(out)?;
+    for file in &scene.source.authoring_files {
+        writeln!(out, "authored in {}", plain(file))?;
+    }
+
+    writeln!(out, "\nnodes")?;
+    let mut depths = HashMap::new();
+    for id in scene.nodes() {
+        let depth = scene.parent(id).map_or(1, |parent| depths[&parent] + 1);
+        depths.insert(id, depth);
+        let (node, indent) = (&scene[id], "  ".repeat(DEEPEST_INDENT.min(depth)));
+        writeln!(out, "{indent}{} ({})", plain(&node.name), summary(scene, node))?;
+        properties(out, &indent, &node.properties, "")?;
+        if let Some(instance) = node.mesh() {
+            properties(out, &indent, &scene[instance.mesh].properties, " (on the mesh)")?;
+        }
+    }
+
+    if scene.materials().len() > 0 {
+        writeln!(out, "\nmaterials")?;
+    }
+    for (_, material) in scene.materials() {
+        writeln!(out, "  {}", plain(&material.name))?;
+        for image in material.source_images.iter().map(|&id| &scene[id]) {
+            writeln!(out, "    texture {}", plain(image.paths.first().unwrap_or(&image.name)))?;
+        }
+        properties(out, "  ", &material.properties, "")?;
+    }
+
+    if !scene.animations.is_empty() {
+        writeln!(out, "\nanimations")?;
+    }
+    for animation in &scene.animations {
+        let (seconds, channels) = (animation.duration_seconds(), animation.channels.len());
+        writeln!(out, "  {} ({seconds:.2} s, {channels} channels)", plain(&animation.name))?;
+    }
+    Ok(())
+}
+
+fn summary(scene: &Scene, node: &Node) -> String {
+    let mut facts = vec![super::kind(&node.content).replace('_', " ")];
+    facts.extend((!node.visible).then(|| "hidden".to_owned()));
+    if let Some(instance) = node.mesh() {
+        let mesh = &scene[instance.mesh];
+        facts.push(format!("{} triangles", mesh.triangle_count()));
+        facts.extend(instance.skin.map(|skin| format!("{} joints", scene[skin].joints.len())));
+        let morphs = mesh.morph_names.len();
+        facts.extend((morphs > 0).then(|| format!("{morphs} morph targets")));
+        facts
+            .extend(instance.materials.iter().flatten().map(|&id| format!("{:?}", scene[id].name)));
+    }
+    facts.join(", ")
+}
+
+fn properties(out: &mut dyn Write, indent: &str, map: &PropertyMap, place: &str) -> io::Result<()> {
+    map.iter()
+        .try_for_each(|(key, value)| writeln!(out, "{indent}  - {} = {value}{place}", plain(key)))
+}
+
+/// Text from a file must not reach the terminal as control codes.
+fn plain(text: &str) -> String {
+    text.replace(char::is_control, "\u{FFFD}")
+}
