@@ -34,6 +34,6 @@ mod store;
 
 pub use error::{Error, ErrorKind};
 pub use fingerprint::{FileHashes, Fingerprint};
-pub use record::{Input, Product};
+pub use record::{Input, Product, STATE_FOLDER};
 pub use status::{Finished, Reason, Status};
 pub use store::Store;

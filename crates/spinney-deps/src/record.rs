@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::Fingerprint;
 
 /// The folder, inside the output folder, that holds the build's state.
-pub(crate) const STATE_FOLDER: &str = ".spinney";
+pub const STATE_FOLDER: &str = ".spinney";
 
 /// The format of a [`Record`] on disk.
 pub(crate) const VERSION: u32 = 1;

@@ -42,7 +42,7 @@ pub struct Walk {
 #[derive(Debug, Default)]
 pub struct Vfs {
     roots: Vec<(RootKind, PathBuf)>,
-    excluded: Vec<PathBuf>,
+    skip_markers: Vec<String>,
     listings: Listings,
 }
 
@@ -59,10 +59,11 @@ impl Vfs {
         self
     }
 
-    /// Keeps [`Vfs::walk`] out of an existing folder, such as a build's output.
+    /// Keeps [`Vfs::walk`] out of any folder below a root that holds an entry of this name, as a
+    /// build's output holds its state.
     #[must_use]
-    pub fn excluding(mut self, folder: &Path) -> Self {
-        self.excluded.extend(folder.canonicalize());
+    pub fn skipping_folders_with(mut self, marker: impl Into<String>) -> Self {
+        self.skip_markers.push(marker.into());
         self
     }
 
@@ -106,11 +107,12 @@ impl Vfs {
 
     fn walk_below(&self, folder: &Path, prefix: &str, above: &mut Vec<PathBuf>, walk: &mut Walk) {
         let real = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
+        let listing = self.listings.of(folder);
+        let is_marked = self.skip_markers.iter().any(|marker| !listing.named(marker).is_empty());
         // A link may lead back to a folder that is still being walked.
-        if above.contains(&real) || (!above.is_empty() && self.excluded.contains(&real)) {
+        if above.contains(&real) || (is_marked && !above.is_empty()) {
             return;
         }
-        let listing = self.listings.of(folder);
         let error = |path: &Path, kind| Error { path: path.display().to_string(), kind };
         walk.errors.extend(listing.failure.map(|cause| error(folder, ErrorKind::List(cause))));
         let unportable = listing.unportable.iter();
@@ -168,10 +170,11 @@ mod tests {
     }
 
     #[test]
-    fn a_walk_skips_hidden_and_excluded_folders() {
-        let root = folder(&["b.fbx", "a/c.fbx", ".git/d.fbx", "out/b.fbx.glb"]);
+    fn a_walk_skips_hidden_and_marked_folders() {
+        let root =
+            folder(&["b.fbx", "a/c.fbx", ".git/d.fbx", "out/b.fbx.glb", "out/.made", ".made"]);
         let vfs = Vfs::new().with_root(RootKind::Content, root.path());
-        assert_eq!(walk(&vfs.excluding(&root.path().join("out"))), ["a/c.fbx", "b.fbx"]);
+        assert_eq!(walk(&vfs.skipping_folders_with(".made")), ["a/c.fbx", "b.fbx"]);
     }
 
     #[test]
