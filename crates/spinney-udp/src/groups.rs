@@ -81,14 +81,25 @@ fn bind(scene: &Scene, marks: &HashMap<NodeId, Mark>) -> Vec<Drawn> {
         }
     }
 
-    // Where only the coarser levels are marked by property, their unmarked siblings are level 0.
+    // Where only the coarser levels are marked by property, level 0 is the mesh that they hang
+    // from, or else their unmarked siblings.
     let mut lacks_finest = HashMap::<Bond, bool>::new();
     for mesh in &meshes {
         *lacks_finest.entry(mesh.bond.clone()).or_insert(true) &= mesh.level > 0;
     }
+    let mut adopted = HashMap::<Bond, Bond>::new();
+    for mesh in &mut meshes {
+        mesh.bond = adopted.get(&mesh.bond).unwrap_or(&mesh.bond).clone();
+        let children = Bond::Parent(Some(mesh.node));
+        if lacks_finest.get(&children) == Some(&true) {
+            lacks_finest.remove(&children);
+            adopted.insert(children, mesh.bond.clone());
+        }
+    }
     for mesh in meshes.iter_mut().filter(|mesh| matches!(mesh.bond, Bond::Alone(_))) {
         let siblings = Bond::Parent(parent(scene, mesh.node));
-        if lacks_finest.get(&siblings) == Some(&true) {
+        let has_levels = adopted.contains_key(&Bond::Parent(Some(mesh.node)));
+        if lacks_finest.get(&siblings) == Some(&true) && !has_levels {
             mesh.bond = siblings;
         }
     }

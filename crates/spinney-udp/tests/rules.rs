@@ -68,6 +68,13 @@ fn unmarked_siblings_are_level_0_when_nothing_else_is() {
 }
 
 #[test]
+fn coarser_levels_may_hang_from_the_finest() {
+    let nested =
+        scene(&[("a", &[]), ("a/b", &[(LOD, Value::I64(1))]), ("a/b/c", &[(LOD, Value::I64(2))])]);
+    check(&nested, &[], &["a: 0=a 1=a/b 2=a/b/c"]);
+}
+
+#[test]
 fn levels_marked_by_name_share_their_stem() {
     check(&named(&["wall", "Wall_LOD_1.001"]), &[], &["wall: 0=wall 1=Wall_LOD_1.001"]);
     let nested = named(&["t_lod0/", "t_lod0/a", "t_lod0/b", "t_lod1"]);
