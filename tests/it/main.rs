@@ -1,3 +1,4 @@
 //! Runs the real `spinney` in scratch folders.
 
+mod build;
 mod scratch;

@@ -1,1 +1,50 @@
 //! Builds source models into models, colliders and prefabs, redoing only what changed.
+//!
+//! Start at [`Build`]. A [`SceneBuilder`] adds a game's own steps to it.
+//!
+//! ```
+//! use spinney_pipeline::{Build, Project, Status};
+//!
+//! let folder = tempfile::tempdir()?;
+//! std::fs::write(folder.path().join("notes.fbx"), "not a model")?;
+//! let project = Project::new(folder.path(), folder.path().join("out"));
+//!
+//! let report = Build::new(&project).run()?;
+//! assert_eq!(report.sources[0].status, Status::Failed);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # Invariants
+//!
+//! - Knows nothing of terminals: all that it has to say is in the [`Report`].
+//! - Every file that shapes a product is found through one recorder, so none goes untracked.
+//! - Equal inputs give equal products, in any folder and on any number of threads.
+//! - A source that fails keeps its last products and stops no other source.
+//! - The built-in rules answer the same events as any other scene builder, and answer first.
+
+mod build;
+mod builder;
+mod builtin;
+mod compile;
+mod error;
+mod finest;
+mod inputs;
+mod materials;
+mod model;
+mod physics;
+mod placement;
+pub mod prefab;
+mod project;
+mod report;
+mod settings;
+mod stage;
+mod textures;
+
+pub use build::Build;
+pub use builder::{BuilderError, Context, SceneBuilder};
+pub use error::{Error, ErrorKind};
+pub use finest::finest_level;
+pub use project::Project;
+pub use report::{Dependency, DependencyKind, MaterialReport, Report, SourceReport, Status};
+pub use spinney_deps::Product;
+pub use spinney_udp::{Diagnostic, Manifest, Severity};

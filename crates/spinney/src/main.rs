@@ -6,6 +6,7 @@
 //! - The exit status is 0 when done, 1 when an input failed, and 2 for wrong usage.
 //! - A failed run leaves an existing output file as it was.
 
+mod build;
 mod convert;
 mod inspect;
 mod output;
@@ -29,12 +30,15 @@ enum Command {
     Convert(convert::Args),
     /// Show a model's nodes, properties, materials and authoring files
     Inspect(inspect::Args),
+    /// Build every model under a content folder into its products, skipping what is up to date
+    Build(build::Args),
 }
 
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Convert(args) => convert::run(args),
         Command::Inspect(args) => inspect::run(args),
+        Command::Build(args) => build::run(args),
     };
     result.unwrap_or_else(|error| {
         output::error(format_args!("{error:#}"));

@@ -1,0 +1,211 @@
+//! One source to its products, in memory. It keeps no state and writes no file.
+
+use std::collections::HashMap;
+use std::iter::once;
+
+use parking_lot::Mutex;
+use spinney_import::Imported;
+use spinney_scene::Scene;
+use spinney_udp::{Effect, UserRule};
+use spinney_vfs::{AssetPath, mod_relative};
+
+use crate::builtin::{DefaultProducts, DefaultRules};
+use crate::inputs::Inputs;
+use crate::model::Model;
+use crate::prefab::{Entity, Prefab};
+use crate::report::Findings;
+use crate::stage::Stage;
+use crate::{
+    BuilderError, Context, DependencyKind, Diagnostic, Manifest, Product, Project, SceneBuilder,
+    materials, settings, textures,
+};
+
+pub(crate) struct Compiler<'a> {
+    pub(crate) project: &'a Project,
+    pub(crate) builders: &'a [&'a dyn SceneBuilder],
+    pub(crate) source: &'a AssetPath,
+    pub(crate) inputs: &'a Inputs<'a>,
+    pub(crate) diagnostics: Mutex<Vec<Diagnostic>>,
+}
+
+/// `None` from any step means that an error has been reported.
+impl Compiler<'_> {
+    pub(crate) fn products(self) -> (Option<Vec<Product>>, Findings) {
+        self.run(Self::export)
+    }
+
+    pub(crate) fn finest_level(self) -> (Option<Scene>, Findings) {
+        self.run(|_, _, stage| Some(Model::new(stage).into_finest()))
+    }
+
+    fn run<T>(
+        self,
+        finish: impl FnOnce(&Self, &Context<'_>, &Stage<'_>) -> Option<T>,
+    ) -> (Option<T>, Findings) {
+        let mut findings = Findings::default();
+        let result = self.import().and_then(|scene| {
+            let Self { source, inputs, diagnostics, .. } = &self;
+            let context = Context { source, scene: &scene, inputs, diagnostics };
+            let manifest = self.manifest(&context, &mut findings)?;
+            let stage = self.stage(&context, &manifest, &mut findings);
+            self.unless_failed(())?;
+            finish(&self, &context, &stage)
+        });
+        findings.dependencies = self.inputs.dependencies();
+        findings.diagnostics = self.diagnostics.into_inner();
+        (result, findings)
+    }
+
+    fn import(&self) -> Option<Scene> {
+        let file = self.inputs.find(std::slice::from_ref(self.source));
+        let bytes =
+            file.map_or(Err(std::io::ErrorKind::NotFound.into()), |it| self.inputs.read(&it));
+        let bytes = self.or_report(bytes.map_err(|cause| format!("cannot read: {cause}")))?;
+        let Imported { scene, warnings, .. } =
+            self.or_report(textures::import(&bytes, self.source, self.inputs))?;
+        self.diagnostics.lock().extend(warnings.into_iter().map(Diagnostic::from));
+        for written in &scene.source.authoring_files {
+            self.inputs
+                .depend(DependencyKind::Authoring, &mod_relative(written, Some(self.source)));
+        }
+        Some(scene)
+    }
+
+    fn sidecar_rules(&self) -> Option<Vec<UserRule>> {
+        let path = self.or_report(AssetPath::new(&format!("{}.toml", self.source)))?;
+        let Some(file) = self.inputs.depend(DependencyKind::Sidecar, &[path]) else {
+            return Some(Vec::new());
+        };
+        let bytes = self.inputs.read(&file).map_err(crate::ErrorKind::Read);
+        let rules = bytes.and_then(|bytes| settings::sidecar(&bytes, file.path.file_name()));
+        self.or_report(rules.map_err(|cause| format!("{}: {cause}", file.path)))
+    }
+
+    /// A manifest that fits the scene, though errors may have been reported on the way.
+    fn manifest(&self, context: &Context<'_>, findings: &mut Findings) -> Option<Manifest> {
+        let sidecar = self.sidecar_rules().unwrap_or_default();
+        let rules = [self.project.rules_for(self.source), sidecar.clone()].concat();
+        let defaults = DefaultRules { rules, matched: Mutex::default() };
+        let mut manifest = Manifest::default();
+        self.fire(&defaults, |builder| builder.update_manifest(context, &mut manifest))?;
+
+        findings.matched_rules = defaults.matched.into_inner();
+        let idle = sidecar
+            .iter()
+            .filter(|rule| !findings.matched_rules.iter().any(|it| it == rule.label()));
+        self.diagnostics.lock().extend(idle.map(idle_rule_warning));
+        let faults = manifest.check(context.scene);
+        let fits = faults.is_empty();
+        self.diagnostics.lock().extend(faults);
+        fits.then_some(manifest)
+    }
+
+    fn stage<'m>(
+        &self,
+        context: &Context<'_>,
+        manifest: &'m Manifest,
+        findings: &mut Findings,
+    ) -> Stage<'m> {
+        let mut stage = Stage::new(context.scene, manifest);
+        self.diagnostics.lock().append(&mut stage.warnings);
+        let overrides = stage
+            .effects(|it| if let Effect::Material(path) = it { Some(path.as_str()) } else { None });
+        let drawn = stage.drawn();
+        materials::assign(
+            context,
+            &self.project.materials,
+            &mut stage.scene,
+            &drawn,
+            &overrides,
+            findings,
+        );
+        stage
+    }
+
+    fn export(&self, context: &Context<'_>, stage: &Stage<'_>) -> Option<Vec<Product>> {
+        let defaults = self.or_report(DefaultProducts::new(context, stage))?;
+        let prefab = self.prefab(context, stage, &defaults)?;
+        let mut products = Vec::new();
+        self.fire(&defaults, |it| {
+            it.prepare_for_export(context, stage.manifest, &prefab, &mut products)
+        })?;
+        self.unless_failed(products)
+    }
+
+    fn prefab(
+        &self,
+        context: &Context<'_>,
+        stage: &Stage<'_>,
+        defaults: &DefaultProducts,
+    ) -> Option<Prefab> {
+        let scene = &stage.scene;
+        let lasting =
+            stage.lasting_nodes(stage.manifest.colliders.iter().map(|it| stage.node(&it.node)));
+        let (mut prefab, mut indices) = (defaults.empty_prefab(context), HashMap::new());
+        for node in scene.nodes().filter(|node| lasting.contains(node)) {
+            let transform = &scene[node].transform;
+            // Adding zero turns -0 into 0.
+            let mut entity = Entity {
+                name: scene[node].name.clone(),
+                parent: scene.parent(node).map(|parent| indices[&parent]),
+                translation: transform.translation.to_array().map(|it| it as f32 + 0.0),
+                rotation: transform.rotation.to_array().map(|it| it as f32 + 0.0),
+                scale: transform.scale.to_array().map(|it| it as f32 + 0.0),
+                hidden: !scene[node].visible,
+                properties: serde_json::Map::new(),
+                components: Vec::new(),
+            };
+            // The stage has helpers of its own, which builders cannot look up.
+            if context.scene.contains(node) {
+                self.fire(defaults, |builder| {
+                    builder.update_prefab_entity(context, node, &mut entity)
+                })?;
+            }
+            if !entity
+                .translation
+                .iter()
+                .chain(&entity.rotation)
+                .chain(&entity.scale)
+                .all(|it| it.is_finite())
+            {
+                context.report(
+                    Diagnostic::error("the transform is infinite or NaN").at_node(&entity.name),
+                );
+            }
+            indices.insert(node, prefab.entities.len());
+            prefab.entities.push(entity);
+        }
+        self.unless_failed(prefab)
+    }
+
+    /// Sends one event to a built-in builder, and then to the user's.
+    fn fire(
+        &self,
+        built_in: &dyn SceneBuilder,
+        mut event: impl FnMut(&dyn SceneBuilder) -> Result<(), BuilderError>,
+    ) -> Option<()> {
+        once(built_in).chain(self.builders.iter().copied()).try_for_each(|builder| {
+            self.or_report(
+                event(builder)
+                    .map_err(|cause| format!("scene builder {}: {cause}", builder.name())),
+            )
+        })
+    }
+
+    fn or_report<T>(&self, result: Result<T, impl ToString>) -> Option<T> {
+        result
+            .map_err(|cause| self.diagnostics.lock().push(Diagnostic::error(cause.to_string())))
+            .ok()
+    }
+
+    fn unless_failed<T>(&self, value: T) -> Option<T> {
+        (!self.diagnostics.lock().iter().any(Diagnostic::is_error)).then_some(value)
+    }
+}
+
+pub(crate) fn idle_rule_warning(rule: &UserRule) -> Diagnostic {
+    Diagnostic::warning(format!(
+        "{} matches nothing; mend its conditions or delete it",
+        rule.label()
+    ))
+}

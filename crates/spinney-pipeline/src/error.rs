@@ -1,0 +1,55 @@
+use std::path::PathBuf;
+use std::{fmt, io};
+
+use crate::Diagnostic;
+
+/// Why nothing could be built. The failure of one source in a build is part of its report.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub struct Error {
+    /// The file or folder at fault.
+    pub path: PathBuf,
+    /// What is wrong with it.
+    pub kind: ErrorKind,
+}
+
+/// The cause of an [`Error`].
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// It is missing, or the system refused.
+    #[error("cannot read: {0}")]
+    Read(io::Error),
+    /// A settings file breaks its format.
+    #[error("line {line}: {message}")]
+    Settings {
+        /// Counted from 1.
+        line: usize,
+        /// What is wrong there.
+        message: String,
+    },
+    /// Products would be taken for sources.
+    #[error("the output folder is the content folder; choose another, which may be inside it")]
+    OutputIsContent,
+    /// The output folder cannot be kept.
+    #[error("{0}")]
+    Output(spinney_deps::ErrorKind),
+    /// The system gave no threads to build on.
+    #[error("cannot start the build's threads: {0}")]
+    Threads(String),
+    /// A model has these errors.
+    #[error("{}", .0.iter().map(Diagnostic::to_string).collect::<Vec<_>>().join("; "))]
+    Source(Vec<Diagnostic>),
+}
+
+impl Error {
+    pub(crate) fn new(path: impl Into<PathBuf>, kind: ErrorKind) -> Self {
+        Self { path: path.into(), kind }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}: {}", self.path.display(), self.kind)
+    }
+}

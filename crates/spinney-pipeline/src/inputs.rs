@@ -1,0 +1,94 @@
+//! One source's view of the project's files, which notes all that is looked at.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::{fs, io};
+
+use parking_lot::Mutex;
+use spinney_deps::{FileHashes, Fingerprint, Input};
+use spinney_vfs::{AssetPath, File, Recorder, RootKind, Vfs};
+
+use crate::{Dependency, DependencyKind};
+
+const SCOPES: [(RootKind, &str); 2] = [(RootKind::Content, "content"), (RootKind::Game, "game")];
+
+#[derive(Debug)]
+pub(crate) struct Inputs<'a> {
+    pub(crate) recorder: Recorder<'a>,
+    /// Of the very bytes that were read, so that a file saved meanwhile is built again.
+    read: Mutex<BTreeMap<AssetPath, Fingerprint>>,
+    dependencies: Mutex<BTreeSet<Dependency>>,
+}
+
+impl<'a> Inputs<'a> {
+    pub(crate) fn new(vfs: &'a Vfs) -> Self {
+        Self { recorder: vfs.recorder(), read: Mutex::default(), dependencies: Mutex::default() }
+    }
+
+    /// The first of these paths that CONTENT has.
+    pub(crate) fn find(&self, candidates: &[AssetPath]) -> Option<File> {
+        candidates.iter().find_map(|path| self.recorder.find(RootKind::Content, path))
+    }
+
+    /// Does as `find`, and names the file in the report.
+    pub(crate) fn depend(&self, kind: DependencyKind, candidates: &[AssetPath]) -> Option<File> {
+        let found = self.find(candidates);
+        if let Some(path) = found.as_ref().map(|file| &file.path).or(candidates.first()) {
+            self.list(kind, path.as_str(), found.is_some());
+        }
+        found
+    }
+
+    pub(crate) fn list(&self, kind: DependencyKind, path: &str, exists: bool) {
+        self.dependencies.lock().insert(Dependency { path: path.to_owned(), kind, exists });
+    }
+
+    pub(crate) fn read(&self, file: &File) -> io::Result<Vec<u8>> {
+        let bytes = fs::read(file.location().ok_or(io::ErrorKind::Unsupported)?)?;
+        let fingerprint = Fingerprint::of(&bytes);
+        self.read.lock().entry(file.path.clone()).or_insert(fingerprint);
+        Ok(bytes)
+    }
+
+    pub(crate) fn dependencies(&self) -> Vec<Dependency> {
+        self.dependencies.lock().iter().cloned().collect()
+    }
+
+    /// Every probe, as an input that [`observe`] can look at again.
+    pub(crate) fn into_probed(self, hashes: &FileHashes) -> Vec<Input> {
+        let read = self.read.into_inner();
+        let probes = self.recorder.into_probes();
+        let in_scope = |(kind, scope): (RootKind, &'static str)| {
+            probes.iter().filter(move |probe| probe.kind == kind).map(move |probe| (scope, probe))
+        };
+        (SCOPES.into_iter().flat_map(in_scope))
+            .map(|(scope, probe)| {
+                let seen =
+                    |file: &File| fingerprint(probe.kind, file, read.get(&file.path), hashes);
+                Input::new(scope, probe.path.as_str(), probe.found.as_ref().map(seen))
+            })
+            .collect()
+    }
+}
+
+/// Repeats a probe of an earlier build.
+pub(crate) fn observe(input: &Input, vfs: &Vfs, hashes: &FileHashes) -> Option<Fingerprint> {
+    let (kind, _) = SCOPES.into_iter().find(|(_, scope)| *scope == input.scope)?;
+    let file = vfs.find(kind, &AssetPath::new(&input.name).ok()?)?;
+    Some(fingerprint(kind, &file, None, hashes))
+}
+
+/// Covers a file's spelling, which products repeat. Nothing reads a GAME file, so compiling one
+/// again changes nothing.
+fn fingerprint(
+    kind: RootKind,
+    file: &File,
+    read: Option<&Fingerprint>,
+    hashes: &FileHashes,
+) -> Fingerprint {
+    let content = match kind {
+        RootKind::Content => read.copied().or_else(|| hashes.of(file.location()?).ok()),
+        RootKind::Game => None,
+    };
+    let spelling = file.path.as_str().as_bytes();
+    content.map_or_else(|| Fingerprint::of(spelling), |content| content.and(spelling))
+}

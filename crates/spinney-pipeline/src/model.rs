@@ -1,0 +1,254 @@
+//! What is drawn: the hierarchy, with each group's levels gathered under its node.
+
+use std::collections::HashMap;
+use std::iter::once;
+
+use spinney_gltf::{Export, Glb, WriteError};
+use spinney_scene::{Content, Node, NodeId, Scene, Track};
+use spinney_udp::{Level, MeshGroup};
+
+use crate::stage::{NodeComponents, Stage};
+use crate::{materials, placement, prefab};
+
+#[derive(Debug)]
+pub(crate) struct Model<'a> {
+    scene: Scene,
+    parts: Vec<Part<'a>>,
+    /// The copies of each animated node, which need its channels.
+    followers: HashMap<NodeId, Vec<NodeId>>,
+    /// The node that now holds each source node's mesh.
+    holders: HashMap<NodeId, NodeId>,
+}
+
+#[derive(Debug)]
+struct Part<'a> {
+    group: &'a MeshGroup,
+    anchor: NodeId,
+    /// The top node of each of the group's levels.
+    levels: Vec<NodeId>,
+}
+
+impl<'a> Model<'a> {
+    pub(crate) fn new(stage: &Stage<'a>) -> Self {
+        let mut scene = stage.scene.clone();
+        let lasting = stage.lasting_nodes(std::iter::empty());
+        for node in stage.scene.nodes() {
+            if lasting.contains(&node) {
+                if matches!(scene[node].content, Content::Mesh(_) | Content::LodGroup(_)) {
+                    scene[node].content = Content::Empty;
+                }
+            } else if scene.contains(node) {
+                scene.remove_node(node);
+            }
+        }
+        let (followers, holders) = Default::default();
+        let mut model = Self { scene, parts: Vec::new(), followers, holders };
+        for group in &stage.manifest.mesh_groups {
+            let levels =
+                group.levels.iter().map(|level| model.add_level(stage, group, level)).collect();
+            model.parts.push(Part { group, anchor: stage.node(&group.node), levels });
+        }
+        model.move_channels();
+        model
+    }
+
+    /// The scene that a viewer shows at rest: no coarser level, and no hidden mesh.
+    pub(crate) fn into_finest(self) -> Scene {
+        let mut scene = self.scene;
+        for &coarser in self.parts.iter().flat_map(|part| &part.levels[1..]) {
+            scene.remove_node(coarser);
+        }
+        let hidden = scene.nodes().filter(|&node| !scene[node].visible);
+        for node in hidden.flat_map(|node| scene.subtree(node)).collect::<Vec<_>>() {
+            scene[node].content = Content::Empty;
+        }
+        let mut clips = std::mem::take(&mut scene.animations);
+        clips
+            .iter_mut()
+            .for_each(|clip| clip.channels.retain(|channel| scene.contains(channel.node)));
+        scene.animations = clips;
+        scene
+    }
+
+    /// The file, and the component that each group's node gets.
+    pub(crate) fn export(&self) -> Result<(Glb, NodeComponents), WriteError> {
+        let mut export = Export::new(&self.scene);
+        for Part { group, levels, .. } in &self.parts {
+            let coverages: Vec<f64> =
+                group.levels.iter().map(|level| level.screen_coverage).collect();
+            export = export.levels(levels[0], &levels[1..], &coverages);
+        }
+        let glb = export.to_glb()?;
+
+        let lod = |(level, &top): (&Level, &NodeId)| prefab::Lod {
+            level: level.level,
+            node: glb.node_index(top).expect("every node is written"),
+            screen_coverage: level.screen_coverage,
+            materials: (self
+                .scene
+                .subtree(top)
+                .flat_map(|node| materials::slots(&self.scene, node)))
+            .map(|slot| Some(materials::resolved_path(&self.scene[slot?])?.to_owned()))
+            .collect(),
+        };
+        let component = |part: &Part<'_>| {
+            let lods = part.group.levels.iter().zip(&part.levels).map(lod).collect();
+            (part.anchor, prefab::Component::Mesh(prefab::Mesh { lods }))
+        };
+        let components = self.parts.iter().map(component).collect();
+        Ok((glb, components))
+    }
+
+    fn add_level(&mut self, stage: &Stage<'_>, group: &MeshGroup, level: &Level) -> NodeId {
+        let (source, anchor) = (&stage.scene, stage.node(&group.node));
+        let members: Vec<NodeId> =
+            level.meshes.iter().map(|member| stage.node(&member.node)).collect();
+        let is_shown = |member: NodeId| {
+            let upward = once(member).chain(source.ancestors(member));
+            upward.take_while(|&node| node != anchor).all(|node| source[node].visible)
+        };
+        // Artists hide the levels that they are not working on, and Maya does so for them.
+        let unhide = group.levels.len() > 1 && !members.iter().copied().any(is_shown);
+
+        let container = (members.len() > 1).then(|| {
+            self.scene
+                .add_node(Some(anchor), Node::new(format!("{}.lod{}", group.name, level.level)))
+        });
+        let mut top = container;
+        for member in members {
+            let name = &source[member].name;
+            let mut holder = container.unwrap_or(anchor);
+            for link in placement::links(source, anchor, member, &stage.animated) {
+                let mut node = Node::new(format!("{name}.place"));
+                node.transform = link.transform;
+                holder = self.scene.add_node(Some(holder), node);
+                top.get_or_insert(holder);
+                if let Some(animated) = link.follows {
+                    self.followers.entry(animated).or_default().push(holder);
+                }
+            }
+            let name_is_taken = self.scene.contains(member);
+            let node = &mut self.scene[holder];
+            node.name = if name_is_taken { format!("{name}.mesh") } else { name.clone() };
+            node.content = source[member].content.clone();
+            node.visible = unhide || is_shown(member);
+            self.holders.insert(member, holder);
+        }
+        top.expect("a checked manifest has no empty level")
+    }
+
+    fn move_channels(&mut self) {
+        for mut clip in std::mem::take(&mut self.scene.animations) {
+            for channel in std::mem::take(&mut clip.channels) {
+                let from = channel.node;
+                let targets: Vec<NodeId> = if matches!(channel.track, Track::MorphWeights(_)) {
+                    self.holders.get(&from).into_iter().copied().collect()
+                } else {
+                    let followers = self.followers.get(&from).into_iter().flatten().copied();
+                    followers.chain(self.scene.contains(from).then_some(from)).collect()
+                };
+                clip.channels.extend(targets.into_iter().map(|node| {
+                    let mut copy = channel.clone();
+                    copy.node = node;
+                    copy
+                }));
+            }
+            self.scene.animations.push(clip);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::{DVec3, Vec3};
+    use proptest::prelude::*;
+    use spinney_scene::{
+        Animation, Channel, Interpolation, Mesh, MeshInstance, PropertyMap, Value,
+    };
+
+    use super::*;
+
+    fn add_mesh(scene: &mut Scene, parent: Option<NodeId>, name: &str) -> NodeId {
+        let mut node = Node::new(name);
+        node.content = Content::Mesh(MeshInstance::new(scene.add_mesh(Mesh::default())));
+        scene.add_node(parent, node)
+    }
+
+    fn finest(scene: &Scene) -> Scene {
+        let manifest = spinney_udp::evaluate(scene, &[]).manifest;
+        Model::new(&Stage::new(scene, &manifest)).into_finest()
+    }
+
+    fn mesh_origin(scene: &Scene) -> DVec3 {
+        let holder = scene.nodes().find(|&node| scene[node].mesh().is_some()).unwrap();
+        scene.world_from_local(holder).translation
+    }
+
+    #[test]
+    fn coordinates_apply_as_origin_scale_rotation_translation() {
+        let mut scene = Scene::default();
+        let (prop, pivot) =
+            (add_mesh(&mut scene, None, "prop"), scene.add_node(None, Node::new("pivot")));
+        scene[pivot].transform.translation = DVec3::NEG_Y;
+        scene[prop].properties = PropertyMap::from_iter([
+            ("o3de.default.coordinate.origin", "pivot".into()),
+            ("o3de.default.coordinate.scale", Value::F64(2.0)),
+            ("o3de.default.coordinate.rotation", "90 90 0".into()),
+            ("o3de.default.coordinate.translation", "0, 0, 5".into()),
+        ]);
+        assert!(mesh_origin(&finest(&scene)).abs_diff_eq(DVec3::new(2.0, 0.0, 5.0), 1e-9));
+    }
+
+    #[test]
+    fn a_clip_follows_its_mesh_and_leaves_the_coordinates_alone() {
+        let mut scene = Scene::default();
+        let door = scene.add_node(None, Node::new("door"));
+        let leaf = add_mesh(&mut scene, Some(door), "door_lod0");
+        scene[leaf].properties =
+            PropertyMap::from_iter([("o3de.default.coordinate.translation", "1 0 0".into())]);
+        let mut clip = Animation::default();
+        let track = Track::Translation(vec![Vec3::Y]);
+        clip.channels.push(Channel::new(leaf, Interpolation::Step, vec![0.0], track));
+        scene.animations.push(clip);
+
+        let mut model = finest(&scene);
+        let animated = model.animations[0].channels[0].node;
+        model[animated].transform.translation = DVec3::Y;
+        assert_eq!(mesh_origin(&model), DVec3::new(1.0, 1.0, 0.0));
+    }
+
+    #[test]
+    fn a_hidden_mesh_is_drawn_only_if_it_is_one_of_several_levels() {
+        let mut scene = Scene::default();
+        for name in ["wall_lod0", "wall_lod1", "guide"] {
+            let node = add_mesh(&mut scene, None, name);
+            scene[node].visible = false;
+        }
+        let model = finest(&scene);
+        let drawn = model.nodes().filter(|&node| model[node].mesh().is_some());
+        assert_eq!(
+            drawn.map(|node| model.path(node)).collect::<Vec<_>>(),
+            ["wall_lod0/wall_lod0.mesh"]
+        );
+    }
+
+    proptest! {
+        #![proptest_config(spinney_strategies::seeded(128))]
+        #[test]
+        fn every_mesh_is_drawn_once_and_in_place(
+            mut scene in spinney_strategies::scene(),
+            names in prop::collection::vec("[ab](_lod[0-2])?", 12),
+        ) {
+            for (node, name) in scene.nodes().collect::<Vec<_>>().into_iter().zip(names) {
+                scene[node].name = name;
+            }
+            let manifest = spinney_udp::evaluate(&scene, &[]).manifest;
+            let model = Model::new(&Stage::new(&scene, &manifest));
+            prop_assert_eq!(model.scene.world_triangles().len(), scene.world_triangles().len());
+            for node in scene.nodes().filter(|&node| scene[node].mesh().is_some()) {
+                let placed = model.scene.world_from_local(model.holders[&node]);
+                prop_assert!(placed.abs_diff_eq(scene.world_from_local(node), 1e-6));
+            }
+        }
+    }
+}

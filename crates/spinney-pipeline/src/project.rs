@@ -1,0 +1,75 @@
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use spinney_udp::UserRule;
+use spinney_vfs::{AssetPath, RootKind, Vfs};
+
+use crate::settings::{self, PathRule};
+use crate::{Error, ErrorKind};
+
+/// A game's folders and build settings.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Project {
+    /// Where the sources are. Paths in products and reports are relative to it.
+    pub content: PathBuf,
+    /// Where compiled materials are looked for, in order.
+    pub game: Vec<PathBuf>,
+    /// Where the products go.
+    pub out: PathBuf,
+    /// How the engine names its materials.
+    pub materials: spinney_material::Options,
+    pub(crate) rules: Vec<PathRule>,
+}
+
+impl Project {
+    /// The name of a project's settings file.
+    pub const FILE_NAME: &str = "spinney.toml";
+
+    /// A project with the default settings.
+    pub fn new(content: impl Into<PathBuf>, out: impl Into<PathBuf>) -> Self {
+        let (content, out) = (content.into(), out.into());
+        Self { content, game: Vec::new(), out, materials: Default::default(), rules: Vec::new() }
+    }
+
+    /// Reads a settings file. The folders that it names are relative to it.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be read or breaks its format.
+    pub fn load(file: &Path) -> Result<Self, Error> {
+        let folder = file.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
+        let bytes = fs::read(file).map_err(ErrorKind::Read);
+        bytes
+            .and_then(|bytes| settings::project(&bytes, folder))
+            .map_err(|kind| Error::new(file, kind))
+    }
+
+    /// Reads the nearest settings file in `folder` or above it, if there is one.
+    ///
+    /// # Errors
+    ///
+    /// If the folder does not exist, or as for [`Project::load`].
+    pub fn find(folder: &Path) -> Result<Option<Self>, Error> {
+        let folder = real_path(folder)?;
+        let mut files = folder.ancestors().map(|above| above.join(Self::FILE_NAME));
+        files.find(|file| file.exists()).map(|file| Self::load(&file)).transpose()
+    }
+
+    pub(crate) fn rules_for(&self, source: &AssetPath) -> Vec<UserRule> {
+        self.rules
+            .iter()
+            .filter(|it| it.covers(source.as_str()))
+            .map(|it| it.rule.clone())
+            .collect()
+    }
+
+    pub(crate) fn vfs(&self) -> Vfs {
+        let content = Vfs::new().with_root(RootKind::Content, &self.content);
+        self.game.iter().fold(content, |vfs, folder| vfs.with_root(RootKind::Game, folder))
+    }
+}
+
+pub(crate) fn real_path(path: &Path) -> Result<PathBuf, Error> {
+    path.canonicalize().map_err(|cause| Error::new(path, ErrorKind::Read(cause)))
+}

@@ -1,0 +1,115 @@
+use serde::{Deserialize, Serialize};
+
+use crate::Diagnostic;
+
+/// What a build did.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// In order of their paths.
+    pub sources: Vec<SourceReport>,
+    /// What concerns no single source.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Report {
+    /// Every diagnostic, with the path of its source if it has one.
+    pub fn all_diagnostics(&self) -> impl Iterator<Item = (Option<&str>, &Diagnostic)> {
+        let of_sources = self.sources.iter().flat_map(|row| {
+            row.diagnostics.iter().map(|diagnostic| (Some(row.source.as_str()), diagnostic))
+        });
+        of_sources.chain(self.diagnostics.iter().map(|diagnostic| (None, diagnostic)))
+    }
+}
+
+/// What a build did with one source. A fresh source repeats what was found when it was built.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct SourceReport {
+    /// Its path in the content folder.
+    pub source: String,
+    /// What became of it.
+    pub status: Status,
+    /// Why it was not left alone.
+    pub reason: Option<String>,
+    /// The paths in the output folder of its up-to-date products.
+    pub products: Vec<String>,
+    /// Every material of the source, overridden or not.
+    pub materials: Vec<MaterialReport>,
+    /// The other files that it depends on.
+    pub dependencies: Vec<Dependency>,
+    /// Its errors and warnings.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// What became of a source.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Status {
+    /// Its products were written.
+    Built,
+    /// Its products were up to date.
+    Fresh,
+    /// It has errors, and keeps any earlier products.
+    Failed,
+    /// It is gone, and so are its products.
+    Removed,
+}
+
+/// The engine material that a source's material stands for.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct MaterialReport {
+    /// Its name in the source.
+    pub name: String,
+    /// The engine material, or `None` for a miss.
+    pub path: Option<String>,
+    /// Which of the four steps found it.
+    pub step: Option<u8>,
+}
+
+/// A file whose change, arrival or loss rebuilds a source.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Dependency {
+    /// Its mod-relative path; for a missing file, the likeliest one.
+    pub path: String,
+    /// What it is to the source.
+    pub kind: DependencyKind,
+    /// Whether it was found.
+    pub exists: bool,
+}
+
+/// What a [`Dependency`] is to its source.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum DependencyKind {
+    /// The file that it was exported from.
+    Authoring,
+    /// An image that it links to.
+    Texture,
+    /// Geometry that a glTF source keeps in another file.
+    Buffer,
+    /// One of its materials, or a candidate that would have come first.
+    Material,
+    /// Its own rules.
+    Sidecar,
+    /// A file that a scene builder read.
+    Builder,
+}
+
+/// What compiling a source found out. It is stored with the build's state.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Findings {
+    pub(crate) materials: Vec<MaterialReport>,
+    pub(crate) dependencies: Vec<Dependency>,
+    pub(crate) diagnostics: Vec<Diagnostic>,
+    /// The drawn materials that no step found. Their warnings are worded for each report, since
+    /// the suggestions depend on files that the source does not.
+    pub(crate) unresolved: Vec<String>,
+    /// The labels of the user's rules that set something.
+    pub(crate) matched_rules: Vec<String>,
+}
