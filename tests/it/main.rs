@@ -1,4 +1,5 @@
 //! Runs the real `spinney` in scratch folders.
 
 mod build;
+mod scatter;
 mod scratch;

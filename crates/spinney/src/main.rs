@@ -10,6 +10,7 @@ mod build;
 mod convert;
 mod inspect;
 mod output;
+mod scatter;
 
 use std::process::ExitCode;
 
@@ -32,6 +33,8 @@ enum Command {
     Inspect(inspect::Args),
     /// Build every model under a content folder into its products, skipping what is up to date
     Build(build::Args),
+    /// Plant a world around a camera, and write it as a list, a map or a model
+    Scatter(scatter::Args),
 }
 
 fn main() -> ExitCode {
@@ -39,6 +42,7 @@ fn main() -> ExitCode {
         Command::Convert(args) => convert::run(args),
         Command::Inspect(args) => inspect::run(args),
         Command::Build(args) => build::run(args),
+        Command::Scatter(args) => scatter::run(args),
     };
     result.unwrap_or_else(|error| {
         output::error(format_args!("{error:#}"));

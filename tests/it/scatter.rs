@@ -1,0 +1,111 @@
+use std::collections::BTreeMap;
+
+use serde_json::json;
+
+use crate::scratch::Scratch;
+
+const MEADOW: &str = r#"
+settings = { view_area_grid_size = 1, sector_point_density = 2 }
+surface = [{ kind = "plane", height = 3 }]
+area = [{ name = "meadow", descriptors = [{ name = "daisy" }] }]
+"#;
+
+fn with_world(text: &str) -> Scratch {
+    let scratch = Scratch::empty();
+    scratch.write("world.toml", text);
+    scratch
+}
+
+#[test]
+fn a_negative_camera_gives_the_instances_in_query_order() {
+    let scratch = with_world(MEADOW);
+    let run = scratch.succeed(&["scatter", "world.toml", "--camera", "-0.5,-20", "-o", "out.json"]);
+    let daisy = |x: f64, z: f64| {
+        json!({
+            "area": "meadow", "descriptor": "daisy",
+            "position": [x, 3.0, z], "rotation": [0.0, 0.0, 0.0, 1.0], "scale": 1.0,
+        })
+    };
+    let all = [daisy(-16.0, -32.0), daisy(-8.0, -32.0), daisy(-16.0, -24.0), daisy(-8.0, -24.0)];
+    assert_eq!(scratch.json("out.json"), json!({ "version": 1, "instances": all }));
+    assert_eq!((&*run.stdout, &*run.stderr), ("", "wrote 4 instances to out.json\n"));
+}
+
+#[test]
+fn a_bad_world_is_one_error_and_leaves_the_output_alone() {
+    let scratch = with_world(&MEADOW.replace("height", "heigth"));
+    scratch.write("out.json", "earlier");
+    let run = scratch.run(&["scatter", "world.toml", "-o", "out.json"]);
+    let expected = "error: world.toml:3:30: unknown key `heigth`; did you mean `height`?\n";
+    assert_eq!((run.status, &*run.stderr), (1, expected));
+    assert_eq!(scratch.read("out.json"), b"earlier");
+}
+
+#[test]
+fn a_bad_camera_or_output_name_is_wrong_usage() {
+    let scratch = with_world(MEADOW);
+    for (camera, output, reason) in [
+        ("1", "a.json", "two numbers and a comma"),
+        ("nan,0", "a.json", "must be finite"),
+        ("0,1e30", "a.json", "within 1e9 m"),
+        ("0,0", "a.txt", "must end in .json, .png or .glb"),
+    ] {
+        let run = scratch.run(&["scatter", "world.toml", "--camera", camera, "-o", output]);
+        assert!(run.status == 2 && run.stderr.contains(reason), "{run:?}");
+    }
+}
+
+#[test]
+fn a_bare_view_says_why() {
+    let run = with_world("").succeed(&["scatter", "world.toml", "-o", "out.json"]);
+    assert!(run.stderr.starts_with("warning: world.toml: nothing grows: the world has no surface"));
+}
+
+#[test]
+fn the_map_has_a_dot_where_each_instance_stands() {
+    let scratch = with_world(MEADOW);
+    scratch.succeed(&["scatter", "world.toml", "-o", "map.png", "--map-size", "64"]);
+    let decoder = png::Decoder::new(std::io::Cursor::new(scratch.read("map.png")));
+    let mut reader = decoder.read_info().unwrap();
+    let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
+    let stride = reader.next_frame(&mut pixels).unwrap().line_size;
+    let is_green =
+        |x: usize, y: usize| pixels[y * stride + 3 * x] < pixels[y * stride + 3 * x + 1] / 2;
+    assert_eq!([is_green(32, 32), is_green(0, 32), is_green(16, 16)], [true, true, false]);
+}
+
+#[test]
+fn a_model_of_the_world_needs_the_assets() {
+    let scratch = with_world(MEADOW);
+    let run = scratch.run(&["scatter", "world.toml", "-o", "out.glb"]);
+    assert!(run.status == 1 && run.stderr.contains("descriptor `daisy` needs a model"), "{run:?}");
+    assert!(!scratch.path("out.glb").exists());
+}
+
+#[test]
+fn the_sample_grows_five_species_and_its_model_instances_each() {
+    let scratch = Scratch::sample();
+    scratch.succeed(&["scatter", "world.toml", "--camera", "0,0", "-o", "a.json", "-o", "a.glb"]);
+    let mut planted = BTreeMap::new();
+    for instance in scratch.json("a.json")["instances"].as_array().unwrap() {
+        assert!((2.5..38.8).contains(&instance["position"][1].as_f64().unwrap()));
+        *planted.entry(instance["descriptor"].as_str().unwrap().to_owned()).or_insert(0) += 1;
+    }
+    assert_eq!(Vec::from_iter(planted.keys()), ["birch", "bush", "grass", "pine", "rock"]);
+
+    let glb = scratch.json("a.glb");
+    let at = |list: &str, index: &serde_json::Value| &glb[list][index.as_u64().unwrap() as usize];
+    for (name, count) in planted {
+        let group =
+            glb["nodes"].as_array().unwrap().iter().find(|node| node["name"] == name).unwrap();
+        // One child: neither colliders nor coarser levels are drawn.
+        let [part] = &group["children"].as_array().unwrap()[..] else { panic!("{group}") };
+        let attributes = &at("nodes", part)["extensions"]["EXT_mesh_gpu_instancing"]["attributes"];
+        assert_eq!(at("accessors", &attributes["TRANSLATION"])["count"], count);
+        let mesh = at("meshes", &at("nodes", part)["mesh"]);
+        assert!(
+            mesh["primitives"][0]["attributes"]["COLOR_0"].is_null(),
+            "wind weights tint {name}"
+        );
+    }
+}
