@@ -1,5 +1,6 @@
 //! Runs the real `spinney` in scratch folders.
 
 mod build;
+mod convert;
 mod scatter;
 mod scratch;

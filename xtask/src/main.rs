@@ -1,3 +1,54 @@
-//! Runs commands, pipelines and checks from the checkout.
+//! Runs spinney's commands, pipelines and checks from the checkout.
+//!
+//! # Invariants
+//!
+//! - Links no product crate. A product command goes to the optimized `spinney` binary, so there
+//!   is one implementation of each.
 
-fn main() {}
+mod cargo;
+mod ci;
+mod demo;
+mod layers;
+
+use std::env;
+use std::ffi::OsString;
+use std::process::{Command, ExitCode};
+
+const HELP: &str = "\
+Usage: cargo xtask COMMAND [ARGUMENTS]
+
+Pipelines:
+  demo     Build the sample project and plant its world
+  ci       Run the tests, rustfmt, clippy, the docs build and the layer check
+  layers   Check that each crate depends only on lower layers
+
+Any other command goes to an optimized build of spinney. `cargo xtask help` lists those.";
+
+fn main() -> ExitCode {
+    let arguments: Vec<OsString> = env::args_os().skip(1).collect();
+    run(&arguments).unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::FAILURE
+    })
+}
+
+fn run(arguments: &[OsString]) -> anyhow::Result<ExitCode> {
+    let words: Vec<_> = arguments.iter().map(|word| word.to_str().unwrap_or_default()).collect();
+    match words[..] {
+        ["-h" | "--help"] | ["demo" | "ci" | "layers", "-h" | "--help"] => println!("{HELP}"),
+        ["demo"] => demo::run()?,
+        ["ci"] => ci::run()?,
+        ["layers"] => layers::check()?,
+        [] | ["demo" | "ci" | "layers", ..] => {
+            eprintln!("{HELP}");
+            return Ok(ExitCode::from(2));
+        }
+        _ => {
+            let status = Command::new(cargo::build_spinney()?).args(arguments).status()?;
+            return Ok(ExitCode::from(
+                status.code().and_then(|code| code.try_into().ok()).unwrap_or(1),
+            ));
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}

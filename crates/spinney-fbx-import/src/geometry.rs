@@ -20,12 +20,20 @@ pub(crate) fn is_mesh(object: Object<'_>) -> bool {
     object.subtype() != "Shape" && object.record().child("Vertices").is_some()
 }
 
+/// The stored form of the points, polygons and layer elements.
+pub(crate) fn stored(geometry: Record<'_>) -> impl Iterator<Item = &[u8]> {
+    let is_data = |record: &Record<'_>| {
+        record.is("Vertices")
+            || record.is("PolygonVertexIndex")
+            || record.name().starts_with(b"LayerElement")
+    };
+    let records = geometry.children().filter(is_data);
+    records.flat_map(|record| record.children().chain([record])).map(Record::raw_values)
+}
+
 /// Roughly what decoding will cost.
 pub(crate) fn stored_len(geometry: Record<'_>) -> usize {
-    let with_children = |record: Record<'_>| {
-        record.stored_len() + record.children().map(Record::stored_len).sum::<usize>()
-    };
-    geometry.children().filter(|record| !record.is("Properties60")).map(with_children).sum()
+    stored(geometry).map(<[u8]>::len).sum()
 }
 
 /// Decodes a mesh and moves it by `scene_from_file`. Faces in a slot from `slot_count` on get slot 0.

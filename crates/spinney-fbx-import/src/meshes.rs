@@ -77,9 +77,9 @@ pub(crate) fn import<'a>(
 #[derive(PartialEq, Eq, Hash)]
 enum Identity<'a> {
     Object(usize),
-    /// Before version 7000 each instance repeats the mesh, under one attribute name. The size
-    /// guards against different meshes that happen to have one name.
-    Repeated(&'a [u8], usize),
+    /// Before version 7000 each instance repeats the mesh, under one attribute name. Maya gives
+    /// one name to different meshes too, so their data must agree as well.
+    Repeated(&'a [u8], Vec<&'a [u8]>),
 }
 
 fn group<'a>(models: &[Model<'a>]) -> Vec<Shared<'a>> {
@@ -93,7 +93,7 @@ fn group<'a>(models: &[Model<'a>]) -> Vec<Shared<'a>> {
             holder.sources("Deformer").next().is_some() || record.child("Shape").is_some();
         let identity = match record.child("NodeAttributeName").and_then(Record::text) {
             Some(name) if holder.is("Model") && !name.is_empty() && !is_deformed => {
-                Identity::Repeated(name.raw(), geometry::stored_len(record))
+                Identity::Repeated(name.raw(), geometry::stored(record).collect())
             }
             _ => Identity::Object(holder.index()),
         };

@@ -177,9 +177,9 @@ impl<'a> Record<'a> {
         self.children_named(name).next()
     }
 
-    /// The size of the values as they are stored, which tells roughly what decoding will cost.
-    pub fn stored_len(self) -> usize {
-        self.raw_values().len()
+    /// The values as they lie in the file, to compare records or to judge what decoding costs.
+    pub fn raw_values(self) -> &'a [u8] {
+        self.document.entries[self.index].values
     }
 
     /// Where the record's name stands.
@@ -191,10 +191,6 @@ impl<'a> Record<'a> {
     pub fn path(self) -> String {
         let entries = &self.document.entries;
         self.document.path((0..=self.index).filter(|&above| entries[above].end > self.index))
-    }
-
-    pub(crate) fn raw_values(self) -> &'a [u8] {
-        self.document.entries[self.index].values
     }
 
     pub(crate) fn error_at(self, part: &[u8], kind: ErrorKind) -> Error {

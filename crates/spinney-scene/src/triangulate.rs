@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use earcut::Earcut;
 use glam::DVec3;
 
@@ -13,7 +15,7 @@ impl Triangulator {
     /// The triangles of a polygon, as places in `outline`, wound as the outline is.
     ///
     /// The polygon may be concave, bent, or have straight or repeated corners. Of `n` corners
-    /// come `n - 2` triangles, or fewer if the outline crosses or touches itself.
+    /// come `n - 2` triangles, with no gap along the outline.
     pub fn triangulate(&mut self, outline: &[DVec3]) -> &[[u32; 3]] {
         match *outline {
             [] | [_] | [_, _] => &[],
@@ -45,6 +47,7 @@ impl Triangulator {
             self.indices.extend((2..count).flat_map(|corner| [0, corner - 1, corner]));
         } else if self.indices.len() < 3 * (outline.len() - 2) {
             self.restore_skipped_corners(count);
+            self.close_gaps(count);
         }
     }
 
@@ -71,6 +74,30 @@ impl Triangulator {
                 }
             }
             start += 3;
+        }
+    }
+
+    /// Where an outline touches or crosses itself, earcut leaves out loops that have no area or
+    /// no inside. Each is the outline less the triangles' edges, and gets a fan.
+    fn close_gaps(&mut self, count: u32) {
+        let mut open: BTreeSet<[u32; 2]> =
+            (0..count).map(|from| [from, (from + 1) % count]).collect();
+        for &[a, b, c] in self.indices.as_chunks().0 {
+            for [from, to] in [[a, b], [b, c], [c, a]] {
+                if !open.remove(&[from, to]) {
+                    open.insert([to, from]);
+                }
+            }
+        }
+        while let Some([hub, mut from]) = open.pop_first() {
+            while let Some(&[_, to]) = open.range([from, 0]..=[from, u32::MAX]).next() {
+                open.remove(&[from, to]);
+                if to == hub {
+                    break;
+                }
+                self.indices.extend([hub, from, to]);
+                from = to;
+            }
         }
     }
 }
@@ -125,6 +152,17 @@ mod tests {
     #[test]
     fn straight_and_repeated_corners_are_kept() {
         check(&[[0, 0], [1, 0], [2, 0], [3, 0], [3, 3], [3, 3], [0, 3], [0, 2], [0, 1]], 9.0);
+    }
+
+    #[test]
+    fn outline_may_reach_round_a_hole() {
+        let ring = [[0, 0], [3, 0], [3, 3], [0, 3], [0, 0], [1, 1], [1, 2], [2, 2], [2, 1], [1, 1]];
+        check(&ring, 8.0);
+    }
+
+    #[test]
+    fn outline_may_touch_itself() {
+        check(&[[0, 0], [1, 0], [1, 1], [2, 1], [2, 2], [1, 2], [1, 1], [0, 1]], 2.0);
     }
 
     #[test]

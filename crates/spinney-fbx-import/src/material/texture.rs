@@ -134,7 +134,7 @@ impl<'a> Images<'a> {
 
 fn content(video: Object<'_>) -> Option<Record<'_>> {
     // An empty value still takes a few bytes, and no image is that small.
-    video.record().child("Content").filter(|content| content.stored_len() > 8)
+    video.record().child("Content").filter(|content| content.raw_values().len() > 8)
 }
 
 fn paths(texture: Object<'_>) -> Vec<String> {

@@ -1,0 +1,3 @@
+//! The writer, through the public interface.
+
+mod write;

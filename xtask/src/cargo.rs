@@ -1,0 +1,41 @@
+//! Runs Cargo on this workspace, from whichever folder the user is in.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, ensure};
+use serde_json::Value;
+
+pub(crate) fn workspace_root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask lies inside the workspace")
+}
+
+pub(crate) fn command(arguments: &[&str]) -> Command {
+    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    cargo.current_dir(workspace_root()).args(arguments);
+    cargo
+}
+
+/// Runs a program that must succeed, and returns its standard output unless that was redirected.
+pub(crate) fn succeed(command: &mut Command) -> anyhow::Result<String> {
+    let name = Path::new(command.get_program()).file_stem().unwrap_or_default();
+    let words: Vec<_> =
+        [name].into_iter().chain(command.get_args()).map(|word| word.to_string_lossy()).collect();
+    let line = words.join(" ");
+    let output = command
+        .stderr(Stdio::inherit())
+        .output()
+        .with_context(|| format!("cannot run `{line}`"))?;
+    ensure!(output.status.success(), "`{line}` failed");
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+/// Brings the optimized `spinney` up to date, and returns its path.
+pub(crate) fn build_spinney() -> anyhow::Result<PathBuf> {
+    let mut build = command(&["build", "--release", "--package", "spinney", "--bin", "spinney"]);
+    let messages = succeed(build.arg("--message-format=json-render-diagnostics"))?;
+    (messages.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok()))
+        .find_map(|message| message["executable"].as_str().map(PathBuf::from))
+        .context("Cargo built no spinney binary")
+}

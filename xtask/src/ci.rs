@@ -1,0 +1,32 @@
+//! Everything that a change must pass.
+
+use std::process::Stdio;
+
+use crate::{cargo, layers};
+
+const STEPS: [&[&str]; 5] = [
+    &["test", "--workspace", "--locked"],
+    &["fmt", "--all", "--check"],
+    &["clippy", "--workspace", "--all-targets", "--locked", "--", "--deny", "warnings"],
+    // Without threads, as on the web.
+    &[
+        "clippy",
+        "--package",
+        "spinney-fbx-import",
+        "--no-default-features",
+        "--",
+        "--deny",
+        "warnings",
+    ],
+    &["doc", "--workspace", "--no-deps", "--locked"],
+];
+
+pub(crate) fn run() -> anyhow::Result<()> {
+    for step in STEPS {
+        eprintln!("== cargo {}", step.join(" "));
+        let mut command = cargo::command(step);
+        cargo::succeed(command.env("RUSTDOCFLAGS", "--deny warnings").stdout(Stdio::inherit()))?;
+    }
+    eprintln!("== layers");
+    layers::check()
+}

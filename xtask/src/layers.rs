@@ -1,0 +1,83 @@
+//! Holds the crates to the layers of `docs/architecture.md`.
+
+use anyhow::{Context, ensure};
+use serde_json::Value;
+
+use crate::cargo;
+
+/// From the bottom up. A crate may depend only on crates in earlier rows.
+const LAYERS: [&[&str]; 5] = [
+    &["spinney-fbx", "spinney-scene", "spinney-vegetation", "spinney-vfs"],
+    &[
+        "spinney-deps",
+        "spinney-fbx-import",
+        "spinney-gltf",
+        "spinney-material",
+        "spinney-udp",
+        "spinney-world",
+    ],
+    &["spinney-import"],
+    &["spinney-pipeline"],
+    &["spinney"],
+];
+
+/// It may depend on any crate, and serves only tests.
+const STRATEGIES: &str = "spinney-strategies";
+
+pub(crate) fn check() -> anyhow::Result<()> {
+    let metadata =
+        cargo::succeed(&mut cargo::command(&["metadata", "--format-version=1", "--no-deps"]))?;
+    let metadata: Value =
+        serde_json::from_str(&metadata).context("Cargo's metadata is not JSON")?;
+    let packages = metadata["packages"].as_array().context("Cargo's metadata has no packages")?;
+    let faults: Vec<String> = packages.iter().flat_map(faults).collect();
+    ensure!(faults.is_empty(), "the layers are broken:\n  {}", faults.join("\n  "));
+    eprintln!("{} crates keep to their layers", packages.len());
+    Ok(())
+}
+
+fn faults(package: &Value) -> Vec<String> {
+    let name = package["name"].as_str().unwrap_or_default();
+    let layer = |name: &str| LAYERS.iter().position(|row| row.contains(&name));
+    let own = match (name, layer(name)) {
+        (STRATEGIES, _) => LAYERS.len(),
+        ("xtask", _) => 0,
+        (_, Some(own)) => own,
+        (_, None) => return vec![format!("{name} has no layer; give it one in {}", file!())],
+    };
+    let dependencies = package["dependencies"].as_array().into_iter().flatten();
+    (dependencies.filter(|dependency| dependency["path"].is_string()))
+        .filter_map(|dependency| {
+            let other = dependency["name"].as_str()?;
+            let is_allowed = layer(other).is_some_and(|layer| layer < own)
+                || (other == STRATEGIES && dependency["kind"] == "dev");
+            (!is_allowed).then(|| format!("{name} must not depend on {other}"))
+        })
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn fault_count(name: &str, other: &str, kind: Option<&str>) -> usize {
+        faults(&json!({ "name": name, "dependencies": [{ "name": other, "kind": kind, "path": "." }] })).len()
+    }
+
+    #[test]
+    fn only_edges_that_point_down_pass() {
+        assert_eq!(fault_count("spinney-gltf", "spinney-scene", None), 0);
+        assert_eq!(fault_count("spinney-gltf", "spinney-udp", None), 1);
+        assert_eq!(fault_count("spinney-scene", "spinney-gltf", Some("dev")), 1);
+        assert_eq!(fault_count("xtask", "spinney-scene", None), 1);
+        assert_eq!(fault_count("spinney-new", "spinney-scene", None), 1);
+    }
+
+    #[test]
+    fn strategies_serve_only_tests() {
+        assert_eq!(fault_count("spinney-scene", STRATEGIES, Some("dev")), 0);
+        assert_eq!(fault_count("spinney", STRATEGIES, None), 1);
+    }
+}
