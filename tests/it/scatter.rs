@@ -109,3 +109,43 @@ fn the_sample_grows_five_species_and_its_model_instances_each() {
         );
     }
 }
+
+#[test]
+fn every_part_of_an_asset_is_placed_and_a_plane_becomes_ground() {
+    let scratch = Scratch::sample();
+    let world = r#"
+        settings = { view_area_grid_size = 1, sector_point_density = 1 }
+        surface = [{ kind = "plane", height = 3 }]
+        [[area]]
+        name = "lot"
+        descriptors = [{ name = "car", asset = "content/models/vehicles/car.fbx" }]
+        modifiers = [
+            { kind = "scale", range = [2, 2] },
+            { kind = "rotation", min = [0, 90, 0], max = [0, 90, 0] },
+        ]
+    "#;
+    scratch.write("lot.toml", world);
+    scratch.succeed(&["scatter", "lot.toml", "--camera", "16,0", "-o", "lot.glb"]);
+    let (glb, bytes) = (scratch.json("lot.glb"), scratch.read("lot.glb"));
+    let number = |value: &serde_json::Value| value.as_u64().unwrap_or(0) as usize;
+    let node = |name: &str| {
+        glb["nodes"].as_array().unwrap().iter().find(|node| node["name"] == name).unwrap()
+    };
+
+    let ground = &glb["meshes"][number(&node("ground")["mesh"])]["primitives"][0];
+    let corners = &glb["accessors"][number(&ground["attributes"]["POSITION"])];
+    assert_eq!(
+        (&corners["min"], &corners["max"]),
+        (&json!([16.0, 3.0, 0.0]), &json!([32.0, 3.0, 16.0]))
+    );
+
+    let wheel = &node("WheelFL")["extensions"]["EXT_mesh_gpu_instancing"]["attributes"];
+    let accessor = &glb["accessors"][number(&wheel["TRANSLATION"])];
+    let binary = 28 + u32::from_le_bytes(bytes[12..16].try_into().unwrap()) as usize;
+    let view = &glb["bufferViews"][number(&accessor["bufferView"])];
+    let start = binary + number(&view["byteOffset"]) + number(&accessor["byteOffset"]);
+    let floats = bytes[start..].as_chunks::<4>().0;
+    let found = glam::Vec3::from([0, 1, 2].map(|axis| f32::from_le_bytes(floats[axis])));
+    // The wheel is at (0.77, 0.34, 1.28) in the car.
+    assert!(found.abs_diff_eq(glam::Vec3::new(18.56, 3.68, -1.54), 1e-3), "{found}");
+}

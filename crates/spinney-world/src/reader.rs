@@ -121,6 +121,8 @@ impl<'a> Reader<'a, '_> {
             Ok(triangles) => return Ok(triangles),
             Err(error) => error.to_string(),
         };
+        // A host's message usually starts with the path, which ours already gives.
+        let reason = reason.trim_start_matches(&format!("{}: ", path.display())).to_owned();
         Err(value.fault(ErrorKind::Asset { path, reason }))
     }
 

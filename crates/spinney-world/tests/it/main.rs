@@ -19,7 +19,7 @@ const PLANE: &str = r#"surface = [{ kind = "plane" }]"#;
 fn parse(folder: &Path, text: &str) -> Result<WorldFile, Error> {
     let mut read_model = |path: &Path| match path.ends_with("models/wedge.fbx") {
         true => Ok(vec![[DVec3::ZERO, DVec3::new(0.0, 1.0, 2.0), DVec3::X * 2.0]]),
-        false => Err("no such model".into()),
+        false => Err(format!("{}: no such model", path.display()).into()),
     };
     spinney_world::parse(text, &folder.join("world.toml"), &mut read_model)
 }
