@@ -20,9 +20,8 @@ pub(crate) fn run() -> anyhow::Result<()> {
         )
     };
     run(&["build"])?;
-    for (file, _) in PLANTINGS {
-        run(&["scatter", "world.toml", "--camera", "0,0", "-o", file])?;
-    }
+    let outputs = PLANTINGS.map(|(file, _)| ["-o", file]);
+    run(&[&["scatter", "world.toml", "--camera", "0,0"], outputs.as_flattened()].concat())?;
     println!("\nThe results:");
     for (file, what) in [("out", "models, colliders and prefabs")].into_iter().chain(PLANTINGS) {
         println!("  {what:<31}{}", sample.join(file).display());

@@ -77,8 +77,8 @@ pub(crate) fn import<'a>(
 #[derive(PartialEq, Eq, Hash)]
 enum Identity<'a> {
     Object(usize),
-    /// Before version 7000 each instance repeats the mesh, under one attribute name. Maya gives
-    /// one name to different meshes too, so their data must agree as well.
+    /// Before version 7000 each instance repeats the mesh, under one attribute name. Nothing keeps
+    /// different meshes from having one name, so their data must agree as well.
     Repeated(&'a [u8], Vec<&'a [u8]>),
 }
 

@@ -4,7 +4,7 @@ use glam::{DAffine3, DMat3, DVec3, DVec4, Vec2, Vec3, Vec4};
 use spinney_fbx::Record;
 use spinney_scene::{Vertices, Warning};
 
-use super::layer::{Layer, PerCorner, elements};
+use super::layer::{Layer, PerCorner, elements, uv_elements};
 use super::normals;
 use super::polygons::Polygons;
 use crate::{Error, parallel};
@@ -52,7 +52,7 @@ impl Layers {
                     ["Binormals", "BinormalsIndex"],
                     scene_from_file.matrix3,
                 )?,
-                uv_sets: (elements(geometry, "LayerElementUV", "UV").into_iter())
+                uv_sets: (uv_elements(geometry).into_iter())
                     .map(|element| Layer::decode(element, ["UV", "UVIndex"], flip))
                     .collect::<Result<_, _>>()?,
                 color_sets: (elements(geometry, "LayerElementColor", "Colors").into_iter())

@@ -37,10 +37,25 @@ pub(super) fn elements<'a>(geometry: Record<'a>, kind: &str, values: &str) -> Ve
     elements
 }
 
+/// Before version 7000, a set that only one map uses is named for it: `LayerElementEmissiveUV`.
+pub(super) fn uv_elements(geometry: Record<'_>) -> Vec<Record<'_>> {
+    let mut sets = elements(geometry, "LayerElementUV", "UV");
+    for element in geometry.children().filter(|element| element.child("UV").is_some()) {
+        if !element.is("LayerElementUV")
+            && sets.iter().all(|&set| set_name(set) != set_name(element))
+        {
+            sets.push(element);
+        }
+    }
+    sets
+}
+
+fn set_name(element: Record<'_>) -> Text<'_> {
+    element.child("Name").and_then(Record::text).unwrap_or_default()
+}
+
 pub(crate) fn uv_set_names(geometry: Record<'_>) -> Vec<Text<'_>> {
-    (elements(geometry, "LayerElementUV", "UV").into_iter())
-        .map(|element| element.child("Name").and_then(Record::text).unwrap_or_default())
-        .collect()
+    uv_elements(geometry).into_iter().map(set_name).collect()
 }
 
 /// An element as the file has it, before it meets the polygons.

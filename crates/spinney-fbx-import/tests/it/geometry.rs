@@ -76,6 +76,13 @@ fn sets_are_ordered_by_their_numbers() {
 }
 
 #[test]
+fn uv_set_named_for_its_map_is_a_uv_set() {
+    let uvs = element("EmissiveUV", "AllSame", "UV: 0.5,1");
+    let scene = Fbx::new().mesh("", &format!("{SQUARE} {uvs}")).scene();
+    assert_eq!(primitives(&scene)[0].vertices().uv_sets[0][0], Vec2::new(0.5, 0.0));
+}
+
+#[test]
 fn concave_polygon_keeps_its_area_and_needs_no_end_mark() {
     let l_shape = "Vertices: 2,1,0, 1,1,0, 1,2,0, 0,2,0, 0,0,0, 1,0,0, 2,0,0 PolygonVertexIndex: 0,1,2,3,4,5,6";
     let triangles = Fbx::new().mesh("", l_shape).scene().world_triangles();
