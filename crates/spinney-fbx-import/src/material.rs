@@ -2,11 +2,16 @@
 
 mod classic;
 mod links;
+mod physical;
+mod shaders;
 mod texture;
 
+use glam::Vec3;
 use rustc_hash::FxHashMap;
 use spinney_fbx::{Document, Graph, Object, Record};
-use spinney_scene::{Material, MaterialId};
+use spinney_scene::{
+    AlphaMode, ImageChannel, Material, MaterialId, TextureMap, Warning, WarningKind,
+};
 
 use self::texture::{Images, Maps};
 use crate::{Error, Imported, geometry, source, user_properties};
@@ -48,12 +53,55 @@ impl<'a> Materials<'a> {
                 let properties = object.properties();
                 let mut material = Material::new(object.name().to_str());
                 material.properties = user_properties::read(&properties);
-                classic::apply(object, &properties, &maps, self.is_blender_pbr, &mut material);
+                let mut lost = Vec::new();
+                match shaders::identify(object, &properties) {
+                    Some(shader) => {
+                        lost = physical::apply(shader, &properties, &maps, &mut material)
+                    }
+                    None => classic::apply(
+                        object,
+                        &properties,
+                        &maps,
+                        self.is_blender_pbr,
+                        &mut material,
+                    ),
+                }
+                split_shared_map(&mut material);
+                lost.extend(maps.left_out());
+                if !lost.is_empty() {
+                    let message =
+                        format!("material {:?}: left out {}", material.name, lost.join(", "));
+                    output.warnings.push(Warning::new(WarningKind::Unsupported, message));
+                }
                 material.source_images = maps.images(material.base_color_map);
                 self.imported.insert(object.index(), output.scene.add_material(material));
             }
             slots.push(Some(self.imported[&object.index()]));
         }
         Ok(slots)
+    }
+}
+
+/// In FBX a texture replaces the value that it is linked to, and only a weight remains.
+fn replacing(mut map: TextureMap, weight: f32) -> TextureMap {
+    map.factor = Some(Vec3::splat(weight));
+    map
+}
+
+fn set_opacity(material: &mut Material, opacity: f32, map: Option<TextureMap>) {
+    material.base_color.w = opacity.clamp(0.0, 1.0);
+    if opacity < 0.999 {
+        material.alpha_mode = AlphaMode::Blend;
+    }
+    material.opacity_map = map.map(|map| replacing(map, 1.0));
+    material.opacity_map.iter_mut().for_each(|map| map.channel = ImageChannel::Alpha);
+}
+
+/// FBX cannot name a channel. One image for both metalness and roughness is packed as glTF's are.
+fn split_shared_map(material: &mut Material) {
+    if let (Some(metal), Some(rough)) = (&mut material.metallic_map, &mut material.roughness_map)
+        && metal.image == rough.image
+    {
+        (metal.channel, rough.channel) = (ImageChannel::Blue, ImageChannel::Green);
     }
 }

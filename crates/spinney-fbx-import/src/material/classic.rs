@@ -2,9 +2,10 @@
 
 use glam::{DVec3, Vec3};
 use spinney_fbx::{Object, Properties, Record};
-use spinney_scene::{AlphaMode, Material, TextureMap};
+use spinney_scene::{Material, TextureMap};
 
 use super::texture::Maps;
+use super::{replacing, set_opacity};
 
 pub(super) fn apply(
     object: Object<'_>,
@@ -22,14 +23,13 @@ pub(super) fn apply(
         let is_bare = properties.own(&color_name).is_none() && properties.own(name).is_some();
         let bare = color(name);
         let paired = color(&color_name).filter(|_| !is_bare).map(|color| color * factor);
-        let mut map = maps.get(&color_name);
-        map.iter_mut().for_each(|map| map.factor = Some(Vec3::splat(factor)));
+        let map = maps.take(&color_name).map(|map| replacing(map, factor));
         (paired.or(bare).unwrap_or(default), map)
     };
     let (diffuse, diffuse_map) = channel("Diffuse", Vec3::splat(0.8));
     (material.emissive, material.emissive_map) = channel("Emissive", Vec3::ZERO);
     material.base_color_map = diffuse_map;
-    material.normal_map = maps.get("NormalMap");
+    material.normal_map = maps.take("NormalMap");
     material.normal_scale = number("BumpFactor").filter(|&factor| factor != 0.0).unwrap_or(1.0);
 
     let transparency = number("TransparencyFactor").unwrap_or(0.0);
@@ -42,17 +42,23 @@ pub(super) fn apply(
                 * color("TransparentColor").map_or(0.0, |color| color.element_sum() / 3.0)
         }
     };
-    material.base_color = diffuse.extend(opacity.clamp(0.0, 1.0));
-    if opacity < 0.999 {
-        material.alpha_mode = AlphaMode::Blend;
-    }
+    material.base_color = diffuse.extend(1.0);
+    let opacity_maps = ["TransparencyFactor", "TransparentColor"].map(|name| maps.take(name));
+    set_opacity(material, opacity, opacity_maps[0].or(opacity_maps[1]));
 
     let model = object.record().child("ShadingModel").and_then(Record::text).unwrap_or_default();
+    let model =
+        if model.is_empty() { properties.text("ShadingModel").unwrap_or_default() } else { model };
     if !model.raw().eq_ignore_ascii_case(b"lambert") {
         let shininess = number("ShininessExponent").or(number("Shininess")).unwrap_or(20.0);
         material.roughness = (1.0 - shininess.max(0.0).sqrt() / 10.0).clamp(0.0, 1.0);
     }
+    let shininess_maps = ["ShininessExponent", "Shininess"].map(|name| maps.take(name));
+    material.roughness_map = shininess_maps[0].or(shininess_maps[1]).map(|map| replacing(map, 1.0));
+    // Blender links its roughness here as it is.
+    material.roughness_map.iter_mut().for_each(|map| map.inverted = !is_blender_pbr);
     if is_blender_pbr {
+        material.metallic_map = maps.take("ReflectionFactor").map(|map| replacing(map, 1.0));
         material.metallic = number("ReflectionFactor").unwrap_or(0.0).clamp(0.0, 1.0);
     }
 }

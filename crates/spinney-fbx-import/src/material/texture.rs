@@ -1,5 +1,7 @@
 //! Textures, and the images behind them.
 
+use std::cell::Cell;
+
 use glam::{DMat2, DVec2, DVec3};
 use rustc_hash::{FxHashMap, FxHashSet};
 use spinney_fbx::{Graph, Object, Properties, Record, Text};
@@ -9,7 +11,13 @@ use super::links::{TextureLink, is_texture};
 use crate::Imported;
 
 /// The maps of one material, by the property that each is linked to.
-pub(super) struct Maps(Vec<(String, TextureMap)>);
+pub(super) struct Maps(Vec<Linked>);
+
+struct Linked {
+    property: String,
+    map: TextureMap,
+    taken: Cell<bool>,
+}
 
 impl Maps {
     pub(super) fn new<'a>(
@@ -30,21 +38,54 @@ impl Maps {
                     if properties.integer(mode) == Some(1) { Wrap::Clamp } else { Wrap::Repeat }
                 });
                 map.transform = uv_transform(&properties);
-                maps.push((property.clone(), map));
+                let is_repeat = |other: &Linked| other.property == *property && other.map == map;
+                if !maps.iter().any(is_repeat) {
+                    maps.push(Linked { property: property.clone(), map, taken: Cell::new(false) });
+                }
             }
         }
         Self(maps)
     }
 
-    /// The map on a property. Of several layers, the bottom one.
-    pub(super) fn get(&self, property: &str) -> Option<TextureMap> {
-        self.0.iter().find(|(linked, _)| linked.eq_ignore_ascii_case(property)).map(|&(_, map)| map)
+    /// The map on a property, which then counts as used. Of several layers, the bottom one.
+    pub(super) fn take(&self, property: &str) -> Option<TextureMap> {
+        let linked = self.0.iter().find(|linked| linked.property.eq_ignore_ascii_case(property))?;
+        linked.taken.set(true);
+        Some(linked.map)
+    }
+
+    /// Names for the maps and layers that nothing took.
+    pub(super) fn left_out(&self) -> Vec<String> {
+        let taken: Vec<_> = self.0.iter().filter(|linked| linked.taken.get()).collect();
+        let mut names = Vec::new();
+        for linked in self.0.iter().filter(|linked| !linked.taken.get()) {
+            let name =
+                linked.property.rsplit('|').next().unwrap_or_default().escape_debug().to_string();
+            // Exporters link a map to their own shader's input and again to Phong's.
+            let is_native = |linked: &Linked| linked.property.contains('|');
+            let is_echo = taken.iter().any(|other| {
+                other.map.image == linked.map.image && is_native(other) != is_native(linked)
+            });
+            // Stingray's preview lighting and 3ds Max's second list of all maps.
+            let is_bookkeeping =
+                ["TEX_global_", "TEX_brdf_lut", "mapM"].iter().any(|start| name.starts_with(start));
+            let is_layer = taken.iter().any(|other| other.property == linked.property);
+            let name = if is_layer {
+                format!("the upper layers of {name}")
+            } else {
+                format!("the map on {name}")
+            };
+            if !is_echo && !is_bookkeeping && !names.contains(&name) {
+                names.push(name);
+            }
+        }
+        names
     }
 
     /// Every image once, that of `color` first.
     pub(super) fn images(&self, color: Option<TextureMap>) -> Vec<ImageId> {
         let mut seen = FxHashSet::default();
-        let maps = color.into_iter().chain(self.0.iter().map(|&(_, map)| map));
+        let maps = color.into_iter().chain(self.0.iter().map(|linked| linked.map));
         maps.map(|map| map.image).filter(|&image| seen.insert(image)).collect()
     }
 }

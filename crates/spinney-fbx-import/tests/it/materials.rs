@@ -1,4 +1,4 @@
-use glam::{Vec2, Vec4};
+use glam::{Vec2, Vec3, Vec4};
 use spinney_scene::{AlphaMode, Material, Scene, Wrap};
 
 use crate::fixture::{Fbx, SQUARE, import_text, messages, primitives, properties};
@@ -90,4 +90,110 @@ fn old_files_link_textures_through_the_model() {
     );
     let scene = import_text(&text).scene;
     assert_eq!(scene[material(&scene).base_color_map.unwrap().image].name, "b.png");
+}
+
+/// Links a texture of its own to each of the properties.
+fn textured(file: Fbx, inputs: &[&str]) -> Fbx {
+    inputs.iter().enumerate().fold(file, |file, (number, input)| {
+        file.object(&format!("Texture::t{number}"), &format!(r#"FileName: "{number}.png""#))
+            .links(&format!("t{number}>paint.{input}"))
+    })
+}
+
+fn prefixed(prefix: &str, list: &str) -> String {
+    list.split("; ").map(|pair| format!("{prefix}{pair};")).collect()
+}
+
+fn maya(api: &str, list: &str) -> Fbx {
+    painted(&prefixed("Maya|", list))
+        .object("Implementation::i", &properties(&format!("RenderAPI={api:?}")))
+        .links("paint>i")
+}
+
+fn max(class: [u32; 2], group: &str, list: &str) -> Fbx {
+    let [a, b] = class.map(|half| half as i32);
+    let list = prefixed(&format!("3dsMax|{group}|"), list);
+    painted(&format!("3dsMax|ClassIDa={a}; 3dsMax|ClassIDb={b}; {list}"))
+}
+
+#[test]
+fn every_shader_gives_color_metalness_roughness_and_emission() {
+    let standard = "baseColor=1,0.5,0; base=0.5; metalness=0.75; specularRoughness=0.25; emissionColor=1,0,0; emission=2";
+    let files = [
+        maya(
+            "SFX_PBS_SHADER",
+            "base_color=0.5,0.25,0; metallic=0.75; roughness=0.25; emissive=1,0,0; emissive_intensity=2",
+        ),
+        maya("ARNOLD_SHADER_ID", standard),
+        maya("OSL", standard),
+        max(
+            [0x3d6b1cec, 0xdeadc001],
+            "Parameters",
+            "base_color=1,0.5,0,1; base_weight=0.5; metalness=0.75; roughness=0.75; roughness_inv=1; emit_color=1,0,0,1; emission=2",
+        ),
+        max(
+            [0xf1551e33, 0x37fb1337],
+            "Parameters",
+            "base_color=0.5,0.25,0,1; base_metalness=0.75; specular_roughness=0.25; emission_color=1,0,0,1; emission_weight=0.5; emission_luminance=4",
+        ),
+        max(
+            [0xd00f1e00, 0xbe77e500],
+            "main",
+            "baseColor=0.5,0.25,0,1; metalness=0.75; roughness=0.75; useGlossiness=1; emit_color=2,0,0,1",
+        ),
+        max(
+            [0x38420192, 0x45fe4e1b],
+            "main",
+            "baseColor=0.5,0.25,0,1; metalness=0.75; roughness=0.25; emissionColor=2,0,0,1",
+        ),
+    ];
+    for file in files {
+        let scene = file.scene();
+        let found = material(&scene);
+        assert_eq!(
+            (found.base_color, found.metallic, found.roughness, found.emissive),
+            (Vec4::new(0.5, 0.25, 0.0, 1.0), 0.75, 0.25, Vec3::X * 2.0),
+            "{}",
+            file.text()
+        );
+    }
+}
+
+#[test]
+fn map_that_is_switched_off_is_not_shown() {
+    let file = maya("SFX_PBS_SHADER", "base_color=1,1,1; use_color_map=1; use_normal_map=0");
+    let inputs = ["Maya|TEX_color_map", "Maya|TEX_normal_map", "Maya|TEX_brdf_lut"];
+    let scene = textured(file, &inputs).scene();
+    assert_eq!(material(&scene).maps().count(), 1);
+    assert!(material(&scene).base_color_map.is_some());
+}
+
+#[test]
+fn shininess_map_is_glossiness_except_from_blender() {
+    let inverted = |file: Fbx| {
+        material(&textured(file, &["ShininessExponent"]).scene()).roughness_map.unwrap().inverted
+    };
+    assert!(inverted(painted("")));
+    assert!(!inverted(painted("").by_blender()));
+}
+
+#[test]
+fn stated_alpha_mode_is_kept() {
+    let scene =
+        max([0x38420192, 0x45fe4e1b], "main", "alphaMode=2; alphaCutoff=0.25; DoubleSided=1")
+            .scene();
+    assert_eq!(material(&scene).alpha_mode, AlphaMode::Mask { cutoff: 0.25 });
+    assert!(material(&scene).double_sided);
+}
+
+#[test]
+fn all_that_is_lost_is_named_in_one_warning() {
+    let file = maya("OSL", "baseColor=1,1,1; coat=0.5; sheen=0");
+    let file = textured(file, &["Maya|baseColor", "Maya|baseColor", "Maya|specularColor"]);
+    assert_eq!(
+        messages(&file.import()),
+        [
+            r#"material "paint": left out coat, the upper layers of baseColor, the map on specularColor"#
+        ]
+    );
 }

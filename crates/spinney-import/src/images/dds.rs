@@ -1,0 +1,117 @@
+//! The first picture of a DDS file. The `image` crate's reader drops BC1's alpha, which foliage
+//! needs, and knows neither BC5 normal maps, BC7 nor plain pixels.
+
+use image::{Rgba, RgbaImage};
+
+use super::codec::{Fault, check_decoded_size};
+
+/// Fills the 16 RGBA pixels of a block.
+type DecodeBlock = fn(&[u8], &mut [u8]);
+
+const HEADER: usize = 128;
+const DX10_HEADER: usize = 148;
+const HAS_ALPHA: u32 = 0x1;
+const HAS_CODE: u32 = 0x4;
+const IS_GRAY: u32 = 0x2_0000;
+
+pub(super) fn decode(bytes: &[u8]) -> Result<RgbaImage, Fault> {
+    let word = |at: usize| {
+        let word = bytes.get(at..).and_then(<[u8]>::first_chunk);
+        word.map(|&word| u32::from_le_bytes(word)).ok_or(Fault::Damaged)
+    };
+    let size = (word(16)?, word(12)?);
+    check_decoded_size(size)?;
+    let flags = word(80)?;
+    let code = word(84)?.to_le_bytes();
+    let is_dx10 = flags & HAS_CODE != 0 && &code == b"DX10";
+    let data = bytes.get(if is_dx10 { DX10_HEADER } else { HEADER }..).ok_or(Fault::Damaged)?;
+    if flags & HAS_CODE == 0 {
+        let mut masks = [word(92)?, word(96)?, word(100)?, 0];
+        if flags & IS_GRAY != 0 {
+            masks = [masks[0], masks[0], masks[0], 0];
+        }
+        if flags & HAS_ALPHA != 0 {
+            masks[3] = word(104)?;
+        }
+        return plain(data, size, word(88)?, masks);
+    }
+    // The numbers are those of `DXGI_FORMAT`.
+    match (&code, if is_dx10 { word(HEADER)? } else { 0 }) {
+        (b"DXT1", _) | (_, 70..=72) => {
+            blocks(data, size, 8, |from, to| bcdec_rs::bc1(from, to, 16))
+        }
+        (b"DXT3", _) | (_, 73..=75) => {
+            blocks(data, size, 16, |from, to| bcdec_rs::bc2(from, to, 16))
+        }
+        (b"DXT5", _) | (_, 76..=78) => {
+            blocks(data, size, 16, |from, to| bcdec_rs::bc3(from, to, 16))
+        }
+        (b"ATI1" | b"BC4U", _) | (_, 79 | 80) => blocks(data, size, 8, gray_block),
+        (b"ATI2" | b"BC5U", _) | (_, 82 | 83) => blocks(data, size, 16, normal_block),
+        (_, 97..=99) => blocks(data, size, 16, |from, to| bcdec_rs::bc7(from, to, 16)),
+        (_, 27..=29) => plain(data, size, 32, [0xFF, 0xFF00, 0xFF_0000, 0xFF00_0000]),
+        (_, 87 | 90 | 91) => plain(data, size, 32, [0xFF_0000, 0xFF00, 0xFF, 0xFF00_0000]),
+        (_, 0) => Err(Fault::DdsFormat(code.escape_ascii().to_string())),
+        (_, number) => Err(Fault::DdsFormat(number.to_string())),
+    }
+}
+
+fn plain(
+    data: &[u8],
+    (width, height): (u32, u32),
+    bits: u32,
+    masks: [u32; 4],
+) -> Result<RgbaImage, Fault> {
+    if !matches!(bits, 8 | 16 | 24 | 32) {
+        return Err(Fault::DdsFormat(format!("of {bits} bits")));
+    }
+    let stride = bits as usize / 8;
+    let data = data.get(..(width * height) as usize * stride).ok_or(Fault::Damaged)?;
+    let mut image = RgbaImage::new(width, height);
+    for (pixel, stored) in image.pixels_mut().zip(data.chunks_exact(stride)) {
+        let value = stored.iter().rfold(0, |value, &byte| value << 8 | u32::from(byte));
+        let scaled = |mask: u32| (u64::from(value & mask) * 255).checked_div(mask.into());
+        *pixel = Rgba(masks.map(|mask| scaled(mask).unwrap_or(255) as u8));
+    }
+    Ok(image)
+}
+
+fn blocks(
+    data: &[u8],
+    (width, height): (u32, u32),
+    stride: usize,
+    decode: DecodeBlock,
+) -> Result<RgbaImage, Fault> {
+    let across = width.div_ceil(4);
+    let data = data.get(..(across * height.div_ceil(4)) as usize * stride).ok_or(Fault::Damaged)?;
+    let mut image = RgbaImage::new(width, height);
+    let mut pixels = [[0; 4]; 16];
+    for (number, block) in (0..).zip(data.chunks_exact(stride)) {
+        decode(block, pixels.as_flattened_mut());
+        for (place, pixel) in (0..).zip(pixels) {
+            let (x, y) = (number % across * 4 + place % 4, number / across * 4 + place / 4);
+            if let Some(target) = image.get_pixel_mut_checked(x, y) {
+                *target = Rgba(pixel);
+            }
+        }
+    }
+    Ok(image)
+}
+
+fn gray_block(block: &[u8], pixels: &mut [u8]) {
+    let mut grays = [0; 16];
+    bcdec_rs::bc4(block, &mut grays, 4, false);
+    pixels.copy_from_slice(grays.map(|gray| [gray, gray, gray, 255]).as_flattened());
+}
+
+/// BC5 keeps a normal's X and Y, and Z follows from the unit length.
+fn normal_block(block: &[u8], pixels: &mut [u8]) {
+    let mut pairs = [[0; 2]; 16];
+    bcdec_rs::bc5(block, pairs.as_flattened_mut(), 8, false);
+    let normals = pairs.map(|pair| {
+        let [x, y] = pair.map(|byte| f32::from(byte) / 127.5 - 1.0);
+        let z = (1.0 - x * x - y * y).max(0.0).sqrt();
+        [pair[0], pair[1], ((z + 1.0) * 127.5).round() as u8, 255]
+    });
+    pixels.copy_from_slice(normals.as_flattened());
+}
