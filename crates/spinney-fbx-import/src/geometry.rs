@@ -2,6 +2,7 @@
 
 mod attributes;
 mod layer;
+mod lines;
 mod normals;
 mod polygons;
 mod primitives;
@@ -10,20 +11,24 @@ use glam::DAffine3;
 use spinney_fbx::{Element, Object, Record};
 use spinney_scene::{Primitive, Warning};
 
+pub(crate) use attributes::normal_matrix;
 pub(crate) use layer::uv_set_names;
 
 use self::attributes::{Attributes, Layers};
 use self::polygons::Polygons;
+use crate::deform::{Bones, Deformers, Shapes, Weights};
 use crate::{Error, parallel};
 
 pub(crate) fn is_mesh(object: Object<'_>) -> bool {
-    object.subtype() != "Shape" && object.record().child("Vertices").is_some()
+    let points = if object.subtype() == "Line" { "Points" } else { "Vertices" };
+    object.subtype() != "Shape" && object.record().child(points).is_some()
 }
 
 /// The stored form of the points, polygons and layer elements.
 pub(crate) fn stored(geometry: Record<'_>) -> impl Iterator<Item = &[u8]> {
     let is_data = |record: &Record<'_>| {
         record.is("Vertices")
+            || record.is("Points")
             || record.is("PolygonVertexIndex")
             || record.name().starts_with(b"LayerElement")
     };
@@ -36,12 +41,28 @@ pub(crate) fn stored_len(geometry: Record<'_>) -> usize {
     stored(geometry).map(<[u8]>::len).sum()
 }
 
+pub(crate) struct Decoded<'a> {
+    pub(crate) primitives: Vec<Primitive>,
+    pub(crate) deformers: Deformers<'a>,
+    pub(crate) warnings: Vec<Warning>,
+}
+
 /// Decodes a mesh and moves it by `scene_from_file`. Faces in a slot from `slot_count` on get slot 0.
-pub(crate) fn decode(
-    geometry: Record<'_>,
+pub(crate) fn decode<'a>(
+    holder: Object<'a>,
     scene_from_file: DAffine3,
     slot_count: usize,
-) -> Result<(Vec<Primitive>, Vec<Warning>), Error> {
+    bones: &Bones,
+) -> Result<Decoded<'a>, Error> {
+    let geometry = holder.record();
+    if holder.subtype() == "Line" {
+        let deformers = Deformers { skin: None, shapes: Shapes::default() };
+        return Ok(Decoded {
+            primitives: vec![lines::decode(geometry, scene_from_file)?],
+            deformers,
+            warnings: Vec::new(),
+        });
+    }
     let bytes = stored_len(geometry);
     let (polygons, layers) = parallel::join(
         bytes,
@@ -51,7 +72,12 @@ pub(crate) fn decode(
     let (polygons, mut warnings) = polygons?;
     let attributes = Attributes::new(geometry, layers?, &polygons, &mut warnings)?;
     let slots = layer::material_slots(geometry, &polygons, slot_count, &mut warnings)?;
-    Ok((primitives::build(&polygons, &attributes, &slots), warnings))
+    let deformers = Deformers {
+        skin: Weights::decode(holder, bones, &mut warnings)?,
+        shapes: Shapes::decode(holder, scene_from_file, &mut warnings)?,
+    };
+    let primitives = primitives::build(&polygons, &attributes, &deformers, &slots);
+    Ok(Decoded { primitives, deformers, warnings })
 }
 
 /// The numbers of a child record. An absent record has none.

@@ -9,6 +9,8 @@ use glam::DVec3;
 use spinney_fbx::Properties;
 use spinney_scene::Transform;
 
+use crate::models::Model;
+
 /// What stands in for a zero scale that a child must be able to divide out again.
 const LEAST_SCALE: f64 = 1e-7;
 
@@ -53,10 +55,9 @@ impl Scales {
         Self { effective: scale * carried, carried }
     }
 
-    /// Whether a child in this mode needs a helper node above it.
-    pub(crate) fn needs_helper(self, mode: InheritMode) -> bool {
-        let spread = self.effective.max_element() - self.effective.min_element();
-        mode != InheritMode::Usual && spread > 1e-6 * self.effective.abs().max_element()
+    /// Whether a child in an unusual mode needs a helper node above it.
+    pub(crate) fn is_uneven(self) -> bool {
+        is_uneven(self.effective)
     }
 
     /// The transforms of a child's helper, if it has one, and of the child.
@@ -78,6 +79,25 @@ impl Scales {
             (None, local)
         }
     }
+}
+
+pub(crate) fn is_uneven(scale: DVec3) -> bool {
+    scale.max_element() - scale.min_element() > 1e-5 * scale.abs().max_element()
+}
+
+/// Given whose own scale has some trait, says whose carried and whose effective scale has it.
+pub(crate) fn spread(models: &[Model<'_>], own: &[bool]) -> (Vec<bool>, Vec<bool>) {
+    let (mut carried, mut effective): (Vec<bool>, Vec<bool>) = Default::default();
+    for (model, &own) in models.iter().zip(own) {
+        let from_above = model.parent.is_some_and(|parent| match model.inherit {
+            InheritMode::Usual => false,
+            InheritMode::PerAxis => effective[parent],
+            InheritMode::Compensated => carried[parent],
+        });
+        carried.push(from_above);
+        effective.push(from_above || own);
+    }
+    (carried, effective)
 }
 
 /// A scale that is as good as the given one, but that can be divided by.

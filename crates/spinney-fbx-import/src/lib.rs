@@ -22,6 +22,10 @@
 //! - A flaw that can be worked around is a warning, and so is whatever is left out.
 //! - The result does not depend on the number of threads.
 
+mod animation;
+mod channels;
+mod content;
+mod deform;
 mod error;
 mod geometry;
 mod inherit;
@@ -31,8 +35,10 @@ mod models;
 mod nodes;
 mod parallel;
 mod pose;
+mod skins;
 mod source;
 mod space;
+mod unsupported;
 mod user_properties;
 
 use spinney_fbx::Graph;
@@ -60,7 +66,21 @@ pub fn import(bytes: &[u8]) -> Result<Imported, Error> {
 
     let models = models::read(&graph)?;
     let space = space::Space::new(&document, &models, &mut output.warnings);
-    let instances = meshes::import(&document, &graph, &models, &space, &mut output)?;
-    nodes::add(&models, instances, &space, &mut output);
+    let meshes = meshes::import(&document, &graph, &models, &space, &mut output)?;
+    let takes = animation::read(&document, &graph)?;
+    let uneven_scales = animation::uneven_scales(&takes, &models);
+    let placed = nodes::add(&models, meshes.instances, &uneven_scales, &space, &mut output);
+    skins::attach(&meshes.rigs, &placed, &space, &mut output.scene);
+
+    let stage = animation::Stage {
+        graph: &graph,
+        space: &space,
+        models: &models,
+        placed: &placed,
+        blend_channels: &meshes.blend_channels,
+    };
+    let clips = takes.iter().filter_map(|take| animation::bake(take, &stage, &mut output.warnings));
+    output.scene.animations = clips.collect();
+    unsupported::report(&graph, &mut output.warnings);
     Ok(output)
 }

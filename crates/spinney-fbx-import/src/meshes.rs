@@ -4,8 +4,11 @@ use rustc_hash::FxHashMap;
 use spinney_fbx::{Document, Graph, Object, Record};
 use spinney_scene::{Mesh, MeshInstance, Transform};
 
+use crate::deform::{BlendChannel, Bones};
+use crate::geometry::Decoded;
 use crate::material::Materials;
 use crate::models::Model;
+use crate::skins::Rig;
 use crate::space::Space;
 use crate::{Error, Imported, geometry, parallel, pose, user_properties};
 
@@ -16,14 +19,20 @@ struct Shared<'a> {
     users: Vec<usize>,
 }
 
-/// Returns each model's instance, if it has a mesh.
+/// An entry for each model in each list.
+pub(crate) struct Meshes<'a> {
+    pub(crate) instances: Vec<Option<MeshInstance>>,
+    pub(crate) rigs: Vec<Option<Rig>>,
+    pub(crate) blend_channels: Vec<Vec<BlendChannel<'a>>>,
+}
+
 pub(crate) fn import<'a>(
     document: &'a Document<'a>,
     graph: &'a Graph<'a>,
     models: &[Model<'a>],
     space: &Space,
     output: &mut Imported,
-) -> Result<Vec<Option<MeshInstance>>, Error> {
+) -> Result<Meshes<'a>, Error> {
     let offsets: Vec<Transform> =
         models.iter().map(|model| pose::geometric_transform(&model.properties)).collect();
     // An offset that all users agree on goes into the points, which saves each a helper node.
@@ -38,17 +47,34 @@ pub(crate) fn import<'a>(
     };
 
     let all = group(models);
+    let bones = Bones::new(graph, models);
     let bytes = all.iter().map(|shared| geometry::stored_len(shared.holder.record())).sum();
     let decoded = parallel::map(bytes, &all, |shared| {
         let scene_from_file =
             space.scene_from_file() * common_offset(shared).unwrap_or_default().to_affine();
-        geometry::decode(shared.holder.record(), scene_from_file, slot_count(shared))
+        geometry::decode(shared.holder, scene_from_file, slot_count(shared), &bones)
     });
 
     let mut materials = Materials::new(document, graph);
-    let mut instances = vec![None; models.len()];
+    let count = models.len();
+    let mut meshes = Meshes {
+        instances: vec![None; count],
+        rigs: vec![None; count],
+        blend_channels: vec![Vec::new(); count],
+    };
     for (shared, decoded) in all.iter().zip(decoded) {
-        let (primitives, warnings) = decoded?;
+        let Decoded { primitives, deformers, warnings } = decoded?;
+        let rig = deformers.skin.map(|skin| {
+            let mut heaviest = primitives
+                .iter()
+                .flat_map(|primitive| primitive.vertices().influence_sets.first())
+                .flatten();
+            Rig {
+                has_spare_joint: heaviest
+                    .any(|influences| influences.joints[0] == skin.spare_joint()),
+                bindings: skin.bindings,
+            }
+        });
         let first_user = models[shared.users[0]].object.name().to_str();
         output.warnings.extend(warnings.into_iter().map(|warning| warning.at_node(&*first_user)));
         let own_name = Some(shared.holder.name().to_str()).filter(|name| !name.is_empty());
@@ -56,6 +82,7 @@ pub(crate) fn import<'a>(
         if !shared.holder.is("Model") {
             mesh.properties = user_properties::read(&shared.holder.properties());
         }
+        mesh.morph_names.clone_from(&deformers.shapes.names);
         let mesh = output.scene.add_mesh(mesh);
 
         let (is_baked, slots) = (common_offset(shared).is_some(), slot_count(shared));
@@ -68,10 +95,13 @@ pub(crate) fn import<'a>(
                 materials.of_model(models[user].object, shared.holder.record(), output)?;
             // A slot that this user lacks falls back on its first.
             instance.materials.resize(slots, instance.material(0));
-            instances[user] = Some(instance);
+            instance.morph_weights = deformers.shapes.weights();
+            meshes.instances[user] = Some(instance);
+            meshes.rigs[user].clone_from(&rig);
+            meshes.blend_channels[user].clone_from(&deformers.shapes.channels);
         }
     }
-    Ok(instances)
+    Ok(meshes)
 }
 
 #[derive(PartialEq, Eq, Hash)]

@@ -1,10 +1,11 @@
 //! The file's models, in the order of their hierarchy.
 
+use glam::DVec3;
 use spinney_fbx::{Graph, Object, Properties};
 
-use crate::Error;
 use crate::inherit::InheritMode;
 use crate::pose::Pose;
+use crate::{Error, channels};
 
 pub(crate) struct Model<'a> {
     pub(crate) object: Object<'a>,
@@ -13,6 +14,7 @@ pub(crate) struct Model<'a> {
     pub(crate) parent: Option<usize>,
     pub(crate) pose: Pose,
     pub(crate) inherit: InheritMode,
+    pub(crate) is_visible: bool,
 }
 
 /// Depth first, with children in the order of their links, which numbers levels of detail.
@@ -33,8 +35,18 @@ pub(crate) fn read<'a>(graph: &'a Graph<'a>) -> Result<Vec<Model<'a>>, Error> {
         pending.extend(children.map(|child| (child, Some(models.len()))));
         pending[first_child..].reverse();
         let properties = object.properties();
-        let (pose, inherit) = (Pose::read(&properties), InheritMode::read(&properties));
-        models.push(Model { object, properties, parent: above, pose, inherit });
+        let (pose, inherit) = (Pose::read(object, &properties), InheritMode::read(&properties));
+        let visibility = properties
+            .number("Visibility")
+            .unwrap_or_else(|| channels::rest_value(object, b"Visibility", DVec3::ONE).x);
+        models.push(Model {
+            object,
+            properties,
+            parent: above,
+            pose,
+            inherit,
+            is_visible: visibility != 0.0,
+        });
     }
 
     let Some(lost) = all.clone().find(|model| !is_placed[model.index()]) else { return Ok(models) };

@@ -1,60 +1,137 @@
 //! FBX's transform formula, in the file's own axes and units.
 
-use glam::{DQuat, DVec3};
-use spinney_fbx::Properties;
+use std::ops::{Index, IndexMut};
+
+use glam::{DQuat, DVec3, EulerRot};
+use spinney_fbx::{Object, Properties};
 use spinney_scene::Transform;
 
-/// The properties that make up a model's local transform. Angles are in degrees.
+use crate::channels;
+
+/// One of the properties that make up a local transform. Any of them can be animated.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Part {
+    Translation,
+    Rotation,
+    Scaling,
+    PreRotation,
+    PostRotation,
+    RotationOffset,
+    RotationPivot,
+    ScalingOffset,
+    ScalingPivot,
+}
+
+impl Part {
+    pub(crate) const ALL: [Self; 9] = [
+        Self::Translation,
+        Self::Rotation,
+        Self::Scaling,
+        Self::PreRotation,
+        Self::PostRotation,
+        Self::RotationOffset,
+        Self::RotationPivot,
+        Self::ScalingOffset,
+        Self::ScalingPivot,
+    ];
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Translation => "Lcl Translation",
+            Self::Rotation => "Lcl Rotation",
+            Self::Scaling => "Lcl Scaling",
+            Self::PreRotation => "PreRotation",
+            Self::PostRotation => "PostRotation",
+            Self::RotationOffset => "RotationOffset",
+            Self::RotationPivot => "RotationPivot",
+            Self::ScalingOffset => "ScalingOffset",
+            Self::ScalingPivot => "ScalingPivot",
+        }
+    }
+
+    pub(crate) fn is_angle(self) -> bool {
+        matches!(self, Self::Rotation | Self::PreRotation | Self::PostRotation)
+    }
+
+    /// Whether it can make a rotation or a scale move the origin.
+    pub(crate) fn is_pivot(self) -> bool {
+        !self.is_angle() && !matches!(self, Self::Translation | Self::Scaling)
+    }
+}
+
+/// The value of each [`Part`]. Angles are in degrees.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Pose {
-    pub(crate) translation: DVec3,
-    pub(crate) rotation: DVec3,
-    pub(crate) scaling: DVec3,
+    parts: [DVec3; 9],
     pub(crate) order: RotationOrder,
-    pre_rotation: DQuat,
-    post_rotation: DQuat,
-    rotation_offset: DVec3,
-    rotation_pivot: DVec3,
-    scaling_offset: DVec3,
-    scaling_pivot: DVec3,
+    /// Whether the order and the two fixed rotations apply.
+    is_rotation_active: bool,
 }
 
 impl Pose {
-    pub(crate) fn read(properties: &Properties<'_>) -> Self {
-        let offset = |name: &str| vector(properties, name, DVec3::ZERO);
+    pub(crate) fn read(model: Object<'_>, properties: &Properties<'_>) -> Self {
         // With no word on it at all, the SDK takes the rotation space as inactive. Files that
         // rely on that are rarer than those from exporters that just omit the switch.
-        let is_active = properties.integer("RotationActive") != Some(0)
+        let is_rotation_active = properties.integer("RotationActive") != Some(0)
             && properties.integer("RotationSpaceForLimitOnly").unwrap_or(0) == 0;
-        let fixed_rotation = |name: &str| {
-            if is_active { RotationOrder::XYZ.to_quat(offset(name)) } else { DQuat::IDENTITY }
-        };
-        let order = properties.integer("RotationOrder").filter(|_| is_active);
-        Self {
-            translation: offset("Lcl Translation"),
-            rotation: offset("Lcl Rotation"),
-            scaling: vector(properties, "Lcl Scaling", DVec3::ONE),
-            order: RotationOrder::from_code(order.unwrap_or(0)),
-            pre_rotation: fixed_rotation("PreRotation"),
-            post_rotation: fixed_rotation("PostRotation"),
-            rotation_offset: offset("RotationOffset"),
-            rotation_pivot: offset("RotationPivot"),
-            scaling_offset: offset("ScalingOffset"),
-            scaling_pivot: offset("ScalingPivot"),
-        }
+        let order = properties.integer("RotationOrder").filter(|_| is_rotation_active);
+        let is_legacy = model.record().document().version() < 6000;
+        let parts = Part::ALL.map(|part| {
+            let value =
+                vector(properties, part.name(), DVec3::splat((part == Part::Scaling).into()));
+            if is_legacy {
+                channels::rest_value(model, part.name().as_bytes(), value)
+            } else {
+                value
+            }
+        });
+        Self { parts, order: RotationOrder::from_code(order.unwrap_or(0)), is_rotation_active }
+    }
+
+    pub(crate) fn has_pivots(&self) -> bool {
+        Part::ALL.into_iter().any(|part| part.is_pivot() && self[part] != DVec3::ZERO)
     }
 
     /// T · Roff · Rp · Rpre · R · Rpost⁻¹ · Rp⁻¹ · Soff · Sp · S · Sp⁻¹, multiplied out by hand.
     /// No matrix is ever split, so zero and negative scales survive.
     pub(crate) fn local(&self) -> Transform {
-        let rotation =
-            self.pre_rotation * self.order.to_quat(self.rotation) * self.post_rotation.inverse();
-        let from_pivots = self.scaling_offset + self.scaling_pivot
-            - self.scaling * self.scaling_pivot
-            - self.rotation_pivot;
-        let translation =
-            self.translation + self.rotation_offset + self.rotation_pivot + rotation * from_pivots;
-        Transform { translation, rotation, scale: self.scaling }
+        let [
+            translation,
+            angles,
+            scale,
+            pre,
+            post,
+            turn_offset,
+            turn_pivot,
+            scale_offset,
+            scale_pivot,
+        ] = self.parts;
+        let mut rotation = self.order.to_quat(angles);
+        if self.is_rotation_active {
+            rotation = RotationOrder::XYZ.to_quat(pre)
+                * rotation
+                * RotationOrder::XYZ.to_quat(post).inverse();
+        }
+        let from_pivots = scale_offset + scale_pivot - scale * scale_pivot - turn_pivot;
+        Transform {
+            translation: translation + turn_offset + turn_pivot + rotation * from_pivots,
+            rotation,
+            scale,
+        }
+    }
+}
+
+impl Index<Part> for Pose {
+    type Output = DVec3;
+
+    fn index(&self, part: Part) -> &DVec3 {
+        &self.parts[part as usize]
+    }
+}
+
+impl IndexMut<Part> for Pose {
+    fn index_mut(&mut self, part: Part) -> &mut DVec3 {
+        &mut self.parts[part as usize]
     }
 }
 
@@ -87,6 +164,24 @@ impl RotationOrder {
             5 => [2, 1, 0],
             _ => [0, 1, 2],
         })
+    }
+
+    pub(crate) fn to_degrees(self, rotation: DQuat) -> DVec3 {
+        let order = match self.0 {
+            [0, 2, 1] => EulerRot::XZYEx,
+            [1, 2, 0] => EulerRot::YZXEx,
+            [1, 0, 2] => EulerRot::YXZEx,
+            [2, 0, 1] => EulerRot::ZXYEx,
+            [2, 1, 0] => EulerRot::ZYXEx,
+            _ => EulerRot::XYZEx,
+        };
+        let radians: [f64; 3] = rotation.to_euler(order).into();
+        let mut degrees = DVec3::ZERO;
+        self.0
+            .into_iter()
+            .zip(radians)
+            .for_each(|(axis, angle)| degrees[axis] = angle.to_degrees());
+        degrees
     }
 
     pub(crate) fn to_quat(self, degrees: DVec3) -> DQuat {

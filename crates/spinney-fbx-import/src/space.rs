@@ -34,6 +34,10 @@ impl Conversion {
     fn new(meters_per_unit: f64, axes: DMat3) -> Self {
         Self { meters_per_unit, axes, turn: DQuat::from_mat3(&(axes * axes.determinant())) }
     }
+
+    fn matrix(self) -> DAffine3 {
+        DAffine3::from_mat3(self.axes * self.meters_per_unit)
+    }
 }
 
 impl Space {
@@ -84,7 +88,33 @@ impl Space {
 
     /// Converts what lies in a node's local space.
     pub(crate) fn scene_from_file(&self) -> DAffine3 {
-        DAffine3::from_mat3(self.local.axes * self.local.meters_per_unit)
+        self.local.matrix()
+    }
+
+    /// A matrix from one node's local space to another's.
+    pub(crate) fn local_matrix(&self, matrix: DAffine3) -> DAffine3 {
+        self.local.matrix() * matrix * self.local.matrix().inverse()
+    }
+
+    /// A matrix from a node's local space to the world.
+    pub(crate) fn world_matrix(&self, matrix: DAffine3) -> DAffine3 {
+        self.world.matrix() * matrix * self.local.matrix().inverse()
+    }
+
+    /// The length of the file's unit.
+    pub(crate) fn meters(&self) -> f64 {
+        self.world.meters_per_unit
+    }
+
+    /// The length of a unit in a node's local space.
+    pub(crate) fn local_meters(&self) -> f64 {
+        self.local.meters_per_unit
+    }
+
+    /// The rotation that turns -Z and +Y to these directions of a node's local space in the file.
+    pub(crate) fn facing(&self, forward: DVec3, up: DVec3) -> DQuat {
+        let (back, up) = (self.local.axes * -forward, self.local.axes * up);
+        DQuat::from_rotation_axes(up.cross(back), up, back)
     }
 }
 

@@ -4,9 +4,12 @@ use spinney_fbx::{Properties, Property, Value as Raw};
 use spinney_scene::{PropertyMap, Value};
 
 pub(crate) fn read(properties: &Properties<'_>) -> PropertyMap {
+    pairs(properties).collect()
+}
+
+pub(crate) fn pairs(properties: &Properties<'_>) -> impl Iterator<Item = (String, Value)> {
     (properties.iter().filter(|property| property.is_user_defined()))
         .filter_map(|property| Some((property.name().to_string(), value(property)?)))
-        .collect()
 }
 
 /// A number is followed by its bounds and so looks like a vector; only the type tells them apart.

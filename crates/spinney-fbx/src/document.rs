@@ -104,6 +104,11 @@ pub struct Record<'a> {
 }
 
 impl<'a> Record<'a> {
+    /// The document that holds the record.
+    pub fn document(self) -> &'a Document<'a> {
+        self.document
+    }
+
     /// The record's name.
     pub fn name(self) -> &'a [u8] {
         self.document.entries[self.index].name

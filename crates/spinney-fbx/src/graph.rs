@@ -11,7 +11,8 @@ use crate::{Document, Properties, Record, Text, Value};
 /// The objects of a [`Document`], with their links in both directions.
 ///
 /// Links keep the file's order, which numbers material slots, layers and levels of detail. Links
-/// to the scene's root or to unknown objects are dropped.
+/// to the scene's root or to unknown objects are dropped. Files before version 6000 have neither
+/// objects nor links; their `Model`, `Material` and `Link` records are shown as if they had.
 pub struct Graph<'a> {
     objects: Vec<Entry<'a>>,
     by_key: FxHashMap<Key<'a>, usize>,
@@ -66,6 +67,9 @@ impl<'a> Graph<'a> {
             graph.add_object(record);
         }
         graph.links = section("Connections").filter_map(|record| graph.link(record)).collect();
+        if document.version() < 6000 {
+            graph.add_legacy_models(document);
+        }
         let count = graph.objects.len();
         graph.by_destination = Grouped::new(count, graph.links.iter().map(|link| link.destination));
         graph.by_source = Grouped::new(count, graph.links.iter().map(|link| link.source));
@@ -77,13 +81,18 @@ impl<'a> Graph<'a> {
         (0..self.objects.len()).map(|index| Object { graph: self, index })
     }
 
+    /// The object at this place in [`objects`](Self::objects).
+    pub fn object(&self, index: usize) -> Option<Object<'_>> {
+        (index < self.objects.len()).then_some(Object { graph: self, index })
+    }
+
     /// The object with this id or label. Of two with the same one, the first.
     pub fn find<'g>(&'g self, id_or_label: Value<'g>) -> Option<Object<'g>> {
         let graph: &'g Graph<'g> = self;
         graph.by_key.get(&Key::new(id_or_label)?).map(|&index| Object { graph, index })
     }
 
-    fn add_object(&mut self, record: Record<'a>) {
+    fn add_object(&mut self, record: Record<'a>) -> usize {
         let index = self.objects.len();
         if let Some(key) = record.values().next().and_then(Key::new) {
             self.by_key.entry(key).or_insert(index);
@@ -92,6 +101,47 @@ impl<'a> Graph<'a> {
         let label = texts.next().unwrap_or_default();
         let name = label.split_label().map_or(label, |(_, name)| name);
         self.objects.push(Entry { record, name, subtype: texts.next().unwrap_or_default() });
+        index
+    }
+
+    /// Models lie at the top level, hold their materials and skin clusters, and name their children.
+    fn add_legacy_models(&mut self, document: &'a Document<'a>) {
+        let first = self.objects.len();
+        for record in document.records().filter(|record| record.is("Model")) {
+            let index = self.add_object(record);
+            self.objects[index].subtype =
+                record.child("Type").and_then(Record::text).unwrap_or_default();
+        }
+        let link = |source: usize, destination: usize| LinkEntry {
+            source,
+            destination,
+            source_property: None,
+            destination_property: None,
+        };
+        for model in first..self.objects.len() {
+            for record in self.objects[model].record.children() {
+                let named: Vec<usize> = match record.name() {
+                    b"Children" | b"Material" | b"Link" => record
+                        .values()
+                        .filter_map(|label| self.by_key.get(&Key::new(label)?).copied())
+                        .collect(),
+                    _ => continue,
+                };
+                let of_kind = |kind: &str| {
+                    named.iter().copied().find(|&other| self.objects[other].record.is(kind))
+                };
+                let (known_material, bone) = (of_kind("Material"), of_kind("Model"));
+                if record.is("Children") {
+                    self.links.extend(named.into_iter().map(|child| link(child, model)));
+                } else if record.is("Material") {
+                    let material = known_material.unwrap_or_else(|| self.add_object(record));
+                    self.links.push(link(material, model));
+                } else if let Some(bone) = bone {
+                    let cluster = self.add_object(record);
+                    self.links.extend([link(bone, cluster), link(cluster, model)]);
+                }
+            }
+        }
     }
 
     /// `C: "OP", source, destination, property`, where each `P` adds a property of that end.

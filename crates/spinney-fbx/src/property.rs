@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::{Record, Text, Value, Values};
+use crate::{Encoding, Record, Text, Value, Values};
 
 /// The defaults that a file gives for one kind of object.
 pub(crate) type Template<'a> = FxHashMap<&'a [u8], Property<'a>>;
@@ -25,7 +25,10 @@ impl<'a> Properties<'a> {
     pub(crate) fn with_template(record: Record<'a>, template: Option<Arc<Template<'a>>>) -> Self {
         let lists =
             record.children().filter(|list| list.is("Properties70") || list.is("Properties60"));
-        let own = lists.flat_map(Record::children).filter_map(Property::new).collect();
+        let mut own: Vec<_> = lists.flat_map(Record::children).filter_map(Property::new).collect();
+        if record.document().version() < 6000 {
+            own.extend(record.children().map(Property::plain));
+        }
         Self { own, template }
     }
 
@@ -71,11 +74,18 @@ impl<'a> Properties<'a> {
 pub struct Property<'a> {
     name: Text<'a>,
     record: Record<'a>,
+    /// How many of the record's values describe the property. The flags are the last of them.
+    header_len: usize,
 }
 
 impl<'a> Property<'a> {
     fn new(record: Record<'a>) -> Option<Self> {
-        Some(Self { name: record.text()?, record })
+        Some(Self { name: record.text()?, record, header_len: if record.is("P") { 4 } else { 3 } })
+    }
+
+    /// Before version 6000, a setting is an ordinary record.
+    fn plain(record: Record<'a>) -> Self {
+        Self { name: Text::new(record.name(), Encoding::Binary), record, header_len: 0 }
     }
 
     /// The whole name, with any `|` that marks nesting.
@@ -90,13 +100,13 @@ impl<'a> Property<'a> {
 
     /// Whether the property has the flag `U`. Tools put it on their own bookkeeping too.
     pub fn is_user_defined(self) -> bool {
-        self.text_at(self.flags_index()).raw().contains(&b'U')
+        self.text_at(self.header_len.saturating_sub(1)).raw().contains(&b'U')
     }
 
     /// What follows the flags. A user's number is often followed by its least and greatest value.
     pub fn values(self) -> Values<'a> {
         let mut values = self.record.values();
-        values.nth(self.flags_index());
+        values.by_ref().take(self.header_len).for_each(drop);
         values
     }
 
@@ -105,11 +115,12 @@ impl<'a> Property<'a> {
         self.record
     }
 
-    fn flags_index(self) -> usize {
-        if self.record.is("P") { 3 } else { 2 }
-    }
-
     fn text_at(self, index: usize) -> Text<'a> {
-        self.record.values().nth(index).and_then(Value::as_text).unwrap_or_default()
+        self.record
+            .values()
+            .take(self.header_len)
+            .nth(index)
+            .and_then(Value::as_text)
+            .unwrap_or_default()
     }
 }

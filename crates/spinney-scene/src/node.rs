@@ -12,7 +12,7 @@ pub struct Node {
     pub transform: Transform,
     /// A node that is not visible hides all below it.
     pub visible: bool,
-    /// Whether an importer added this empty node to express its one child's transform.
+    /// Whether an importer added this empty node, to express its child's transform or as a spare joint.
     pub helper: bool,
     /// What the node holds.
     pub content: Content,

@@ -30,7 +30,11 @@ impl Layers {
             element.map(|element| Layer::decode(element, names, convert)).transpose()
         };
         let normals = || {
-            let element = elements(geometry, "LayerElementNormal", "Normals").first().copied();
+            // Before version 6000 there are no elements, and the normals lie in the mesh itself.
+            let element = elements(geometry, "LayerElementNormal", "Normals")
+                .first()
+                .copied()
+                .or(geometry.child("Normals").map(|_| geometry));
             directions(element, ["Normals", "NormalsIndex"], normal_matrix(scene_from_file.matrix3))
         };
         let others = || -> Result<Self, Error> {
@@ -54,6 +58,9 @@ impl Layers {
                 )?,
                 uv_sets: (uv_elements(geometry).into_iter())
                     .map(|element| Layer::decode(element, ["UV", "UVIndex"], flip))
+                    .chain(geometry.children_named("GeometryUVInfo").map(|element| {
+                        Layer::decode(element, ["TextureUV", "TextureUVVerticeIndex"], flip)
+                    }))
                     .collect::<Result<_, _>>()?,
                 color_sets: (elements(geometry, "LayerElementColor", "Colors").into_iter())
                     .map(|element| Layer::decode(element, ["Colors", "ColorIndex"], color))
@@ -66,7 +73,7 @@ impl Layers {
 }
 
 /// The inverse transpose, but for its length. Unlike that, it exists for a flattening matrix too.
-pub(super) fn normal_matrix(matrix: DMat3) -> DMat3 {
+pub(crate) fn normal_matrix(matrix: DMat3) -> DMat3 {
     let DMat3 { x_axis: x, y_axis: y, z_axis: z } = matrix;
     DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * matrix.determinant().signum()
 }

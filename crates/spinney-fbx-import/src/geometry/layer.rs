@@ -18,7 +18,11 @@ pub(super) enum Mapping {
 
 impl Mapping {
     pub(super) fn read(element: Record<'_>) -> Option<Self> {
-        match element.child("MappingInformationType")?.text()?.raw() {
+        Self::named(element.child("MappingInformationType")?)
+    }
+
+    fn named(record: Record<'_>) -> Option<Self> {
+        match record.text()?.raw() {
             b"ByPolygonVertex" => Some(Self::Corner),
             b"ByVertice" | b"ByVertex" | b"ByControlPoint" => Some(Self::Point),
             b"ByPolygon" => Some(Self::Polygon),
@@ -62,6 +66,8 @@ pub(crate) fn uv_set_names(geometry: Record<'_>) -> Vec<Text<'_>> {
 pub(super) struct Layer<T> {
     name: &'static str,
     mapping: Option<Mapping>,
+    /// Which guess wins when no mapping is stated and there are as many points as corners.
+    prefers_points: bool,
     values: Vec<T>,
     /// Whether there are indices decides, since writers get `ReferenceInformationType` wrong.
     indices: Vec<i32>,
@@ -78,6 +84,7 @@ impl<T: Copy> Layer<T> {
         Ok(Self {
             name,
             mapping: Mapping::read(element),
+            prefers_points: element.document().version() <= 5000,
             values,
             indices: array(element, index_name)?,
         })
@@ -100,6 +107,7 @@ impl<T: Copy> Layer<T> {
         let slot_count =
             if self.indices.is_empty() { self.values.len() } else { self.indices.len() };
         let mapping = match self.mapping {
+            None if self.prefers_points && slot_count == polygons.points.len() => Mapping::Point,
             // Old files say `ByPolygon` of what is by corner, and some say nothing.
             Some(Mapping::Polygon) | None if slot_count == corner_count => Mapping::Corner,
             None if slot_count == polygons.points.len() => Mapping::Point,
@@ -190,9 +198,11 @@ pub(super) fn material_slots(
     warnings: &mut Vec<Warning>,
 ) -> Result<Vec<u32>, Error> {
     let elements = elements(geometry, "LayerElementMaterial", "Materials");
-    let Some(&element) = elements.first().filter(|_| slot_count > 0) else { return Ok(Vec::new()) };
+    // Before version 6000 the slots lie in the mesh itself.
+    let element = elements.first().copied().or(geometry.child("Materials").map(|_| geometry));
+    let Some(element) = element.filter(|_| slot_count > 0) else { return Ok(Vec::new()) };
     let mut slots: Vec<i32> = array(element, "Materials")?;
-    match Mapping::read(element) {
+    match Mapping::read(element).or_else(|| Mapping::named(element.child("MaterialAssignation")?)) {
         Some(Mapping::Whole) => slots.truncate(1),
         Some(Mapping::Corner) if slots.len() == polygons.corner_points.len() => {
             slots = polygons.iter().map(|corners| slots[corners.start]).collect();

@@ -5,10 +5,16 @@ use spinney_scene::{Primitive, Topology, Triangulator, Vertices, Welder};
 
 use super::attributes::Attributes;
 use super::polygons::Polygons;
+use crate::deform::Deformers;
 
-pub(super) fn build(polygons: &Polygons, attributes: &Attributes, slots: &[u32]) -> Vec<Primitive> {
+pub(super) fn build(
+    polygons: &Polygons,
+    attributes: &Attributes,
+    deformers: &Deformers<'_>,
+    slots: &[u32],
+) -> Vec<Primitive> {
     if polygons.len() == 0 {
-        return point_cloud(polygons).into_iter().collect();
+        return point_cloud(polygons, deformers).into_iter().collect();
     }
     // Polygons of one and two corners are loose points and edges.
     let group = |&polygon: &u32| {
@@ -44,7 +50,12 @@ pub(super) fn build(polygons: &Polygons, attributes: &Attributes, slots: &[u32])
         if polygons.is_mirrored && topology == Topology::Triangles {
             indices.chunks_exact_mut(3).for_each(|triangle| triangle.swap(1, 2));
         }
-        let mut vertices = attributes.gather(polygons, &welder.finish());
+        let corners = welder.finish();
+        let mut vertices = attributes.gather(polygons, &corners);
+        deformers.apply(
+            corners.iter().map(|&corner| polygons.corner_points[corner as usize]),
+            &mut vertices,
+        );
         if topology != Topology::Triangles {
             (vertices.normals, vertices.tangents) = Default::default();
         }
@@ -56,10 +67,12 @@ pub(super) fn build(polygons: &Polygons, attributes: &Attributes, slots: &[u32])
     order.chunk_by(|a, b| group(a) == group(b)).map(build_one).collect()
 }
 
-fn point_cloud(polygons: &Polygons) -> Option<Primitive> {
+fn point_cloud(polygons: &Polygons, deformers: &Deformers<'_>) -> Option<Primitive> {
     let positions: Vec<_> = polygons.points.iter().map(|point| point.as_vec3()).collect();
     let indices: Vec<u32> = (0..positions.len() as u32).collect();
-    Primitive::new(Topology::Points, Vertices::new(positions), indices)
+    let mut vertices = Vertices::new(positions);
+    deformers.apply(indices.iter().copied(), &mut vertices);
+    Primitive::new(Topology::Points, vertices, indices)
         .ok()
         .filter(|cloud| !cloud.indices().is_empty())
 }

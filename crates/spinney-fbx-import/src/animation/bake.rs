@@ -1,0 +1,327 @@
+//! One take as the channels of a clip.
+
+use std::collections::BTreeSet;
+
+use glam::{DQuat, DVec3};
+use rustc_hash::FxHashSet;
+use spinney_fbx::Graph;
+use spinney_scene::{
+    Animation, Channel, Interpolation, NodeId, Track, Transform, Warning, WarningKind,
+};
+
+use super::curve::Curve;
+use super::layers::{Animated, Quantity, Target};
+use super::reduce::{Sampled, Scale, Translation};
+use super::takes::Take;
+use super::timeline::{Inputs, Keys};
+use crate::deform::BlendChannel;
+use crate::inherit::{self, InheritMode, Scales};
+use crate::models::Model;
+use crate::nodes::Placed;
+use crate::parallel;
+use crate::pose::Part;
+use crate::space::Space;
+
+const VISIBILITY: &[u8] = b"Visibility";
+
+/// The scene that a take plays on. The slices have an entry for each model.
+pub(crate) struct Stage<'s> {
+    pub(crate) graph: &'s Graph<'s>,
+    pub(crate) space: &'s Space,
+    pub(crate) models: &'s [Model<'s>],
+    pub(crate) placed: &'s [Placed],
+    pub(crate) blend_channels: &'s [Vec<BlendChannel<'s>>],
+}
+
+fn animated_part<'t>(take: &'t Take<'t>, model: &Model<'_>, part: Part) -> Animated<'t> {
+    let quantity = match part {
+        Part::Rotation => Quantity::Rotation(model.pose.order),
+        Part::Scaling => Quantity::Scale,
+        _ => Quantity::Plain,
+    };
+    Animated::new(
+        &take.layers,
+        (model.object.index(), part.name().as_bytes()),
+        model.pose[part],
+        quantity,
+    )
+}
+
+/// For each model, whether any take gives it a scale that differs between its axes.
+pub(crate) fn uneven_scales(takes: &[Take<'_>], models: &[Model<'_>]) -> Vec<bool> {
+    let is_uneven_in = |take: &Take<'_>, model: &Model<'_>| {
+        let scale = animated_part(take, model, Part::Scaling);
+        let pairs = scale.curves().flat_map(|curve| curve.keys().windows(2));
+        let mut ticks = pairs
+            .flat_map(|pair| [pair[0].tick, pair[0].tick.midpoint(pair[1].tick)])
+            .chain(take.span);
+        scale.leaves_rest() && ticks.any(|tick| inherit::is_uneven(scale.value(tick)))
+    };
+    models.iter().map(|model| takes.iter().any(|take| is_uneven_in(take, model))).collect()
+}
+
+/// The clip, unless the take moves nothing.
+pub(crate) fn bake<'s>(
+    take: &'s Take<'s>,
+    stage: &'s Stage<'s>,
+    warnings: &mut Vec<Warning>,
+) -> Option<Animation> {
+    let baker = Baker::new(take, stage);
+    let indices: Vec<usize> = (0..stage.models.len()).collect();
+    // A key costs about as much to bake as this many bytes do to decode.
+    let work = take.curves().map(|(_, curve)| 64 * curve.keys().len()).sum();
+    let baked = parallel::map(work, &indices, |&index| {
+        let mut baked = Baked::default();
+        baker.transforms(index, &mut baked);
+        baker.visibility(index, &mut baked);
+        baker.morph_weights(index, &mut baked);
+        baked
+    });
+
+    let mut clip = Animation::default();
+    clip.name.clone_from(&take.name);
+    for (model, baked) in stage.models.iter().zip(baked) {
+        if baked.is_coarse {
+            let message = format!(
+                "take {:?} needs too many samples, so it does not meet every frame",
+                take.name
+            );
+            warnings.push(
+                Warning::new(WarningKind::Unsupported, message)
+                    .at_node(model.object.name().to_str()),
+            );
+        }
+        clip.channels.extend(baked.channels);
+    }
+    warnings.extend(baker.left_out());
+    // A take that moves only what a scene cannot hold still has its name and its length.
+    if let (true, Some(first), Some(_)) =
+        (clip.channels.is_empty(), stage.placed.first(), take.curves().next())
+    {
+        let inputs = Inputs { take, curves: Vec::new(), angles: Vec::new() };
+        let mut baked = Baked::default();
+        baked.translation(
+            first.node,
+            inputs.sample(&|_| Translation(baker.transform_at_rest(0).translation)),
+        );
+        clip.channels = baked.channels;
+    }
+    (!clip.channels.is_empty()).then_some(clip)
+}
+
+struct Baker<'s> {
+    take: &'s Take<'s>,
+    stage: &'s Stage<'s>,
+    scales: Vec<Animated<'s>>,
+    /// For each model, whether the take changes the scale that it carries from above, and the
+    /// scale that it hands down.
+    carried_moves: Vec<bool>,
+    effective_moves: Vec<bool>,
+}
+
+impl<'s> Baker<'s> {
+    fn new(take: &'s Take<'s>, stage: &'s Stage<'s>) -> Self {
+        let scales: Vec<_> =
+            stage.models.iter().map(|model| animated_part(take, model, Part::Scaling)).collect();
+        let own_moves: Vec<bool> = scales.iter().map(Animated::leaves_rest).collect();
+        let (carried_moves, effective_moves) = inherit::spread(stage.models, &own_moves);
+        Self { take, stage, scales, carried_moves, effective_moves }
+    }
+
+    fn transform_at_rest(&self, index: usize) -> Transform {
+        let (model, placed) = (&self.stage.models[index], &self.stage.placed[index]);
+        let (_, own) =
+            placed.above.place(model.inherit, model.pose.local(), placed.helper.is_some());
+        self.stage.space.transform(own, model.parent.is_none())
+    }
+
+    /// The ancestors whose animated scales reach a model other than by the usual product, the
+    /// highest first.
+    fn scaling_ancestors(&self, model: &Model<'_>) -> Vec<usize> {
+        let parent = model
+            .parent
+            .filter(|&parent| model.inherit != InheritMode::Usual && self.effective_moves[parent]);
+        let above =
+            |&below: &usize| self.stage.models[below].parent.filter(|_| self.carried_moves[below]);
+        let mut ancestors: Vec<usize> = std::iter::successors(parent, above).collect();
+        ancestors.reverse();
+        ancestors
+    }
+
+    fn transforms(&self, index: usize, baked: &mut Baked) {
+        let Stage { models, placed, space, .. } = *self.stage;
+        let (model, place) = (&models[index], &placed[index]);
+        let parts: Vec<(Part, Animated<'_>)> = (Part::ALL.into_iter())
+            .map(|part| (part, animated_part(self.take, model, part)))
+            .filter(|(_, animated)| animated.has_keys() || animated.leaves_rest())
+            .collect();
+        let ancestors = self.scaling_ancestors(model);
+        let scales_above = |tick: i64| -> Scales {
+            let top = ancestors.first().map_or(place.above, |&top| placed[top].above);
+            ancestors.iter().fold(top, |above, &ancestor| {
+                above.below(
+                    models[ancestor].inherit,
+                    inherit::invertible(self.scales[ancestor].value(tick)),
+                )
+            })
+        };
+        let inherited = || ancestors.iter().flat_map(|&ancestor| self.scales[ancestor].curves());
+
+        // Each track is sampled from just the parts that it depends on.
+        let track = |depends: &dyn Fn(Part) -> bool, inherits: bool| {
+            let used: Vec<_> = parts.iter().filter(|(part, _)| depends(*part)).collect();
+            let curves = |only_angles: bool| -> Vec<&Curve> {
+                let wanted = used.iter().filter(|(part, _)| !only_angles || part.is_angle());
+                wanted.flat_map(|(_, animated)| animated.curves()).collect()
+            };
+            let mut inputs =
+                Inputs { take: self.take, curves: curves(false), angles: curves(true) };
+            inputs.curves.extend(inherited().filter(|_| inherits));
+            let is_needed = !used.is_empty() || (inherits && !ancestors.is_empty());
+            let at = move |tick: i64| -> [Transform; 2] {
+                let mut pose = model.pose;
+                used.iter().for_each(|(part, animated)| pose[*part] = animated.value(tick));
+                let above = if inherits { scales_above(tick) } else { place.above };
+                let (helper, own) = above.place(
+                    model.inherit,
+                    place.dividable(pose.local()),
+                    place.helper.is_some(),
+                );
+                let own = space.transform(own, model.parent.is_none());
+                [helper.map_or(own, |helper| space.transform(helper, false)), own]
+            };
+            is_needed.then_some((inputs, at))
+        };
+
+        let has_pivots = model.pose.has_pivots() || parts.iter().any(|(part, _)| part.is_pivot());
+        if let Some((inputs, at)) = track(&|part| part == Part::Translation || has_pivots, false) {
+            baked.translation(
+                place.helper.unwrap_or(place.node),
+                inputs.sample(&|tick| Translation(at(tick)[0].translation)),
+            );
+        }
+        if let Some((inputs, at)) = track(&Part::is_angle, false) {
+            baked.rotation(place.node, inputs.sample(&|tick| at(tick)[1].rotation));
+        }
+        let own_scale_inherits =
+            place.helper.is_some() || model.inherit == InheritMode::Compensated;
+        if let Some((inputs, at)) = track(&|part| part == Part::Scaling, own_scale_inherits) {
+            baked.scale(place.node, inputs.sample(&|tick| Scale(at(tick)[1].scale)));
+        }
+        if let (Some(helper), Some((inputs, at))) = (place.helper, track(&|_| false, true)) {
+            baked.scale(helper, inputs.sample(&|tick| Scale(at(tick)[0].scale)));
+        }
+    }
+
+    fn scalar(&self, target: Target<'s>, rest: f64) -> Animated<'s> {
+        Animated::new(&self.take.layers, target, DVec3::new(rest, 0.0, 0.0), Quantity::Plain)
+    }
+
+    fn visibility(&self, index: usize, baked: &mut Baked) {
+        let model = &self.stage.models[index];
+        let animated = self.scalar((model.object.index(), VISIBILITY), model.is_visible.into());
+        let inputs =
+            Inputs { take: self.take, curves: animated.curves().collect(), angles: Vec::new() };
+        let mut keys = inputs.sample(&|tick| animated.value(tick).x != 0.0);
+        // Maya keys visibility along with everything else, and few players know this track.
+        if keys.values.iter().any(|&visible| visible != model.is_visible) {
+            keys.interpolation = Interpolation::Step;
+            baked.add(self.stage.placed[index].node, keys, Track::Visibility);
+        }
+    }
+
+    fn morph_weights(&self, index: usize, baked: &mut Baked) {
+        let channels = &self.stage.blend_channels[index];
+        let percents: Vec<_> =
+            channels.iter().map(|channel| self.scalar(channel.driver, channel.percent)).collect();
+        if !percents.iter().any(|percent| percent.has_keys() || percent.leaves_rest()) {
+            return;
+        }
+        let inputs = Inputs {
+            take: self.take,
+            curves: percents.iter().flat_map(Animated::curves).collect(),
+            angles: Vec::new(),
+        };
+        let keys = inputs.sample(&|tick| -> Vec<f64> {
+            channels
+                .iter()
+                .zip(&percents)
+                .flat_map(|(channel, percent)| channel.weights(percent.value(tick).x))
+                .collect()
+        });
+        baked.add(self.stage.placed[index].node, keys, |weights| {
+            Track::MorphWeights(weights.into_iter().flatten().map(|weight| weight as f32).collect())
+        });
+    }
+
+    /// Names the properties that move in the take but have no track.
+    fn left_out(&self) -> Option<Warning> {
+        let Stage { graph, models, blend_channels, .. } = *self.stage;
+        let mut baked: FxHashSet<Target<'_>> =
+            blend_channels.iter().flatten().map(|channel| channel.driver).collect();
+        for model in models {
+            let names =
+                Part::ALL.map(|part| part.name().as_bytes()).into_iter().chain([VISIBILITY]);
+            baked.extend(names.map(|name| (model.object.index(), name)));
+        }
+        let lost: BTreeSet<String> = (self.take.curves())
+            .filter(|(target, curve)| !baked.contains(target) && !curve.is_constant())
+            .filter(|&((object, _), _)| {
+                graph.object(object).is_some_and(|object| !object.is("AnimationLayer"))
+            })
+            .map(|((_, property), _)| format!("{:?}", String::from_utf8_lossy(property)))
+            .collect();
+        let message = format!(
+            "take {:?}: the animation of {} was left out",
+            self.take.name,
+            crate::unsupported::list(lost.iter())?
+        );
+        Some(Warning::new(WarningKind::Unsupported, message))
+    }
+}
+
+/// The channels of one model.
+#[derive(Default)]
+struct Baked {
+    channels: Vec<Channel>,
+    is_coarse: bool,
+}
+
+impl Baked {
+    fn add<T: Sampled>(
+        &mut self,
+        node: NodeId,
+        keys: Keys<T>,
+        track: impl FnOnce(Vec<T>) -> Track,
+    ) {
+        self.is_coarse |= keys.is_coarse;
+        self.channels.push(Channel::new(
+            node,
+            keys.interpolation,
+            keys.times_seconds,
+            track(keys.values),
+        ));
+    }
+
+    fn translation(&mut self, node: NodeId, keys: Keys<Translation>) {
+        self.add(node, keys, |values| {
+            Track::Translation(values.iter().map(|value| value.0.as_vec3()).collect())
+        });
+    }
+
+    fn scale(&mut self, node: NodeId, keys: Keys<Scale>) {
+        self.add(node, keys, |values| {
+            Track::Scale(values.iter().map(|value| value.0.as_vec3()).collect())
+        });
+    }
+
+    /// Keeps neighbors in one hemisphere, for players that do not look for the shorter way.
+    fn rotation(&mut self, node: NodeId, keys: Keys<DQuat>) {
+        let mut last = DQuat::IDENTITY;
+        let follow = |rotation: DQuat| {
+            last = if last.dot(rotation) < 0.0 { -rotation } else { rotation };
+            last.as_quat()
+        };
+        self.add(node, keys, |values| Track::Rotation(values.into_iter().map(follow).collect()));
+    }
+}
