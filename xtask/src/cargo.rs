@@ -33,9 +33,14 @@ pub(crate) fn succeed(command: &mut Command) -> anyhow::Result<String> {
 
 /// Brings the optimized `spinney` up to date, and returns its path.
 pub(crate) fn build_spinney() -> anyhow::Result<PathBuf> {
-    let mut build = command(&["build", "--release", "--package", "spinney", "--bin", "spinney"]);
+    build_release("--bin", "spinney")
+}
+
+/// The same for any program of the root package: `kind` is `--bin` or `--example`.
+pub(crate) fn build_release(kind: &str, name: &str) -> anyhow::Result<PathBuf> {
+    let mut build = command(&["build", "--release", "--package", "spinney", kind, name]);
     let messages = succeed(build.arg("--message-format=json-render-diagnostics"))?;
     (messages.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok()))
         .find_map(|message| message["executable"].as_str().map(PathBuf::from))
-        .context("Cargo built no spinney binary")
+        .with_context(|| format!("Cargo built no {name} binary"))
 }

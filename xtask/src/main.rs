@@ -7,6 +7,7 @@
 
 mod cargo;
 mod ci;
+mod conformance;
 mod demo;
 mod layers;
 
@@ -21,6 +22,8 @@ Pipelines:
   demo     Build the sample project and plant its world
   ci       Run the tests, rustfmt, clippy, the docs build and the layer check
   layers   Check that each crate depends only on lower layers
+  conformance DIR [--at-least PERCENT]
+           Compare spinney with ufbx on every FBX file under DIR
 
 Any other command goes to an optimized build of spinney. `cargo xtask help` lists those.";
 
@@ -43,12 +46,14 @@ fn run(arguments: &[OsString]) -> anyhow::Result<ExitCode> {
             eprintln!("{HELP}");
             return Ok(ExitCode::from(2));
         }
-        _ => {
-            let status = Command::new(cargo::build_spinney()?).args(arguments).status()?;
-            return Ok(ExitCode::from(
-                status.code().and_then(|code| code.try_into().ok()).unwrap_or(1),
-            ));
-        }
+        ["conformance", ..] => return forward(&mut conformance::command(&arguments[1..])?),
+        _ => return forward(Command::new(cargo::build_spinney()?).args(arguments)),
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// Runs a program, and passes on its exit status.
+fn forward(command: &mut Command) -> anyhow::Result<ExitCode> {
+    let code = command.status()?.code();
+    Ok(ExitCode::from(code.and_then(|code| code.try_into().ok()).unwrap_or(1)))
 }
