@@ -1,4 +1,6 @@
-//! Writes a scene graph as GLB.
+//! Reads glTF 2.0 into a scene graph, and writes a scene graph as GLB.
+//!
+//! Start at [`read()`] or [`Export`].
 //!
 //! ```
 //! use spinney_scene::{Node, Scene};
@@ -7,19 +9,25 @@
 //! let car = scene.add_node(None, Node::new("Car"));
 //! let glb = spinney_gltf::Export::new(&scene).to_glb()?;
 //! assert_eq!(glb.node_index(car), Some(0));
-//! assert!(glb.to_bytes().starts_with(b"glTF"));
-//! # Ok::<(), spinney_gltf::WriteError>(())
+//!
+//! let again = spinney_gltf::read(&glb.to_bytes(), &mut |_path| Ok(None))?;
+//! assert!(again.scene.find("Car").is_some());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
 //! # Invariants
 //!
 //! - Knows nothing of rules or FBX, and opens no file.
+//! - Reading checks each value where it is used, never recurses over nodes, and claims memory only
+//!   in proportion to the input. What it repairs or leaves out is a warning.
 //! - What it writes is valid glTF, whatever the scene holds. What it had to change or leave out
 //!   for that is a warning.
 //! - Equal scenes give equal bytes: everything is written in the order of the hierarchy.
 
 mod extras;
+mod read;
 mod write;
 
 pub use extras::value_to_json;
+pub use read::{Imported, ReadError, ReadErrorKind, is_gltf, read};
 pub use write::{Export, Glb, WriteError};

@@ -1,0 +1,100 @@
+//! The file's binary data, and the limit on what may be unpacked from it.
+
+use std::borrow::Cow;
+use std::cell::Cell;
+use std::collections::HashMap;
+use std::io;
+
+use super::uri::{self, Uri};
+use super::{Field, ReadErrorKind, Result};
+
+/// Accessors may overlap or have no data, so a small file can describe any amount. It may unpack
+/// to this much, and `BYTES_PER_INPUT_BYTE` times its size besides.
+const FREE_BYTES: usize = 64 << 20;
+const BYTES_PER_INPUT_BYTE: usize = 256;
+
+pub(super) struct Buffers<'a> {
+    /// Each file is here once, however many buffers name it.
+    contents: Vec<Cow<'a, [u8]>>,
+    content_of_buffer: Vec<usize>,
+    limit_bytes: usize,
+    claimed_bytes: Cell<usize>,
+    pub(super) replaced_numbers: Cell<bool>,
+}
+
+impl<'a> Buffers<'a> {
+    pub(super) fn load(
+        root: Field<'_>,
+        mut chunk: Option<&'a [u8]>,
+        mut input_bytes: usize,
+        read_buffer: &mut dyn FnMut(&str) -> io::Result<Option<Vec<u8>>>,
+    ) -> Result<Self> {
+        let (mut contents, mut content_of_buffer) = (Vec::new(), Vec::new());
+        let mut files = HashMap::new();
+        for buffer in root.list("buffers")? {
+            let next = contents.len();
+            if let Some(chunk) = chunk.take_if(|_| buffer.get("uri").is_none()) {
+                contents.push(Cow::Borrowed(chunk));
+                content_of_buffer.push(next);
+                continue;
+            }
+            let uri = buffer.need("uri")?;
+            let bytes = match uri::parse(uri.text()?).map_err(|kind| uri.error(kind))? {
+                Uri::Data(bytes) => bytes,
+                Uri::Path(path) => {
+                    let known = *files.entry(path.clone()).or_insert(next);
+                    if known != next {
+                        content_of_buffer.push(known);
+                        continue;
+                    }
+                    let bytes = file(path, read_buffer).map_err(|kind| uri.error(kind))?;
+                    input_bytes += bytes.len();
+                    bytes
+                }
+            };
+            contents.push(Cow::Owned(bytes));
+            content_of_buffer.push(next);
+        }
+        Ok(Self {
+            contents,
+            content_of_buffer,
+            limit_bytes: input_bytes.saturating_mul(BYTES_PER_INPUT_BYTE).saturating_add(FREE_BYTES),
+            claimed_bytes: Cell::new(0),
+            replaced_numbers: Cell::new(false),
+        })
+    }
+
+    /// The bytes of an entry of `bufferViews`.
+    pub(super) fn view(&self, view: Field<'_>) -> Result<&[u8]> {
+        let content = *view.need("buffer")?.pick(&self.content_of_buffer, "buffers")?;
+        part(view, &self.contents[content], view.need("byteLength")?.count()?)
+    }
+
+    /// Comes before every allocation whose size the file chooses.
+    pub(super) fn claim(&self, owner: Field<'_>, count: usize, item_bytes: usize) -> Result<()> {
+        let claimed = count.saturating_mul(item_bytes).saturating_add(self.claimed_bytes.get());
+        if claimed > self.limit_bytes {
+            return Err(owner.error(ReadErrorKind::TooLarge { limit_bytes: self.limit_bytes }));
+        }
+        self.claimed_bytes.set(claimed);
+        Ok(())
+    }
+}
+
+/// The `length` bytes from the `byteOffset` of `owner`.
+pub(super) fn part<'b>(owner: Field<'_>, bytes: &'b [u8], length: usize) -> Result<&'b [u8]> {
+    let start = owner.or("byteOffset", Field::count, 0)?;
+    let needed = start.saturating_add(length);
+    let beyond = || owner.error(ReadErrorKind::OutOfBounds { needed, available: bytes.len() });
+    bytes.get(start..needed).ok_or_else(beyond)
+}
+
+fn file(
+    path: String,
+    read_buffer: &mut dyn FnMut(&str) -> io::Result<Option<Vec<u8>>>,
+) -> Result<Vec<u8>, ReadErrorKind> {
+    match read_buffer(&path) {
+        Ok(bytes) => bytes.ok_or(ReadErrorKind::BufferNotFound { path }),
+        Err(cause) => Err(ReadErrorKind::BufferUnreadable { path, cause }),
+    }
+}
