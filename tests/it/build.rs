@@ -78,9 +78,9 @@ fn check_rebuild(scratch: &Scratch, expected: &[(&str, &str)]) {
 #[test]
 fn the_sample_builds_without_flags_or_warnings_and_only_once() {
     let scratch = Scratch::sample();
-    assert!(scratch.succeed(&["build", "--strict"]).stderr.starts_with("14 built;"));
+    assert!(scratch.succeed(&["build", "--strict"]).stderr.starts_with("15 built;"));
     let again = scratch.succeed(&["build"]);
-    assert_eq!((again.stdout.as_str(), &again.stderr[..9]), ("", "14 fresh;"));
+    assert_eq!((again.stdout.as_str(), &again.stderr[..9]), ("", "15 fresh;"));
 
     let pine = scratch.json("out/models/nature/pine.fbx.glb");
     let attributes = &pine["meshes"][0]["primitives"][0]["attributes"];
@@ -143,7 +143,7 @@ fn a_failed_source_keeps_its_products_and_stops_no_other() {
     assert_eq!(run.status, 1);
     assert!(run.stderr.contains(&format!("error: {GATE}: ")), "{}", run.stderr);
     assert!(run.stderr.contains("crate.fbx.toml: line 2: rule 1: `o3de.default.lod` is 9"));
-    assert!(run.stderr.contains("5 built, 2 failed"));
+    assert!(run.stderr.contains("6 built, 2 failed"));
     assert!(products(&scratch.path("out")) == before);
 }
 
@@ -179,8 +179,8 @@ fn unusable_folders_are_refused_before_anything_is_written() {
 fn an_output_folder_inside_the_content_is_not_content() {
     let scratch = props();
     scratch.succeed(&["build", "-o", "content/out"]);
-    assert!(scratch.succeed(&["build", "-o", "content/out"]).stderr.starts_with("7 fresh;"));
-    assert!(scratch.succeed(&["build"]).stderr.starts_with("7 built;"));
+    assert!(scratch.succeed(&["build", "-o", "content/out"]).stderr.starts_with("8 fresh;"));
+    assert!(scratch.succeed(&["build"]).stderr.starts_with("8 built;"));
 }
 
 #[test]

@@ -2,5 +2,6 @@
 
 mod build;
 mod convert;
+mod gltf;
 mod scatter;
 mod scratch;

@@ -40,6 +40,9 @@ impl<F: FnMut(Link<'_>) -> io::Result<Option<Vec<u8>>>> LinkedFiles for F {
 ///
 /// A texture is tried at each of its paths, `..` included. Then ever shorter ends of those paths
 /// are tried below the model's folder, and the bare file name in `NAME.fbm` and `textures` too.
+///
+/// Any bytes pass for a buffer, so one is read only from below the model's folder, and a path or
+/// a symbolic link that leads elsewhere is an error.
 #[derive(Debug, Clone)]
 pub struct BesideModel {
     folder: PathBuf,
@@ -55,7 +58,26 @@ impl BesideModel {
         Self { folder: folder.to_owned(), media_folder: format!("{stem}.fbm") }
     }
 
-    fn find(&self, link: Link<'_>) -> Option<PathBuf> {
+    fn find_buffer(&self, path: &str) -> io::Result<Option<PathBuf>> {
+        let outside =
+            || io::Error::new(io::ErrorKind::PermissionDenied, "it is outside the model's folder");
+        if path.starts_with(['/', '\\']) || path.contains(':') {
+            return Err(outside());
+        }
+        let mut parts = Vec::new();
+        for part in path.split(['/', '\\']) {
+            match part {
+                "" | "." => {}
+                ".." => _ = parts.pop().ok_or_else(outside)?,
+                name => parts.push(name),
+            }
+        }
+        let Some(found) = self.below(&parts) else { return Ok(None) };
+        let real = found.canonicalize()?;
+        if real.starts_with(self.folder.canonicalize()?) { Ok(Some(real)) } else { Err(outside()) }
+    }
+
+    fn find_texture(&self, link: Link<'_>) -> Option<PathBuf> {
         let split: Vec<Vec<&str>> = (link.paths.iter())
             .map(|path| path.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect())
             .collect();
@@ -99,7 +121,13 @@ impl BesideModel {
 
 impl LinkedFiles for BesideModel {
     fn read(&mut self, link: Link<'_>) -> io::Result<Option<Vec<u8>>> {
-        self.find(link).map(fs::read).transpose()
+        let found = match link.kind {
+            LinkKind::Texture => self.find_texture(link),
+            LinkKind::Buffer => {
+                link.paths.first().map_or(Ok(None), |path| self.find_buffer(path))?
+            }
+        };
+        found.map(fs::read).transpose()
     }
 }
 

@@ -1,4 +1,4 @@
-//! Loads a model file of any supported format, with the textures that it links.
+//! Loads an FBX or glTF file, with the buffers and textures that it links.
 //!
 //! Start at [`import_file`]. To decide yourself where linked files come from, use [`import`].
 //!
@@ -27,6 +27,9 @@ use spinney_scene::{Scene, Warning};
 
 pub use files::{BesideModel, Link, LinkKind, LinkedFiles};
 
+/// How the text starts that Git LFS leaves in place of a file that was not fetched.
+const LFS_POINTER: &[u8] = b"version https://git-lfs";
+
 /// A scene, and what had to be repaired or left out to get it.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
@@ -44,6 +47,12 @@ pub enum Error {
     /// They are not sound FBX.
     #[error(transparent)]
     Fbx(#[from] spinney_fbx_import::Error),
+    /// They are not sound glTF.
+    #[error(transparent)]
+    Gltf(#[from] spinney_gltf::ReadError),
+    /// They are in neither format.
+    #[error("not an FBX or glTF file")]
+    UnknownFormat,
     /// They only point at the model.
     #[error("this is a Git LFS pointer, not the model; run `git lfs pull`")]
     LfsPointer,
@@ -65,11 +74,11 @@ pub struct FileError {
 
 /// Loads a model from its bytes, asking `files` for whatever it links.
 pub fn import(bytes: &[u8], files: &mut dyn LinkedFiles) -> Result<Imported, Error> {
-    if bytes.starts_with(b"version https://git-lfs") {
+    if bytes.starts_with(LFS_POINTER) {
         return Err(Error::LfsPointer);
     }
-    let fbx = spinney_fbx_import::import(bytes)?;
-    let mut imported = Imported { scene: fbx.scene, warnings: fbx.warnings };
+    let mut imported =
+        if spinney_gltf::is_gltf(bytes) { import_gltf(bytes, files)? } else { import_fbx(bytes)? };
     images::load(&mut imported, files);
     Ok(imported)
 }
@@ -79,4 +88,28 @@ pub fn import_file(path: &Path) -> Result<Imported, FileError> {
     let imported = (fs::read(path).map_err(Error::Read))
         .and_then(|bytes| import(&bytes, &mut BesideModel::new(path)));
     imported.map_err(|error| FileError { path: path.to_owned(), error })
+}
+
+fn import_fbx(bytes: &[u8]) -> Result<Imported, Error> {
+    match spinney_fbx_import::import(bytes) {
+        Ok(fbx) => Ok(Imported { scene: fbx.scene, warnings: fbx.warnings }),
+        Err(spinney_fbx_import::Error::Syntax(error))
+            if error.kind == spinney_fbx::ErrorKind::NotFbx =>
+        {
+            Err(Error::UnknownFormat)
+        }
+        Err(error) => Err(error.into()),
+    }
+}
+
+fn import_gltf(bytes: &[u8], files: &mut dyn LinkedFiles) -> Result<Imported, Error> {
+    let gltf = spinney_gltf::read(bytes, &mut |path| match files
+        .read(Link { kind: LinkKind::Buffer, paths: &[path.to_owned()] })?
+    {
+        Some(bytes) if bytes.starts_with(LFS_POINTER) => {
+            Err(io::Error::other("it is a Git LFS pointer; run `git lfs pull`"))
+        }
+        found => Ok(found),
+    })?;
+    Ok(Imported { scene: gltf.scene, warnings: gltf.warnings })
 }

@@ -107,7 +107,8 @@ impl<'a, const N: usize> Accessor<'a, N> {
             Ok((part(field, buffers.view(view)?, length)?, stride))
         })?;
         let normalized = field.or("normalized", Field::switch, false)?;
-        let sparse = field.optional("sparse", |sparse| read_sparse(sparse, buffers, count, size))?;
+        let sparse =
+            field.optional("sparse", |sparse| read_sparse(sparse, buffers, count, size))?;
         let (replaced, replacements) = sparse.unwrap_or_default();
         Ok(Self { field, count, buffers, component, normalized, dense, replaced, replacements })
     }
@@ -188,7 +189,11 @@ fn read_sparse<'a>(
         return Err(indices.error(ReadErrorKind::unexpected("rising indices", found)));
     }
     if let Some(index) = places.last().map(|&last| last as usize).filter(|&it| it >= elements) {
-        return Err(indices.error(ReadErrorKind::Index { index, count: elements, list: "elements" }));
+        return Err(indices.error(ReadErrorKind::Index {
+            index,
+            count: elements,
+            list: "elements",
+        }));
     }
     Ok((places, bytes(sparse.need("values")?, element_bytes)?))
 }

@@ -101,7 +101,9 @@ impl<'a> Reader<'a> {
             "STEP" => Interpolation::Step,
             "LINEAR" => Interpolation::Linear,
             "CUBICSPLINE" => Interpolation::Cubic,
-            _ => return Err(sampler.need("interpolation")?.expected("STEP, LINEAR or CUBICSPLINE")),
+            _ => {
+                return Err(sampler.need("interpolation")?.expected("STEP, LINEAR or CUBICSPLINE"));
+            }
         };
         self.buffers.claim(sampler, 1, size_of::<Channel>())?;
         let input = Accessor::<1>::open(sampler.need("input")?, self.buffers)?;
@@ -141,7 +143,8 @@ struct Output<'r, 'a> {
 
 impl Output<'_, '_> {
     fn values<const N: usize, T: Copy>(&self, make: fn([f32; N]) -> T) -> Result<Vec<T>> {
-        let accessor = Accessor::open(self.reference, self.reader.buffers)?.with_count(self.count)?;
+        let accessor =
+            Accessor::open(self.reference, self.reader.buffers)?.with_count(self.count)?;
         let values = accessor.floats(accessor.all(), make)?;
         if !self.drops_slopes {
             return Ok(values);

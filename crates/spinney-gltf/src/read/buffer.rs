@@ -58,7 +58,9 @@ impl<'a> Buffers<'a> {
         Ok(Self {
             contents,
             content_of_buffer,
-            limit_bytes: input_bytes.saturating_mul(BYTES_PER_INPUT_BYTE).saturating_add(FREE_BYTES),
+            limit_bytes: input_bytes
+                .saturating_mul(BYTES_PER_INPUT_BYTE)
+                .saturating_add(FREE_BYTES),
             claimed_bytes: Cell::new(0),
             replaced_numbers: Cell::new(false),
         })

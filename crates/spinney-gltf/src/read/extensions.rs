@@ -43,7 +43,8 @@ impl Reader<'_> {
                 let keys = value.as_object().into_iter().flatten().map(|(key, _)| key.as_str());
                 if key == "extras" {
                     let is_empty = *value == Json::Null || value.is_object() && keys.count() == 0;
-                    extras.extend((!is_empty && !WITH_PROPERTIES.contains(&owner)).then_some(owner));
+                    extras
+                        .extend((!is_empty && !WITH_PROPERTIES.contains(&owner)).then_some(owner));
                     continue;
                 }
                 if key == "extensions" {

@@ -113,7 +113,8 @@ impl<'a> Reader<'a> {
         if let Some(visibility) = field.extension("KHR_node_visibility") {
             node.visible = visibility.or("visible", Field::switch, true)?;
         }
-        let matrix = field.optional("matrix", Field::doubles)?.map(|it| DMat4::from_cols_array(&it));
+        let matrix =
+            field.optional("matrix", Field::doubles)?.map(|it| DMat4::from_cols_array(&it));
         // Some exporters write an identity matrix beside the real transform.
         if let Some(matrix) = matrix.filter(|&matrix| matrix != DMat4::IDENTITY) {
             let matrix = DAffine3::from_mat4(matrix);

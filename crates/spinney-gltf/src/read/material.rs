@@ -58,7 +58,8 @@ impl<'a> Reader<'a> {
         };
         material.metallic = 1.0;
         if let Some(pbr) = field.get("pbrMetallicRoughness") {
-            material.base_color = Vec4::from(pbr.or("baseColorFactor", Field::singles, [1.0; 4])?);
+            material.base_color =
+                Vec4::from(pbr.or("baseColorFactor", Field::singles, [1.0; 4])?);
             material.metallic = pbr.or("metallicFactor", Field::single, 1.0)?;
             material.roughness = pbr.or("roughnessFactor", Field::single, 1.0)?;
             material.base_color_map = map(pbr, "baseColorTexture", ImageChannel::Gray)?;
@@ -120,8 +121,10 @@ impl<'a> Reader<'a> {
         }
         if let Some(sampler) = texture.optional("sampler", |it| it.follow("samplers"))? {
             const NEAREST: usize = 9728;
-            map.wrap =
-                [sampler.or("wrapS", wrap, Wrap::Repeat)?, sampler.or("wrapT", wrap, Wrap::Repeat)?];
+            map.wrap = [
+                sampler.or("wrapS", wrap, Wrap::Repeat)?,
+                sampler.or("wrapT", wrap, Wrap::Repeat)?,
+            ];
             if sampler.optional("magFilter", Field::count)? == Some(NEAREST) {
                 map.filter = Filter::Nearest;
             }

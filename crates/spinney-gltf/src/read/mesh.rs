@@ -49,7 +49,8 @@ impl<'a> Reader<'a> {
 
     fn mesh(&mut self, index: usize, field: Field<'a>, ids: &[MaterialId]) -> Result<Template> {
         let primitives: Vec<_> = field.list("primitives")?.collect();
-        let has = |name: &str| primitives.iter().any(|it| it.json["attributes"].get(name).is_some());
+        let has =
+            |name: &str| primitives.iter().any(|it| it.json["attributes"].get(name).is_some());
         let colors_are_data = has("_COLOR_0") && !has("COLOR_0");
         let morph_count = (primitives.iter())
             .try_fold(0, |most, it| it.list("targets").map(|targets| targets.len().max(most)))?;
@@ -79,7 +80,8 @@ impl<'a> Reader<'a> {
         });
         let mut instance = MeshInstance::new(self.scene.add_mesh(mesh));
         instance.materials = materials;
-        instance.morph_weights = field.list("weights")?.map(Field::single).collect::<Result<_>>()?;
+        instance.morph_weights =
+            field.list("weights")?.map(Field::single).collect::<Result<_>>()?;
         instance.morph_weights.truncate(morph_count);
         Ok(Template { instance, morph_count, last_joint })
     }

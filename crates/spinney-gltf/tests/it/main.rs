@@ -1,3 +1,7 @@
-//! The writer, through the public interface.
+//! The reader and the writer, through the public interface.
 
+mod fixture;
+mod read;
+mod refusals;
+mod round_trip;
 mod write;
