@@ -145,8 +145,10 @@ impl<'a> Around<'a> {
             let fraction = into.seconds / seconds;
             slope = (slope + (1.0 - fraction) * into.slope() + fraction * out.slope()) / 2.0;
             let toward = if bias > 0.0 { out.slope() } else { into.slope() };
+            let direction = if (toward - slope).abs() > 1e-9 { toward - slope } else { bias };
             slope += (toward - slope) * bias.abs();
-            slope += 40.0 * (bias.abs() - 5.0).max(0.0).powi(2) * bias.signum();
+            // Beyond 500%, MotionBuilder's bias grows without regard to the keys.
+            slope += (40.0 * (bias.abs() - 5.0).max(0.0).powi(2)).copysign(direction);
         }
         if key.has(flag::PROGRESSIVE_CLAMP) {
             let left_weight = self.earlier.map_or(USUAL_WEIGHT, |earlier| earlier.weights[1]);

@@ -5,7 +5,7 @@ use spinney_fbx::{Object, Record};
 use spinney_scene::{MorphOffsets, Warning, WarningKind};
 
 use crate::geometry::{array, normal_matrix};
-use crate::{Error, channels, source};
+use crate::{Error, source};
 
 /// One slider, which moves through one or more targets.
 #[derive(Debug, Clone)]
@@ -73,8 +73,7 @@ impl<'a> Shapes<'a> {
         // Up to version 7100 the shapes lie in the mesh, each driven by a property of its name.
         for shape in holder.record().children_named("Shape") {
             let name = shape.text().unwrap_or_default();
-            let percent = (holder.properties().number(&name.to_str()))
-                .unwrap_or_else(|| channels::rest_value(holder, name.raw(), DVec3::ZERO).x);
+            let percent = holder.properties().number(&name.to_str()).unwrap_or(0.0);
             shapes.channels.push(BlendChannel {
                 driver: (holder.index(), name.raw()),
                 percent,

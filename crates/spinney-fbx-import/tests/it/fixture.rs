@@ -15,7 +15,6 @@ pub(crate) struct Fbx {
     settings: String,
     objects: String,
     links: String,
-    tail: String,
 }
 
 /// `Name=1,2,3; Other="text"` as a `Properties70` record. A name that ends in `:Type` is a user's.
@@ -31,8 +30,8 @@ pub(crate) fn properties(list: &str) -> String {
 impl Fbx {
     /// A file in meters, Y up.
     pub(crate) fn new() -> Self {
-        let (header, objects, links, tail) = Default::default();
-        Self { header, settings: "UnitScaleFactor=100".into(), objects, links, tail }
+        let (header, objects, links) = Default::default();
+        Self { header, settings: "UnitScaleFactor=100".into(), objects, links }
     }
 
     pub(crate) fn header(self, body: &str) -> Self {
@@ -81,10 +80,10 @@ impl Fbx {
     }
 
     pub(crate) fn text(&self) -> String {
-        let Self { header, settings, objects, links, tail } = self;
+        let Self { header, settings, objects, links } = self;
         format!(
             "; FBX 7.4.0 project file\nFBXHeaderExtension: {{ {header} }}\nGlobalSettings: {{ {} }}\n\
-             Objects: {{\n{objects}}}\nConnections: {{\n{links}}}\n{tail}",
+             Objects: {{\n{objects}}}\nConnections: {{\n{links}}}\n",
             properties(settings)
         )
     }

@@ -1,7 +1,13 @@
 //! Small files, each with one trait, whose right answers are worked out by arithmetic.
 
+mod animation;
+mod content;
+mod damage;
+mod deform;
 mod fixture;
 mod geometry;
 mod header;
+mod legacy;
 mod materials;
+mod play;
 mod transforms;
