@@ -14,7 +14,7 @@ use std::io;
 use gltf::json;
 use serde_json::{Map, Value as Json};
 use slotmap::SecondaryMap;
-use spinney_scene::{NodeId, Scene, Transform, Warning, WarningKind};
+use spinney_scene::{Content, LodThresholds, NodeId, Scene, Transform, Warning, WarningKind};
 
 /// A scene, with what its GLB file holds beyond it.
 ///
@@ -53,12 +53,32 @@ impl<'a> Export<'a> {
     ///
     /// They leave their parents, so that other readers see `finest` alone, and their transforms
     /// count from the parent of `finest`. `screen_coverages` has the least coverage of each
-    /// level, the finest included.
+    /// level, the finest included, or is empty.
     pub fn levels(mut self, finest: NodeId, coarser: &[NodeId], screen_coverages: &[f64]) -> Self {
         let levels =
             Levels { coarser: coarser.to_vec(), screen_coverages: screen_coverages.to_vec() };
         self.levels.insert(finest, levels);
         self
+    }
+
+    /// Writes the children of every [`LodGroup`](spinney_scene::LodGroup) as [`levels`](Self::levels).
+    pub fn lod_groups(self) -> Self {
+        let scene = self.scene;
+        scene.nodes().fold(self, |export, id| {
+            let Content::LodGroup(group) = &scene[id].content else { return export };
+            let levels: Vec<NodeId> = scene.children(id).collect();
+            let Some((&finest, coarser)) = levels.split_first() else { return export };
+            let coverages = match &group.thresholds {
+                Some(LodThresholds::ScreenFraction(fractions)) => fractions
+                    .iter()
+                    .copied()
+                    .chain(std::iter::repeat(0.0))
+                    .take(levels.len())
+                    .collect(),
+                _ => Vec::new(),
+            };
+            export.levels(finest, coarser, &coverages)
+        })
     }
 
     /// Draws a node's mesh once for each of `transforms`, with `EXT_mesh_gpu_instancing`.

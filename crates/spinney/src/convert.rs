@@ -29,8 +29,10 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
         return Ok(ExitCode::from(2));
     }
     let imported = spinney_import::import_file(&args.input)?;
-    let glb =
-        Export::new(&imported.scene).to_glb().with_context(|| args.input.display().to_string())?;
+    let glb = Export::new(&imported.scene)
+        .lod_groups()
+        .to_glb()
+        .with_context(|| args.input.display().to_string())?;
     let warnings = [&imported.warnings, glb.warnings()].concat();
     warn(&args.input, &warnings);
     if args.strict && !warnings.is_empty() {

@@ -257,8 +257,11 @@ impl<'s> Baker<'s> {
     /// Names the properties that move in the take but have no track.
     fn left_out(&self) -> Option<Warning> {
         let Stage { graph, models, blend_channels, .. } = *self.stage;
-        let mut baked: FxHashSet<Target<'_>> =
-            blend_channels.iter().flatten().map(|channel| channel.driver).collect();
+        let mut baked: FxHashSet<Target<'_>> = blend_channels
+            .iter()
+            .flatten()
+            .flat_map(|channel| [channel.driver, channel.alias])
+            .collect();
         for model in models {
             let names =
                 Part::ALL.map(|part| part.name().as_bytes()).into_iter().chain([VISIBILITY]);

@@ -12,6 +12,8 @@ use crate::{Error, source};
 pub(crate) struct BlendChannel<'a> {
     /// The object and the property that animate it.
     pub(crate) driver: (usize, &'a [u8]),
+    /// The mesh's property of the channel's name. Blender animates it too, with the same keys.
+    pub(crate) alias: (usize, &'a [u8]),
     /// Its value at rest.
     pub(crate) percent: f64,
     /// Where each of its targets is reached, in rising order.
@@ -65,7 +67,7 @@ impl<'a> Shapes<'a> {
         let deformers =
             holder.sources("Deformer").filter(|deformer| deformer.subtype() == "BlendShape");
         for channel in deformers.flat_map(|deformer| deformer.sources("Deformer")) {
-            shapes.add_channel(channel, scene_from_file, warnings)?;
+            shapes.add_channel(holder, channel, scene_from_file, warnings)?;
         }
         if !shapes.channels.is_empty() {
             return Ok(shapes);
@@ -76,6 +78,7 @@ impl<'a> Shapes<'a> {
             let percent = holder.properties().number(&name.to_str()).unwrap_or(0.0);
             shapes.channels.push(BlendChannel {
                 driver: (holder.index(), name.raw()),
+                alias: (holder.index(), name.raw()),
                 percent,
                 stops: vec![100.0],
             });
@@ -87,6 +90,7 @@ impl<'a> Shapes<'a> {
 
     fn add_channel(
         &mut self,
+        holder: Object<'a>,
         channel: Object<'a>,
         scene_from_file: DAffine3,
         warnings: &mut Vec<Warning>,
@@ -128,6 +132,7 @@ impl<'a> Shapes<'a> {
             .or_else(|| record.child("DeformPercent")?.number());
         self.channels.push(BlendChannel {
             driver: (channel.index(), b"DeformPercent"),
+            alias: (holder.index(), channel.name().raw()),
             percent: percent.unwrap_or(0.0),
             stops,
         });

@@ -109,7 +109,8 @@ fn in_betweens_share_the_weight_and_the_ends_go_on() {
 #[test]
 fn animated_channel_passes_through_its_in_between() {
     let keys = curve(&[(0.0, 0.0), (1.0, 100.0)], LINEAR, [0.0; 3]);
-    let scene = smile(0.0).take(0.0, 1.0).drive("base", "Smile.DeformPercent", "D", &keys).scene();
+    let file = smile(0.0).take(0.0, 1.0).drive("base", "Smile.DeformPercent", "D", &keys);
+    let scene = file.drive("base", "g.Smile", "D", &keys).scene();
     assert_eq!(scene.animations[0].channels[0].times_seconds, [0.0, 0.5, 1.0]);
     assert_near(play::vertices(&play::at(&scene, 0.75), "m")[2], [1.0, 1.0, 5.5]);
 }

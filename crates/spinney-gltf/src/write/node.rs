@@ -7,7 +7,7 @@ use gltf::json::scene::UnitQuaternion;
 use gltf::json::{self, Index};
 use serde_json::{Value as Json, json};
 use slotmap::SecondaryMap;
-use spinney_scene::{Content, MeshInstance, NodeId, SkinId, Transform};
+use spinney_scene::{Content, LodThresholds, MeshInstance, NodeId, SkinId, Transform};
 
 use super::buffer::Usage;
 use super::mesh::{drawn, morph_count};
@@ -67,7 +67,18 @@ impl Writer<'_> {
                 levels.coarser.iter().map(|&level| self.node_indices.get(level).copied()).collect();
             let ids = ids.ok_or_else(|| WriteError::MissingLevel { node: node.name.clone() })?;
             self.extend(&mut written, "MSFT_lod", json!({ "ids": ids }));
-            extras.insert("MSFT_screencoverage".to_owned(), levels.screen_coverages.clone().into());
+            if !levels.screen_coverages.is_empty() {
+                extras.insert(
+                    "MSFT_screencoverage".to_owned(),
+                    levels.screen_coverages.clone().into(),
+                );
+            }
+        }
+        if let Content::LodGroup(group) = &node.content
+            && let Some(LodThresholds::DistanceMeters(distances)) = &group.thresholds
+        {
+            // `MSFT_lod` knows only screen coverage.
+            extras.insert("lod_distances_meters".to_owned(), distances.clone().into());
         }
         for (name, object) in export.node_extensions.get(id).into_iter().flatten() {
             self.extend(&mut written, name, object.clone());

@@ -79,6 +79,26 @@ fn coarser_levels_leave_the_scene() {
 }
 
 #[test]
+fn lod_group_keeps_its_thresholds() {
+    let nodes = |thresholds| {
+        let mut scene = Scene::default();
+        let (mut node, mut group) = (Node::new("group"), spinney_scene::LodGroup::default());
+        group.thresholds = Some(thresholds);
+        node.content = Content::LodGroup(group);
+        let group = scene.add_node(None, node);
+        let _ = ["near", "far"].map(|name| scene.add_node(Some(group), Node::new(name)));
+        document(&Export::new(&scene).lod_groups().to_glb().unwrap())["nodes"].clone()
+    };
+    let by_size = nodes(spinney_scene::LodThresholds::ScreenFraction(vec![0.64]));
+    assert_eq!(
+        (&by_size[0]["children"], &by_size[1]["extras"]["MSFT_screencoverage"]),
+        (&json!([1]), &json!([0.64, 0.0]))
+    );
+    let by_distance = nodes(spinney_scene::LodThresholds::DistanceMeters(vec![4.5]));
+    assert_eq!(by_distance[0]["extras"], json!({ "lod_distances_meters": [4.5] }));
+}
+
+#[test]
 fn offset_goes_on_a_helper_child() {
     let (mut scene, id) = triangle(|_| {});
     instance(&mut scene, id).offset = Transform { translation: DVec3::Y, ..Transform::IDENTITY };
