@@ -43,11 +43,15 @@ impl Triangulator {
             self.earcut.earcut(self.flat.iter().copied(), &[], &mut self.indices);
         }
         let count = outline.len() as u32;
-        if self.indices.is_empty() {
-            self.indices.extend((2..count).flat_map(|corner| [0, corner - 1, corner]));
-        } else if self.indices.len() < 3 * (outline.len() - 2) {
+        let wanted = 3 * (outline.len() - 2);
+        if (1..wanted).contains(&self.indices.len()) {
             self.restore_skipped_corners(count);
             self.close_gaps(count);
+        }
+        // The outline has no area, or is so tangled that it has no inside to be true to.
+        if self.indices.len() != wanted {
+            self.indices.clear();
+            self.indices.extend((2..count).flat_map(|corner| [0, corner - 1, corner]));
         }
     }
 
