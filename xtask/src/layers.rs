@@ -7,7 +7,7 @@ use crate::cargo;
 
 /// From the bottom up. A crate may depend only on crates in earlier rows.
 const LAYERS: [&[&str]; 5] = [
-    &["spinney-fbx", "spinney-scene", "spinney-vegetation", "spinney-vfs"],
+    &["spinney-fbx", "spinney-mesh", "spinney-scene", "spinney-vegetation", "spinney-vfs"],
     &[
         "spinney-deps",
         "spinney-fbx-import",

@@ -1,0 +1,1 @@
+//! Mesh algorithms over plain slices.
