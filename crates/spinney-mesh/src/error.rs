@@ -1,0 +1,26 @@
+use glam::Vec3;
+
+/// Why a mesh cannot be worked on.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the messages say what each variant and field is")]
+pub enum Error {
+    #[error("index {index} is past the last of {count} vertices")]
+    Index { index: u32, count: usize },
+    #[error("vertex {vertex} is infinite or NaN")]
+    NotFinite { vertex: usize },
+    #[error("the mesh is flat, so it encloses nothing")]
+    Flat,
+}
+
+/// Passes if every position is finite and every index in range.
+pub(crate) fn check(positions: &[Vec3], indices: &[u32]) -> Result<(), Error> {
+    let count = positions.len();
+    if let Some(&index) = indices.iter().find(|&&index| index as usize >= count) {
+        return Err(Error::Index { index, count });
+    }
+    match positions.iter().position(|position| !position.is_finite()) {
+        Some(vertex) => Err(Error::NotFinite { vertex }),
+        None => Ok(()),
+    }
+}
