@@ -6,6 +6,7 @@ pub use spinney_udp::Shape;
 
 /// The entities that an engine makes of one source.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Prefab {
     /// The version of the format.
@@ -27,6 +28,7 @@ impl Prefab {
 
 /// A place in the hierarchy, with what the engine puts there.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Entity {
     /// The name of its node.
@@ -50,6 +52,7 @@ pub struct Entity {
 
 /// One aspect of an [`Entity`].
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "type", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Component {
@@ -65,6 +68,7 @@ pub enum Component {
 
 /// A drawn part.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Mesh {
     /// Its own levels of detail, finest first.
@@ -73,6 +77,7 @@ pub struct Mesh {
 
 /// One level of detail of a [`Mesh`].
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Lod {
     /// 0 is the finest.
@@ -87,6 +92,7 @@ pub struct Lod {
 
 /// A collision shape. Its measures are in the entity's space, in meters.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Collider {
     /// What the triangles of `node` stand for.
@@ -116,6 +122,7 @@ pub struct Collider {
 
 /// An attachment point.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Socket {
     /// What the game calls it.
@@ -124,6 +131,7 @@ pub struct Socket {
 
 /// A component that the game defines.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Custom {
     /// The game's name for its type.

@@ -2,7 +2,8 @@ use std::collections::HashSet;
 
 use spinney_scene::{NodeId, Scene};
 
-use crate::{Diagnostic, Effect, Manifest, NodeRef};
+use crate::key::{HULL_VERTICES, HULLS};
+use crate::{Diagnostic, Effect, Level, Manifest, NodeRef};
 
 impl Manifest {
     /// The errors that keep this manifest from applying to a scene.
@@ -27,7 +28,21 @@ impl Manifest {
             require(rising, &group.node, "does not list the levels once each, finest first");
             let fractions = levels.iter().all(|it| (0.0..=1.0).contains(&it.screen_coverage));
             require(fractions, &group.node, "has a screen coverage outside 0 to 1");
+            for (place, level) in levels.iter().enumerate() {
+                let Some(simplify) = &level.simplify else { continue };
+                let derived = place > 0 && members(level).eq(members(&levels[0]));
+                require(derived, &group.node, "generates a level from other than the finest one");
+                let sound = simplify.ratio > 0.0
+                    && simplify.ratio < 1.0
+                    && (0.0..=1.0).contains(&simplify.max_error);
+                require(sound, &group.node, "has a level whose ratio or error is outside 0 to 1");
+            }
             others.push(&group.node);
+        }
+        for collider in &self.colliders {
+            let sound = HULL_VERTICES.contains(&collider.max_hull_vertices.into())
+                && HULLS.contains(&collider.max_hulls);
+            require(sound, &collider.node, "allows under 4 vertices, or not 1 to 1024 hulls");
         }
         for rule in &self.rules {
             others.push(&rule.node);
@@ -44,7 +59,7 @@ impl Manifest {
         }
 
         let levels = self.mesh_groups.iter().flat_map(|group| &group.levels);
-        let drawn = levels.flat_map(|level| &level.meshes).map(|member| &member.node);
+        let drawn = levels.filter(|level| level.simplify.is_none()).flat_map(members);
         let mut seen = HashSet::new();
         for at in drawn.chain(self.colliders.iter().map(|collider| &collider.node)) {
             let is_mesh = find(at).is_some_and(|&id| scene[id].mesh().is_some());
@@ -53,4 +68,8 @@ impl Manifest {
         }
         errors
     }
+}
+
+fn members(level: &Level) -> impl Iterator<Item = &NodeRef> {
+    level.meshes.iter().map(|member| &member.node)
 }

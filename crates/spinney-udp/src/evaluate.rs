@@ -9,8 +9,11 @@ use crate::roles::{self, Mark, Role};
 use crate::settings::Settings;
 use crate::{
     Cause, Collider, Coordinates, Diagnostic, Effect, Level, Manifest, Member, MeshGroup, NodeRef,
-    Rule, UserRule, thresholds,
+    Rule, Simplify, UserRule, thresholds,
 };
+
+const DEFAULT_LOD_RATIO: f64 = 0.5;
+const DEFAULT_LOD_ERROR: f64 = 0.05;
 
 /// What the rules make of a scene.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -51,7 +54,13 @@ struct Writer<'a> {
     result: Evaluation,
 }
 
-impl Writer<'_> {
+impl<'a> Writer<'a> {
+    /// A key of the node, or else of the nearest node above it that has the key.
+    fn inherited(&self, node: NodeId, key: Key) -> Option<&'a (Setting, Cause)> {
+        let mut upward = std::iter::once(node).chain(self.scene.ancestors(node));
+        upward.find_map(|it| self.settings[&it].get(key))
+    }
+
     fn refer(&self, node: NodeId) -> NodeRef {
         NodeRef { index: self.indices[&node], path: self.scene.path(node) }
     }
@@ -74,22 +83,50 @@ impl Writer<'_> {
             self.report(part.anchor, Diagnostic::warning(gap));
         }
 
-        let (mut levels, mut ceiling) = (Vec::new(), 1.0_f64);
-        for (place, (level, meshes)) in by_level.into_iter().enumerate() {
-            let next = numbers.get(place + 1);
-            ceiling =
-                ceiling.min(next.map_or(0.0, |&it| thresholds::switch_to(self.scene, part, it)));
-            levels.push(Level::new(level, ceiling, meshes));
+        let mut levels: Vec<Level> =
+            by_level.into_iter().map(|(level, meshes)| Level::new(level, 0.0, meshes)).collect();
+        if numbers == [0] {
+            for (level, simplify) in (1..).zip(self.generated_levels(part)) {
+                let simplify = Some(simplify);
+                levels.push(Level { level, simplify, ..levels[0].clone() });
+            }
+        }
+        let mut ceiling = 1.0_f64;
+        for next in 1..levels.len() {
+            ceiling = ceiling.min(thresholds::switch_to(self.scene, part, levels[next].level));
+            levels[next - 1].screen_coverage = ceiling;
         }
         let group = MeshGroup::new(&part.name, self.refer(part.anchor), levels);
         self.result.manifest.mesh_groups.push(group);
+    }
+
+    fn generated_levels(&self, part: &Part) -> Vec<Simplify> {
+        let find = |key| part.meshes.iter().find_map(|mesh| self.inherited(mesh.node, key));
+        let Some((Setting::Count(count), cause)) = find(Key::LodGenerate) else {
+            return Vec::new();
+        };
+        let mut causes = vec![cause.clone()];
+        let mut number = |key, default| match find(key) {
+            Some((Setting::Number(number), cause)) => {
+                causes.push(cause.clone());
+                *number
+            }
+            _ => default,
+        };
+        let step = number(Key::LodRatio, DEFAULT_LOD_RATIO);
+        let max_error = number(Key::LodError, DEFAULT_LOD_ERROR);
+        causes.dedup();
+        std::iter::successors(Some(step), |ratio| Some(ratio * step))
+            .take((*count).into())
+            .map(|ratio| Simplify { ratio, max_error, causes: causes.clone() })
+            .collect()
     }
 
     fn collider(&mut self, node: NodeId, mark: Option<&Mark>) {
         if self.scene[node].mesh().is_none() {
             return;
         }
-        let keys = [Key::PhysicsName, Key::PhysicsMaterial];
+        let keys = [Key::PhysicsName, Key::PhysicsMaterial, Key::MaxVertices, Key::MaxHulls];
         let Some(Mark { role: Role::Collider(shape), cause, .. }) = mark else {
             let settings = &self.settings[&node];
             if settings.get(Key::Collision).is_none()
@@ -103,15 +140,21 @@ impl Writer<'_> {
             return;
         };
         let mut collider = Collider::new(self.refer(node), *shape, cause.clone());
-        [collider.name, collider.material] = keys.map(|key| {
-            let mut upward = std::iter::once(node).chain(self.scene.ancestors(node));
-            let (Setting::Text(text), cause) = upward.find_map(|it| self.settings[&it].get(key))?
-            else {
-                return None;
-            };
+        for key in keys {
+            let Some((setting, cause)) = self.inherited(node, key) else { continue };
+            match (key, setting) {
+                (Key::PhysicsName, Setting::Text(name)) => collider.name = Some(name.clone()),
+                (Key::PhysicsMaterial, Setting::Text(name)) => {
+                    collider.material = Some(name.clone());
+                }
+                (Key::MaxVertices, &Setting::Count(most)) => {
+                    collider.max_hull_vertices = most.try_into().unwrap_or(u8::MAX);
+                }
+                (Key::MaxHulls, &Setting::Count(most)) => collider.max_hulls = most,
+                _ => continue,
+            }
             collider.causes.push(cause.clone());
-            Some(text.clone())
-        });
+        }
         collider.causes.dedup();
         self.result.manifest.colliders.push(collider);
     }
@@ -120,7 +163,7 @@ impl Writer<'_> {
         let (mut coordinates, mut causes) = (Coordinates::default(), Vec::new());
         for (key, setting, cause) in self.settings[&node].iter() {
             match (key, setting) {
-                (Key::Scale, Setting::Scale(scale)) => coordinates.scale = *scale,
+                (Key::Scale, Setting::Number(scale)) => coordinates.scale = *scale,
                 (Key::Rotation, Setting::Vector(angles)) => coordinates.rotation_degrees = *angles,
                 (Key::Translation, Setting::Vector(by)) => coordinates.translation_meters = *by,
                 (Key::Origin, Setting::Text(name)) => {

@@ -1,3 +1,5 @@
+use std::ops::RangeInclusive;
+
 use spinney_scene::Value;
 
 use crate::{Shape, Tangents, VertexColors};
@@ -5,16 +7,28 @@ use crate::{Shape, Tangents, VertexColors};
 /// The coarsest level that a property may name.
 const COARSEST_LEVEL: u8 = 4;
 
+/// How many levels a switch asks for.
+const USUAL_GENERATED_LEVELS: u16 = 3;
+
+/// A tetrahedron has the fewest.
+pub(crate) const HULL_VERTICES: RangeInclusive<u16> = 4..=255;
+pub(crate) const HULLS: RangeInclusive<u16> = 1..=1024;
+
 /// A property that the rules act on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Key {
     Material,
     Lod,
+    LodGenerate,
+    LodRatio,
+    LodError,
     Tangents,
     VertexColors,
     Collision,
     PhysicsName,
     PhysicsMaterial,
+    MaxVertices,
+    MaxHulls,
     Scale,
     Rotation,
     Translation,
@@ -22,14 +36,19 @@ pub(crate) enum Key {
     Component,
 }
 
-const KEYS: [(Key, &str); 12] = [
+const KEYS: [(Key, &str); 17] = [
     (Key::Material, "o3de.default.material"),
     (Key::Lod, "o3de.default.lod"),
+    (Key::LodGenerate, "o3de.default.lod.generate"),
+    (Key::LodRatio, "o3de.default.lod.ratio"),
+    (Key::LodError, "o3de.default.lod.error"),
     (Key::Tangents, "o3de.default.tangents"),
     (Key::VertexColors, "o3de.default.vertex_colors"),
     (Key::Collision, "o3de.default.physics.collision"),
     (Key::PhysicsName, "o3de.default.physics.name"),
     (Key::PhysicsMaterial, "o3de.default.physics.material"),
+    (Key::MaxVertices, "o3de.default.physics.max_vertices"),
+    (Key::MaxHulls, "o3de.default.physics.max_hulls"),
     (Key::Scale, "o3de.default.coordinate.scale"),
     (Key::Rotation, "o3de.default.coordinate.rotation"),
     (Key::Translation, "o3de.default.coordinate.translation"),
@@ -46,7 +65,8 @@ pub(crate) enum Setting {
     VertexColors(VertexColors),
     /// `None` is a switch that is off.
     Collision(Option<Shape>),
-    Scale(f64),
+    Count(u16),
+    Number(f64),
     Vector([f64; 3]),
 }
 
@@ -103,6 +123,22 @@ impl Key {
                 .find(|&level| number(value) == Some(level.into()))
                 .map(Setting::Level)
                 .ok_or("a whole number from 0 to 4"),
+            Self::LodGenerate => count(value, 0..=COARSEST_LEVEL.into())
+                .or_else(|| Some(if switch(value)? { USUAL_GENERATED_LEVELS } else { 0 }))
+                .map(Setting::Count)
+                .ok_or("true, false or a whole number from 0 to 4"),
+            Self::LodRatio => (number(value).filter(|&it| it > 0.0 && it < 1.0))
+                .map(Setting::Number)
+                .ok_or("a number above 0 and below 1"),
+            Self::LodError => (number(value).filter(|&it| it > 0.0 && it <= 1.0))
+                .map(Setting::Number)
+                .ok_or("a number above 0 and at most 1"),
+            Self::MaxVertices => count(value, HULL_VERTICES)
+                .map(Setting::Count)
+                .ok_or("a whole number from 4 to 255"),
+            Self::MaxHulls => {
+                count(value, HULLS).map(Setting::Count).ok_or("a whole number from 1 to 1024")
+            }
             Self::Tangents => match word.as_str() {
                 "mikkt" => Ok(Setting::Tangents(Tangents::Mikkt)),
                 "source" => Ok(Setting::Tangents(Tangents::Source)),
@@ -130,7 +166,7 @@ impl Key {
                 }
             })),
             Self::Scale => {
-                number(value).filter(|&it| it > 0.0).map(Setting::Scale).ok_or("a number above 0")
+                number(value).filter(|&it| it > 0.0).map(Setting::Number).ok_or("a number above 0")
             }
             Self::Rotation => vector(value).map(Setting::Vector).ok_or("three angles in degrees"),
             Self::Translation => {
@@ -151,6 +187,11 @@ fn text(value: &Value) -> Option<&str> {
 
 fn number(value: &Value) -> Option<f64> {
     value.as_f64().or_else(|| text(value)?.parse().ok()).filter(|number| number.is_finite())
+}
+
+fn count(value: &Value, range: RangeInclusive<u16>) -> Option<u16> {
+    let number = number(value)?;
+    Some(number as u16).filter(|&whole| f64::from(whole) == number && range.contains(&whole))
 }
 
 fn switch(value: &Value) -> Option<bool> {

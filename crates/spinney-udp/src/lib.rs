@@ -44,7 +44,7 @@ pub use diagnostic::{Diagnostic, Severity};
 pub use evaluate::{Evaluation, evaluate};
 pub use manifest::{
     Cause, Collider, Coordinates, Effect, Level, Manifest, Member, MeshGroup, NodeRef, Rule, Shape,
-    Tangents, VertexColors,
+    Simplify, Tangents, VertexColors,
 };
 pub use properties::game_properties;
 pub use user_rule::{Error, UserRule};

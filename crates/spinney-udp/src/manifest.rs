@@ -5,6 +5,7 @@ use spinney_scene::{NodeId, Scene};
 
 /// What is to be made of a scene. A mesh node that it does not list is left out of the products.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Manifest {
     #[serde(deserialize_with = "known_version")]
@@ -44,6 +45,7 @@ fn known_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::E
 
 /// Names a node in a way that outlives the scene in memory.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct NodeRef {
     /// The node's place in [`Scene::nodes`]. It is needed because paths can repeat.
@@ -62,6 +64,7 @@ impl NodeRef {
 
 /// One drawn part, with its levels of detail.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct MeshGroup {
     /// A name for people.
@@ -81,6 +84,7 @@ impl MeshGroup {
 
 /// One level of detail of a [`MeshGroup`].
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Level {
     /// 0 is the finest.
@@ -89,17 +93,41 @@ pub struct Level {
     pub screen_coverage: f64,
     /// At least one.
     pub meshes: Vec<Member>,
+    /// If present, the level is generated from its meshes, which are those of the finest level.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub simplify: Option<Simplify>,
 }
 
 impl Level {
     /// A level from its parts.
     pub fn new(level: u8, screen_coverage: f64, meshes: Vec<Member>) -> Self {
-        Self { level, screen_coverage, meshes }
+        Self { level, screen_coverage, meshes, simplify: None }
+    }
+}
+
+/// How a generated [`Level`] is made from the finest one.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Simplify {
+    /// The share of the finest level's triangles to aim for: above 0 and below 1.
+    pub ratio: f64,
+    /// The most that the surface may move, as a fraction of the mesh's size.
+    pub max_error: f64,
+    /// What asked for the level, then what gave its ratio and error.
+    pub causes: Vec<Cause>,
+}
+
+impl Simplify {
+    /// A request with one cause.
+    pub fn new(ratio: f64, max_error: f64, cause: Cause) -> Self {
+        Self { ratio, max_error, causes: vec![cause] }
     }
 }
 
 /// A mesh node of a [`Level`].
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Member {
     /// The node.
@@ -117,6 +145,7 @@ impl Member {
 
 /// A mesh node that is collided with and not drawn.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Collider {
     /// The node.
@@ -127,19 +156,43 @@ pub struct Collider {
     pub name: Option<String>,
     /// Its physics material.
     pub material: Option<String>,
-    /// What made it a collider, then what gave its name and material.
+    /// The most vertices that each of its convex hulls may have: at least 4.
+    #[serde(default = "default_max_hull_vertices")]
+    pub max_hull_vertices: u8,
+    /// The most hulls that it may be decomposed into: 1 to 1024.
+    #[serde(default = "default_max_hulls")]
+    pub max_hulls: u16,
+    /// What made it a collider, then what gave its other fields.
     pub causes: Vec<Cause>,
 }
 
 impl Collider {
     /// A collider with no name or material.
     pub fn new(node: NodeRef, shape: Shape, cause: Cause) -> Self {
-        Self { node, shape, name: None, material: None, causes: vec![cause] }
+        Self {
+            node,
+            shape,
+            name: None,
+            material: None,
+            max_hull_vertices: default_max_hull_vertices(),
+            max_hulls: default_max_hulls(),
+            causes: vec![cause],
+        }
     }
+}
+
+/// The most that PhysX takes.
+fn default_max_hull_vertices() -> u8 {
+    u8::MAX
+}
+
+fn default_max_hulls() -> u16 {
+    16
 }
 
 /// What a [`Collider`]'s mesh stands for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Shape {
@@ -159,6 +212,7 @@ pub enum Shape {
 
 /// Something that happens to one node.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Rule {
     /// The node.
@@ -178,6 +232,7 @@ impl Rule {
 
 /// What a [`Rule`] does.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Effect {
@@ -197,6 +252,7 @@ pub enum Effect {
 
 /// Where a mesh's tangents come from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Tangents {
@@ -210,6 +266,7 @@ pub enum Tangents {
 
 /// What a mesh's vertex colors mean.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum VertexColors {
@@ -223,6 +280,7 @@ pub enum VertexColors {
 
 /// A move in the space of a node's parent. The fields apply in the order given here.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Coordinates {
@@ -244,6 +302,7 @@ impl Default for Coordinates {
 
 /// Why a manifest holds an entry.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Cause {
