@@ -1,6 +1,7 @@
 //! Runs the real `spinney` in scratch folders.
 
 mod build;
+mod colliders;
 mod convert;
 mod gltf;
 mod scatter;

@@ -18,7 +18,8 @@ use spinney_scene::{Content, LodThresholds, NodeId, Scene, Transform, Warning, W
 
 /// A scene, with what its GLB file holds beyond it.
 ///
-/// Only the meshes, materials, images and skins that some node uses are written. Images must be
+/// Only the meshes, materials, images and skins that some node uses are written, numbered in
+/// the order of their first use; a mesh gets a number for each set of materials. Images must be
 /// PNG or JPEG, with metalness and roughness in the blue and green of one image, and opacity in
 /// the color's alpha; `spinney-import` leaves them so.
 #[derive(Debug, Clone)]

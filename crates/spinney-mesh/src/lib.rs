@@ -1,4 +1,13 @@
-//! Mesh algorithms over plain slices.
+//! Mesh algorithms over plain slices: levels of detail, tangents, hulls and fitted shapes.
+//!
+//! ```
+//! use glam::Vec3;
+//!
+//! let points = [Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z, Vec3::splat(0.1)];
+//! let hull = spinney_mesh::convex_hull(&points, 255)?;
+//! assert_eq!(hull.positions.len(), 4);
+//! # Ok::<(), spinney_mesh::Error>(())
+//! ```
 //!
 //! # Invariants
 //!
@@ -7,6 +16,14 @@
 //! - Degenerate geometry is an expected input.
 //! - Equal inputs give equal outputs.
 
+mod decompose;
 mod error;
+mod fit;
+mod hull;
+mod solid;
 
+pub use decompose::decompose;
 pub use error::Error;
+pub use fit::{Fit, FittedShape, fit_box, fit_capsule, fit_sphere};
+pub use hull::convex_hull;
+pub use solid::Solid;

@@ -1,158 +1,192 @@
-//! What is collided with: the colliders, under the nodes that place them.
+//! What is collided with: the physics file, and the prefab's colliders.
+//!
+//! Each compound is a body at the root. Every shape is under its body twice: as a rigid child with
+//! the OMI extensions, which is what Godot needs, and as triangles under a copy of its entity,
+//! which is what the prefab points at. The two share one mesh.
+
+mod omi;
+mod pieces;
 
 use std::collections::{HashMap, HashSet};
 
-use glam::{Quat, Vec3};
+use glam::{DAffine3, DVec3};
 use spinney_gltf::{Export, Glb, WriteError};
+use spinney_mesh::{FittedShape, Solid};
 use spinney_scene::{
-    Content, Mesh, MeshInstance, Node, NodeId, Primitive, Scene, Topology, Vertices,
+    Content, Mesh, MeshId, MeshInstance, Node, NodeId, Primitive, PropertyMap, Scene, Topology,
+    Transform, Vertices,
 };
-use spinney_udp::{Collider, Shape};
+use spinney_udp::Collider;
 
+use self::pieces::Piece;
 use crate::stage::{NodeComponents, Stage};
-use crate::{Context, Diagnostic, prefab};
+use crate::{Context, Diagnostic, placement, prefab};
 
-/// The file, unless it would be empty, and the component that each collider's node gets.
+/// The body of the colliders that name none.
+const DEFAULT_BODY: &str = "default";
+
+/// The file, unless it would be empty, and the components that each collider's node gets.
 pub(crate) fn export(
     context: &Context<'_>,
     stage: &Stage<'_>,
 ) -> Result<(Option<Glb>, NodeComponents), WriteError> {
-    let source = &stage.scene;
-    let mut colliders = Vec::new();
+    let mut physics = Physics::new(&stage.scene);
     for collider in &stage.manifest.colliders {
         let node = stage.node(&collider.node);
-        let warn = |message: &str| {
-            context.report(Diagnostic::warning(message).at_node(&source[node].name))
-        };
-        match source[node].mesh().filter(|instance| source[instance.mesh].triangle_count() > 0) {
-            Some(instance) => colliders.push((collider, node, instance)),
-            None => warn("the collider has no triangles, and is left out"),
-        }
-        if collider.shape == Shape::Decompose {
-            warn("a collider cannot be decomposed; it is written as a triangle mesh");
+        if let Some(message) = physics.add(collider, node) {
+            context.report(Diagnostic::warning(message).at_node(&stage.scene[node].name));
         }
     }
-    if colliders.is_empty() {
+    if physics.shapes.is_empty() {
         return Ok((None, Vec::new()));
     }
-
-    let lineages = colliders.iter().flat_map(|it| source.ancestors(it.1).chain([it.1]));
-    let needed: HashSet<NodeId> = lineages.collect();
-    let (mut scene, mut copies) = (Scene::default(), HashMap::new());
-    for node in source.nodes().filter(|node| needed.contains(node)) {
-        let mut copy = Node::new(&source[node].name);
-        copy.transform = source[node].transform;
-        copies
-            .insert(node, scene.add_node(source.parent(node).map(|parent| copies[&parent]), copy));
-    }
-    let (mut meshes, mut holders) = (HashMap::new(), Vec::new());
-    for &(_, node, instance) in &colliders {
-        let mesh = meshes
-            .entry(instance.mesh)
-            .or_insert_with(|| scene.add_mesh(bare(&source[instance.mesh])));
-        let mut holder = Node::new(format!("{}.shape", source[node].name));
-        (holder.transform, holder.content) =
-            (instance.offset, Content::Mesh(MeshInstance::new(*mesh)));
-        holders.push(scene.add_node(Some(copies[&node]), holder));
-    }
-
-    let glb = Export::new(&scene).to_glb()?;
-    let components = colliders.iter().zip(holders).map(|(&(collider, node, instance), holder)| {
-        let index = glb.node_index(holder).expect("every node is written");
-        let points = &scene[meshes[&instance.mesh]].primitives[0].vertices().positions;
-        (node, prefab::Component::Collider(component(collider, index, points, instance)))
-    });
-    let components = components.collect();
+    let glb = omi::extend(Export::new(&physics.scene), &physics.scene, &physics.shapes).to_glb()?;
+    let components = (physics.shapes.iter())
+        .map(|shape| (shape.entity, prefab::Component::Collider(shape.component(&glb))))
+        .collect();
     Ok((Some(glb), components))
 }
 
-/// The triangles alone, joined again where normals, UVs or materials had split them.
-fn bare(mesh: &Mesh) -> Mesh {
-    let (mut positions, mut places, mut indices) = (Vec::new(), HashMap::new(), Vec::new());
-    for primitive in &mesh.primitives {
-        for &corner in primitive.triangles().as_flattened() {
-            // Adding zero turns -0 into 0.
-            let position = primitive.vertices().positions[corner as usize] + Vec3::ZERO;
-            indices.push(*places.entry(position.to_array().map(f32::to_bits)).or_insert_with(
-                || {
-                    positions.push(position);
-                    positions.len() as u32 - 1
-                },
-            ));
-        }
-    }
-    let primitive = Primitive::new(Topology::Triangles, Vertices::new(positions), indices);
-    Mesh::new(&mesh.name, vec![primitive.expect("each index was given with its vertex")])
+struct Physics<'a> {
+    source: &'a Scene,
+    scene: Scene,
+    bodies: HashMap<&'a str, NodeId>,
+    /// By body and source node.
+    entity_copies: HashMap<(NodeId, NodeId), NodeId>,
+    /// Instances that are scaled alike and ask for the same share their pieces.
+    pieces: HashMap<pieces::Request, (Vec<Piece<MeshId>>, Option<String>)>,
+    shapes: Vec<Placed<'a>>,
 }
 
-/// A box, sphere or capsule is measured along the mesh's own axes, as artists model them.
-fn component(
-    collider: &Collider,
-    node: usize,
-    points: &[Vec3],
-    instance: &MeshInstance,
-) -> prefab::Collider {
-    let offset = &instance.offset;
-    let (scale, turn) = (offset.scale.as_vec3(), offset.rotation.as_quat());
-    let points = || points.iter().map(|&point| point * scale);
-    let (least, most) = (points().fold(Vec3::MAX, Vec3::min), points().fold(Vec3::MIN, Vec3::max));
-    let (middle, size) = (least.midpoint(most), most - least);
-    let reach =
-        |across: Vec3| points().map(|it| ((it - middle) * across).length()).fold(0.0, f32::max);
-
-    let mut component = prefab::Collider {
-        shape: collider.shape,
-        node,
-        name: collider.name.clone(),
-        material: collider.material.clone(),
-        center: Some((offset.translation.as_vec3() + turn * middle).into()),
-        size: None,
-        radius: None,
-        height: None,
-        rotation: None,
-    };
-    match collider.shape {
-        Shape::Box => (component.size, component.rotation) = (Some(size.into()), Some(turn.into())),
-        Shape::Sphere => component.radius = Some(reach(Vec3::ONE)),
-        Shape::Capsule => {
-            let axis = Vec3::AXES[size.max_position()];
-            let radius = reach(Vec3::ONE - axis);
-            component.radius = Some(radius);
-            component.height = Some((size.max_element() - 2.0 * radius).max(0.0));
-            component.rotation = Some((turn * Quat::from_rotation_arc(Vec3::Y, axis)).into());
-        }
-        Shape::Decompose => (component.shape, component.center) = (Shape::Mesh, None),
-        _ => component.center = None,
-    }
-    component
+/// One shape of the file.
+struct Placed<'a> {
+    collider: &'a Collider,
+    entity: NodeId,
+    piece: Piece<MeshId>,
+    /// Where it is in the prefab. It has no scale.
+    pose: Transform,
+    body: NodeId,
+    rigid_node: NodeId,
+    /// The node that gives the triangles in the entity's space.
+    triangles_node: NodeId,
 }
 
-#[cfg(test)]
-mod tests {
-    use spinney_udp::{Cause, NodeRef};
-
-    use super::*;
-
-    fn measure(shape: Shape) -> prefab::Collider {
-        let mut scene = Scene::default();
-        let node = scene.add_node(None, Node::new("spindle"));
-        let mut instance = MeshInstance::new(scene.add_mesh(Mesh::default()));
-        instance.offset.translation.y = 5.0;
-        let points = [Vec3::X * 3.0, Vec3::Y, Vec3::Z].map(|point| [point, -point]);
-        let collider = Collider::new(NodeRef::of(&scene, node).unwrap(), shape, Cause::Default);
-        component(&collider, 0, points.as_flattened(), &instance)
+impl<'a> Physics<'a> {
+    fn new(source: &'a Scene) -> Self {
+        let (scene, bodies, entity_copies, pieces, shapes) = Default::default();
+        Self { source, scene, bodies, entity_copies, pieces, shapes }
     }
 
-    #[test]
-    fn primitives_carry_their_measures() {
-        assert_eq!(measure(Shape::Box).size, Some([6.0, 2.0, 2.0]));
-        assert_eq!(measure(Shape::Sphere).radius, Some(3.0));
-        let capsule = measure(Shape::Capsule);
-        assert_eq!(
-            (capsule.center, capsule.radius, capsule.height),
-            (Some([0.0, 5.0, 0.0]), Some(1.0), Some(4.0))
-        );
-        assert!((Quat::from_array(capsule.rotation.unwrap()) * Vec3::Y).abs_diff_eq(Vec3::X, 1e-6));
-        assert_eq!(measure(Shape::Convex).center, None);
+    /// Returns a warning if the collider could not be what it asks to be.
+    fn add(&mut self, collider: &'a Collider, entity: NodeId) -> Option<String> {
+        let (source, name) = (self.source, &self.source[entity].name);
+        let instance = source[entity].mesh()?;
+        let world_from_entity = source.world_from_local(entity);
+        if !world_from_entity.matrix3.determinant().is_normal() {
+            return Some("the collider is scaled to nothing, and is left out".to_owned());
+        }
+        // All the scale, from here up to the root, goes into the shape.
+        let frame = Transform { scale: DVec3::ONE, ..Transform::from_affine(&world_from_entity) };
+        let frame_from_mesh: DAffine3 =
+            frame.to_affine().inverse() * world_from_entity * instance.offset.to_affine();
+        let request = pieces::Request::new(collider, instance.mesh, frame_from_mesh);
+        let (pieces, warning) = (self.pieces.entry(request))
+            .or_insert_with_key(|request| {
+                let (pieces, warning) = request.make(source);
+                let mut add =
+                    |solid: Solid| self.scene.add_mesh(mesh(&source[instance.mesh].name, solid));
+                (pieces.into_iter().map(|piece| piece.map(&mut add)).collect(), warning)
+            })
+            .clone();
+
+        for piece in pieces {
+            let body_name = collider.name.as_deref().unwrap_or(DEFAULT_BODY);
+            let body = *self
+                .bodies
+                .entry(body_name)
+                .or_insert_with(|| self.scene.add_node(None, Node::new(body_name)));
+            let mut rigid = Node::new(format!("{name}.shape"));
+            rigid.transform = piece.fit.map_or(frame, |fit| Transform {
+                translation: frame.to_affine().transform_point3(fit.center.into()),
+                rotation: (frame.rotation * fit.rotation.as_dquat()).normalize(),
+                ..frame
+            });
+            let material =
+                collider.material.as_deref().map(|material| ("physics_material", material.into()));
+            rigid.properties = PropertyMap::from_iter(material);
+            let (pose, rigid_node) = (rigid.transform, self.scene.add_node(Some(body), rigid));
+            let triangles_node = self.add_triangles(body, entity, rigid_node, piece.geometry);
+            self.shapes.push(Placed {
+                collider,
+                entity,
+                piece,
+                pose,
+                body,
+                rigid_node,
+                triangles_node,
+            });
+        }
+        warning
     }
+
+    /// Puts a mesh where `rigid_node` is, by way of a copy of `entity`.
+    fn add_triangles(
+        &mut self,
+        body: NodeId,
+        entity: NodeId,
+        rigid_node: NodeId,
+        mesh: MeshId,
+    ) -> NodeId {
+        let lineage: Vec<NodeId> =
+            std::iter::once(entity).chain(self.source.ancestors(entity)).collect();
+        let copy = lineage.into_iter().rev().fold(body, |parent, node| {
+            *self.entity_copies.entry((body, node)).or_insert_with(|| {
+                let mut copy = Node::new(&self.source[node].name);
+                copy.transform = self.source[node].transform;
+                self.scene.add_node(Some(parent), copy)
+            })
+        });
+        let (mut top, mut holder) = (None, copy);
+        for link in placement::links(&self.scene, copy, rigid_node, &HashSet::new()) {
+            let mut node = Node::new(format!("{}.triangles", self.source[entity].name));
+            node.transform = link.transform;
+            holder = self.scene.add_node(Some(holder), node);
+            top.get_or_insert(holder);
+        }
+        self.scene[holder].content = Content::Mesh(MeshInstance::new(mesh));
+        top.unwrap_or(holder)
+    }
+}
+
+impl Placed<'_> {
+    fn component(&self, glb: &Glb) -> prefab::Collider {
+        let fitted = self.piece.fit.map(|fit| fit.shape);
+        let (size, radius, height) = match fitted {
+            Some(FittedShape::Box { size }) => (Some(size.into()), None, None),
+            Some(FittedShape::Sphere { radius }) => (None, Some(radius), None),
+            Some(FittedShape::Capsule { radius, height }) => (None, Some(radius), Some(height)),
+            _ => Default::default(),
+        };
+        // Adding zero turns -0 into 0.
+        prefab::Collider {
+            shape: self.piece.shape,
+            node: glb.node_index(self.triangles_node).expect("every node is written"),
+            name: self.collider.name.clone(),
+            material: self.collider.material.clone(),
+            center: fitted.map(|_| self.pose.translation.to_array().map(|it| it as f32 + 0.0)),
+            rotation: fitted.map(|_| self.pose.rotation.to_array().map(|it| it as f32 + 0.0)),
+            size,
+            radius,
+            height,
+        }
+    }
+}
+
+fn mesh(name: &str, solid: Solid) -> Mesh {
+    let primitive = Primitive::new(
+        Topology::Triangles,
+        Vertices::new(solid.positions),
+        solid.triangles.into_flattened(),
+    );
+    Mesh::new(name, vec![primitive.expect("a solid's indices are in range")])
 }

@@ -90,7 +90,10 @@ pub struct Lod {
     pub materials: Vec<Option<String>>,
 }
 
-/// A collision shape. Its measures are in the entity's space, in meters.
+/// A collision shape.
+///
+/// Physics engines cannot stretch a shape, so the measures of a box, sphere or capsule are in
+/// meters and in the space of the whole prefab, with every entity's scale already applied.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
@@ -99,7 +102,7 @@ pub struct Collider {
     pub shape: Shape,
     /// The physics file's node that, with its transform and children, gives the triangles.
     pub node: usize,
-    /// The group that it belongs to.
+    /// The compound that it belongs to.
     pub name: Option<String>,
     /// Its physics material.
     pub material: Option<String>,

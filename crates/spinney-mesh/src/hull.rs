@@ -1,0 +1,143 @@
+//! Convex hulls, by parry's Quickhull, within a limit on their vertices.
+
+use glam::{DAffine3, DMat3, Vec3};
+use parry3d::transformation::try_convex_hull;
+
+use crate::error::check;
+use crate::solid::{bounds, farthest};
+use crate::{Error, Solid};
+
+/// What counts as no thickness, as a fraction of the size.
+const FLATNESS: f32 = 1e-5;
+
+/// The convex hull of some points, with at most `max_vertices` of them, and at least 4.
+///
+/// A hull that needs more keeps the points that stand out most, and so lies slightly inside the
+/// true one.
+///
+/// # Errors
+///
+/// If a point is not finite, or all lie in one plane.
+pub fn convex_hull(points: &[Vec3], max_vertices: usize) -> Result<Solid, Error> {
+    check(points, &[])?;
+    let mut chosen = tetrahedron(points).ok_or(Error::Flat)?.to_vec();
+    // Quickhull can trip over rounding, and then the hull is grown from a few points instead.
+    let candidates = match quickhull(points) {
+        Some(whole) if whole.positions.len() <= max_vertices.max(4) => return Ok(whole),
+        Some(whole) => whole.positions,
+        None => points.to_vec(),
+    };
+    let least_gain = FLATNESS * size(points);
+    let mut hull = quickhull(&chosen).ok_or(Error::Flat)?;
+    while chosen.len() < max_vertices {
+        let beyond = |[a, b, c]: [Vec3; 3]| {
+            let normal = (b - a).cross(c - a).normalize_or_zero();
+            farthest(&candidates, |point| normal.dot(point - a))
+        };
+        let mut outside: Vec<_> =
+            hull.corners().map(beyond).filter(|&(_, gain)| gain > least_gain).collect();
+        outside.sort_by(|a, b| b.1.total_cmp(&a.1));
+        // A quarter more each round is nearly as good as one at a time, in far fewer rounds.
+        let (before, wanted) = (chosen.len(), max_vertices.min(chosen.len() + chosen.len() / 4));
+        for (point, _) in outside {
+            if chosen.len() < wanted && !chosen.contains(&point) {
+                chosen.push(point);
+            }
+        }
+        match quickhull(&chosen).filter(|_| chosen.len() > before) {
+            Some(grown) => hull = grown,
+            None => break,
+        }
+    }
+    Ok(hull)
+}
+
+/// A hull of any finite points: those that are flat get a thousandth of their size as thickness.
+pub(crate) fn thick_hull(points: &[Vec3], max_vertices: usize) -> Result<Solid, Error> {
+    convex_hull(points, max_vertices).or_else(|_| {
+        let reach = 5e-4 * size(points);
+        let around = |&point: &Vec3| {
+            Vec3::AXES
+                .into_iter()
+                .flat_map(move |axis| [point + axis * reach, point - axis * reach])
+        };
+        convex_hull(&points.iter().flat_map(around).collect::<Vec<_>>(), max_vertices)
+    })
+}
+
+fn size(points: &[Vec3]) -> f32 {
+    let (low, high) = bounds(points.iter().copied());
+    low.distance(high)
+}
+
+/// Four points that are far from lying in one plane.
+fn tetrahedron(points: &[Vec3]) -> Option<[Vec3; 4]> {
+    let (a, _) = farthest(points, |point| point.distance_squared(points[0]));
+    let (b, length) = farthest(points, |point| point.distance(a));
+    let along = (b - a).try_normalize()?;
+    let (c, _) = farthest(points, |point| (point - a).cross(along).length_squared());
+    let normal = along.cross(c - a).try_normalize()?;
+    let (d, height) = farthest(points, |point| normal.dot(point - a).abs());
+    (height > FLATNESS * length).then_some([a, b, c, d])
+}
+
+/// Parry takes a plank for a plane, so the points are first stretched to be as thick as long.
+fn quickhull(points: &[Vec3]) -> Option<Solid> {
+    let [a, b, c, d] = tetrahedron(points)?.map(|corner| corner.as_dvec3());
+    let edges = DMat3::from_cols(b - a, c - a, d - a);
+    let from_even = DAffine3::from_mat3_translation(edges * edges.determinant().signum(), a);
+    let map = |matrix: DAffine3, points: &[Vec3]| -> Vec<Vec3> {
+        points.iter().map(|point| matrix.transform_point3(point.as_dvec3()).as_vec3()).collect()
+    };
+    let (even, triangles) = try_convex_hull(&map(from_even.inverse(), points)).ok()?;
+    let positions = map(from_even, &even);
+    Some(Solid { positions, triangles }).filter(|hull| hull.volume() > 0.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Evenly spread over a unit sphere.
+    fn ball(count: u16) -> Vec<Vec3> {
+        let point = |index: u16| {
+            let y = (2.0 * f32::from(index) + 1.0) / f32::from(count) - 1.0;
+            let (x, z) = (2.399_963 * f32::from(index)).sin_cos();
+            Vec3::new(x, 0.0, z) * (1.0 - y * y).sqrt() + Vec3::Y * y
+        };
+        (0..count).map(point).collect()
+    }
+
+    #[test]
+    fn inner_points_are_dropped() {
+        let lattice: Vec<_> =
+            (0..27_u8).map(|n| Vec3::from([n % 3, n / 3 % 3, n / 9].map(f32::from))).collect();
+        let hull = convex_hull(&lattice, 8).unwrap();
+        assert_eq!(hull.positions.len(), 8);
+        assert!((hull.volume() - 8.0).abs() < 1e-4);
+    }
+
+    #[test]
+    fn vertex_limit_costs_little_volume() {
+        let whole = 4.0 / 3.0 * std::f32::consts::PI;
+        for (limit, least_share) in [(255, 0.96), (32, 0.72), (4, 0.08)] {
+            let hull = convex_hull(&ball(2000), limit).unwrap();
+            assert_eq!(hull.positions.len(), limit);
+            assert!(
+                hull.volume() > least_share * whole,
+                "{limit} vertices keep {}",
+                hull.volume() / whole
+            );
+        }
+    }
+
+    #[test]
+    fn flat_and_unsound_points_are_refused() {
+        for points in
+            [&[][..], &[Vec3::X, Vec3::Y], &[Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::X + Vec3::Y]]
+        {
+            assert_eq!(convex_hull(points, 255), Err(Error::Flat));
+        }
+        assert_eq!(convex_hull(&[Vec3::X, Vec3::NAN], 255), Err(Error::NotFinite { vertex: 1 }));
+    }
+}

@@ -1,0 +1,96 @@
+//! The shapes that a collider's mesh stands for.
+
+use glam::{Affine3A, DAffine3, Vec3};
+use spinney_mesh::{Error, Fit, Solid, convex_hull, decompose, fit_box, fit_capsule, fit_sphere};
+use spinney_scene::{MeshId, Scene};
+use spinney_udp::{Collider, Shape};
+
+/// One shape. A decomposed collider has several.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Piece<G> {
+    /// Never `Decompose`.
+    pub(super) shape: Shape,
+    /// The triangles. Those of a box, sphere or capsule lie about the origin.
+    pub(super) geometry: G,
+    pub(super) fit: Option<Fit>,
+}
+
+impl<G> Piece<G> {
+    pub(super) fn map<H>(self, change: impl FnOnce(G) -> H) -> Piece<H> {
+        Piece { shape: self.shape, geometry: change(self.geometry), fit: self.fit }
+    }
+}
+
+/// All that decides a collider's pieces.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(super) struct Request {
+    mesh: MeshId,
+    /// The bits of the matrix that takes the mesh to meters.
+    stretch: [u32; 12],
+    shape: Shape,
+    max_hulls: usize,
+    max_vertices: usize,
+}
+
+impl Request {
+    pub(super) fn new(collider: &Collider, mesh: MeshId, stretch: DAffine3) -> Self {
+        // Without the noise of having been turned and turned back, instances compare equal.
+        let noise = 1e-9 * stretch.matrix3.determinant().abs().cbrt();
+        let bits = |number: f64| if number.abs() < noise { 0 } else { (number as f32).to_bits() };
+        Self {
+            mesh,
+            stretch: stretch.to_cols_array().map(bits),
+            shape: collider.shape,
+            max_hulls: collider.max_hulls.into(),
+            max_vertices: collider.max_hull_vertices.into(),
+        }
+    }
+
+    /// The pieces, and a warning if they are not what was asked for.
+    pub(super) fn make(&self, scene: &Scene) -> (Vec<Piece<Solid>>, Option<String>) {
+        let whole = self.triangles(scene);
+        if whole.triangles.is_empty() {
+            return (Vec::new(), Some("the collider has no triangles, and is left out".to_owned()));
+        }
+        let plain = |shape: Shape, geometry: Solid| Piece { shape, geometry, fit: None };
+        let fitted = |fit: fn(&[Vec3]) -> Result<Fit, Error>| {
+            fit(&whole.positions).map(|fit| {
+                vec![Piece { shape: self.shape, geometry: fit.shape.to_solid(), fit: Some(fit) }]
+            })
+        };
+        let pieces = match self.shape {
+            Shape::Box => fitted(fit_box),
+            Shape::Sphere => fitted(fit_sphere),
+            Shape::Capsule => fitted(fit_capsule),
+            Shape::Convex => convex_hull(&whole.positions, self.max_vertices)
+                .map(|hull| vec![plain(Shape::Convex, hull)]),
+            Shape::Decompose => decompose(&whole, self.max_hulls, self.max_vertices)
+                .map(|hulls| hulls.into_iter().map(|hull| plain(Shape::Convex, hull)).collect()),
+            _ => return (vec![plain(Shape::Mesh, whole)], None),
+        };
+        match pieces {
+            Ok(pieces) => (pieces, None),
+            Err(cause) => {
+                let warning = format!(
+                    "the collider is written as a triangle mesh, because {cause}; give it some thickness"
+                );
+                (vec![plain(Shape::Mesh, whole)], Some(warning))
+            }
+        }
+    }
+
+    /// The triangles alone, joined again where normals, UVs or materials had split them.
+    fn triangles(&self, scene: &Scene) -> Solid {
+        let stretch = Affine3A::from_cols_array(&self.stretch.map(f32::from_bits));
+        let is_mirror = stretch.matrix3.determinant() < 0.0;
+        let triangles = scene[self.mesh].primitives.iter().flat_map(|primitive| {
+            let position = |index: u32| {
+                stretch.transform_point3(primitive.vertices().positions[index as usize])
+            };
+            primitive.triangles().iter().map(move |&[a, b, c]| {
+                (if is_mirror { [a, c, b] } else { [a, b, c] }).map(position)
+            })
+        });
+        Solid::weld(triangles.filter(|corners| corners.iter().all(|corner| corner.is_finite())))
+    }
+}
