@@ -72,10 +72,20 @@ impl Built {
             let holder = self.scene.subtree(node).last().unwrap();
             let primitive = &self.scene[self.scene[holder].mesh().unwrap().mesh].primitives[0];
             let world = self.scene.world_from_local(holder).as_affine3a();
-            let points: Vec<Vec3> = primitive.vertices().positions.iter().map(|&it| world.transform_point3(it)).collect();
+            let points: Vec<Vec3> = primitive
+                .vertices()
+                .positions
+                .iter()
+                .map(|&it| world.transform_point3(it))
+                .collect();
             let number = |name: &str| collider[name].as_f64().unwrap() as f32;
             let fitted = match collider["shape"].as_str().unwrap() {
-                "mesh" => return (Pose::IDENTITY, SharedShape::trimesh(points, primitive.triangles().to_vec()).unwrap()),
+                "mesh" => {
+                    return (
+                        Pose::IDENTITY,
+                        SharedShape::trimesh(points, primitive.triangles().to_vec()).unwrap(),
+                    );
+                }
                 "convex" => return (Pose::IDENTITY, SharedShape::convex_hull(&points).unwrap()),
                 "sphere" => SharedShape::ball(number("radius")),
                 "capsule" => SharedShape::capsule_y(number("height") / 2.0, number("radius")),
@@ -84,10 +94,20 @@ impl Built {
                     SharedShape::cuboid(x / 2.0, y / 2.0, z / 2.0)
                 }
             };
-            (Pose::from_parts(numbers(&collider["center"]).into(), Quat::from_array(numbers(&collider["rotation"]))), fitted)
+            (
+                Pose::from_parts(
+                    numbers(&collider["center"]).into(),
+                    Quat::from_array(numbers(&collider["rotation"])),
+                ),
+                fitted,
+            )
         };
         let ray = Ray::new(origin.into(), direction);
-        let hits = self.colliders().into_iter().map(load).filter_map(|(pose, shape)| shape.cast_ray(&pose, &ray, 100.0, true));
+        let hits = self
+            .colliders()
+            .into_iter()
+            .map(load)
+            .filter_map(|(pose, shape)| shape.cast_ray(&pose, &ray, 100.0, true));
         hits.reduce(f32::min)
     }
 }
@@ -95,15 +115,33 @@ impl Built {
 #[test]
 fn a_ray_meets_each_shape_where_the_parents_scale_puts_it() {
     // A mirrored post, 2 by 6 by 2 meters, around (5, 0, 0).
-    let parent = Transform { translation: DVec3::X * 5.0, rotation: DQuat::IDENTITY, scale: DVec3::new(-2.0, 6.0, 2.0) };
-    let turned = Transform { rotation: DQuat::from_rotation_z(90_f64.to_radians()), ..Transform::IDENTITY };
+    let parent = Transform {
+        translation: DVec3::X * 5.0,
+        rotation: DQuat::IDENTITY,
+        scale: DVec3::new(-2.0, 6.0, 2.0),
+    };
+    let turned =
+        Transform { rotation: DQuat::from_rotation_z(90_f64.to_radians()), ..Transform::IDENTITY };
     let cap = 3.0 + 2_f32.sqrt();
-    for (shape, top) in [("mesh", 3.0), ("convex", 3.0), ("decompose", 3.0), ("box", 3.0), ("sphere", 11_f32.sqrt()), ("capsule", cap)] {
+    for (shape, top) in [
+        ("mesh", 3.0),
+        ("convex", 3.0),
+        ("decompose", 3.0),
+        ("box", 3.0),
+        ("sphere", 11_f32.sqrt()),
+        ("capsule", cap),
+    ] {
         let built = build(cubes(&[[0.0; 3]]), parent, turned, &[&[(COLLISION, shape)]]);
         let found = 10.0 - built.cast([5.0, 10.0, 0.0], Vec3::NEG_Y).unwrap();
         assert!((found - top).abs() < 0.01, "the {shape} ends at {found}");
         assert_eq!(built.cast([9.0, 10.0, 0.0], Vec3::NEG_Y), None);
-        let drawn = built.scene.world_triangles().concat().iter().map(|corner| corner.y).fold(0.0, f64::max);
+        let drawn = built
+            .scene
+            .world_triangles()
+            .concat()
+            .iter()
+            .map(|corner| corner.y)
+            .fold(0.0, f64::max);
         assert!((drawn - f64::from(top)).abs() < 0.01, "the {shape}'s triangles end at {drawn}");
     }
 }
@@ -111,9 +149,11 @@ fn a_ray_meets_each_shape_where_the_parents_scale_puts_it() {
 #[test]
 fn a_sheared_collider_stays_in_place_and_faces_outward() {
     let parent = Transform { scale: DVec3::new(-4.0, 1.0, 1.0), ..Transform::IDENTITY };
-    let turned = Transform { rotation: DQuat::from_rotation_z(45_f64.to_radians()), ..Transform::IDENTITY };
+    let turned =
+        Transform { rotation: DQuat::from_rotation_z(45_f64.to_radians()), ..Transform::IDENTITY };
     let built = build(cubes(&[[0.0; 3]]), parent, turned, &[&[(COLLISION, "mesh")]]);
-    let volume: f64 = built.scene.world_triangles().iter().map(|[a, b, c]| a.dot(b.cross(*c)) / 6.0).sum();
+    let volume: f64 =
+        built.scene.world_triangles().iter().map(|[a, b, c]| a.dot(b.cross(*c)) / 6.0).sum();
     assert!((volume - 4.0).abs() < 1e-4, "{volume}");
     let reach = 10.0 - built.cast([10.0, 0.001, 0.1], Vec3::NEG_X).unwrap();
     assert!((reach - 8_f32.sqrt()).abs() < 0.01, "{reach}");
@@ -121,8 +161,18 @@ fn a_sheared_collider_stays_in_place_and_faces_outward() {
 
 #[test]
 fn a_ray_passes_through_a_decomposed_arch_but_not_its_hull() {
-    let arch = [[0., 0., 0.], [0., 1., 0.], [0., 2., 0.], [1., 2., 0.], [2., 2., 0.], [2., 1., 0.], [2., 0., 0.]];
-    let built = |shape| build(cubes(&arch), Transform::IDENTITY, Transform::IDENTITY, &[&[(COLLISION, shape)]]);
+    let arch = [
+        [0., 0., 0.],
+        [0., 1., 0.],
+        [0., 2., 0.],
+        [1., 2., 0.],
+        [2., 2., 0.],
+        [2., 1., 0.],
+        [2., 0., 0.],
+    ];
+    let built = |shape| {
+        build(cubes(&arch), Transform::IDENTITY, Transform::IDENTITY, &[&[(COLLISION, shape)]])
+    };
     let (pieces, hull) = (built("decompose"), built("convex"));
     assert!(pieces.colliders().iter().all(|collider| collider["shape"] == "convex"));
     assert_eq!(pieces.cast([1.0, 0.5, 5.0], Vec3::NEG_Z), None);
@@ -138,12 +188,19 @@ fn names_make_compounds_and_instances_share_a_mesh() {
         &[(COLLISION, "box")],
         &[(COLLISION, "convex"), name],
     ];
-    let physics = build(cubes(&[[0.0; 3]]), Transform::IDENTITY, Transform::IDENTITY, &marks).physics;
+    let physics =
+        build(cubes(&[[0.0; 3]]), Transform::IDENTITY, Transform::IDENTITY, &marks).physics;
     let node = |index: &Value| &physics["nodes"][index.as_u64().unwrap() as usize];
     let shapes_of = |body: &Value| -> Value {
         let children = body["children"].as_array().unwrap().iter().map(node);
-        let numbers = children.filter_map(|child| child["extensions"]["OMI_physics_body"]["collider"]["shape"].as_u64());
-        numbers.map(|number| physics["extensions"]["OMI_physics_shape"]["shapes"][number as usize].clone()).collect()
+        let numbers = children.filter_map(|child| {
+            child["extensions"]["OMI_physics_body"]["collider"]["shape"].as_u64()
+        });
+        numbers
+            .map(|number| {
+                physics["extensions"]["OMI_physics_shape"]["shapes"][number as usize].clone()
+            })
+            .collect()
     };
     let [hull, rest] = [0, 1].map(|place| node(&physics["scenes"][0]["nodes"][place]));
     let convex = json!({ "type": "convex", "convex": { "mesh": 0 } });
@@ -159,8 +216,15 @@ fn vertex_limit_is_a_setting_and_a_flat_hull_a_warning() {
     let built = build(cubes(&[[0.0; 3]]), Transform::IDENTITY, Transform::IDENTITY, &[&limited]);
     assert_eq!(built.physics["accessors"][0]["count"], 6);
 
-    let sheet = Primitive::new(Topology::Triangles, Vertices::new(Vec3::AXES.into()), vec![0, 1, 2]).unwrap();
-    let built = build(Mesh::new("sheet", vec![sheet]), Transform::IDENTITY, Transform::IDENTITY, &[&limited]);
+    let sheet =
+        Primitive::new(Topology::Triangles, Vertices::new(Vec3::AXES.into()), vec![0, 1, 2])
+            .unwrap();
+    let built = build(
+        Mesh::new("sheet", vec![sheet]),
+        Transform::IDENTITY,
+        Transform::IDENTITY,
+        &[&limited],
+    );
     assert_eq!(built.colliders()[0]["shape"], "mesh");
     assert!(built.stderr.contains("because the mesh is flat"), "{}", built.stderr);
 }

@@ -110,9 +110,9 @@ pub fn fit_sphere(points: &[Vec3]) -> Result<Fit, Error> {
 pub fn fit_capsule(points: &[Vec3]) -> Result<Fit, Error> {
     let outline = outline(points)?.positions;
     let along = |axis: Vec3| capsule_along(points, &outline, axis);
-    let (one_end, _) =
-        farthest(&outline, |point| farthest(&outline, |other| other.distance(point)).1);
-    let (other_end, _) = farthest(&outline, |point| point.distance(one_end));
+    let (middle, _) = enclose(points, &outline);
+    let (one_end, _) = farthest(points, |point| point.distance(middle));
+    let (other_end, _) = farthest(points, |point| point.distance(one_end));
     let frame = fit_box(points)?.rotation;
     let turned = Vec3::AXES
         .map(|axis| frame * axis)
@@ -209,8 +209,8 @@ mod tests {
 
         #[test]
         fn a_turned_shape_is_recovered(size in uniform3(0.2_f32..3.0), turn in uniform3(-2.0_f32..2.0)) {
-            let shapes: [(FittedShape, fn(&[Vec3]) -> _); 3] = [
-                (FittedShape::Box { size: size.into() }, fit_box),
+            let shapes = [
+                (FittedShape::Box { size: size.into() }, fit_box as fn(&[Vec3]) -> _),
                 (FittedShape::Sphere { radius: size[0] }, fit_sphere),
                 (FittedShape::Capsule { radius: size[0], height: size[1] }, fit_capsule),
             ];

@@ -1,5 +1,7 @@
 //! The shapes that a collider's mesh stands for.
 
+use std::hash::{Hash, Hasher};
+
 use glam::{Affine3A, DAffine3, Vec3};
 use spinney_mesh::{Error, Fit, Solid, convex_hull, decompose, fit_box, fit_capsule, fit_sphere};
 use spinney_scene::{MeshId, Scene};
@@ -22,7 +24,7 @@ impl<G> Piece<G> {
 }
 
 /// All that decides a collider's pieces.
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq, Eq)]
 pub(super) struct Request {
     mesh: MeshId,
     /// The bits of the matrix that takes the mesh to meters.
@@ -30,6 +32,12 @@ pub(super) struct Request {
     shape: Shape,
     max_hulls: usize,
     max_vertices: usize,
+}
+
+impl Hash for Request {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.mesh, self.stretch).hash(state);
+    }
 }
 
 impl Request {
