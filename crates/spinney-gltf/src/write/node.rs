@@ -7,7 +7,7 @@ use gltf::json::scene::UnitQuaternion;
 use gltf::json::{self, Index};
 use serde_json::{Value as Json, json};
 use slotmap::SecondaryMap;
-use spinney_scene::{Content, LodThresholds, MeshInstance, NodeId, SkinId, Transform};
+use spinney_scene::{Content, LodThresholds, MeshInstance, NodeId, SkinId, Transform, WarningKind};
 
 use super::buffer::Usage;
 use super::mesh::{drawn, morph_count};
@@ -135,6 +135,11 @@ impl Writer<'_> {
         }
         let weighted = drawn(mesh).all(|part| !part.vertices().influence_sets.is_empty());
         let skin = instance.skin.filter(|_| weighted);
+        if skin != instance.skin {
+            let message =
+                format!("mesh {:?} lacks joint weights, so its skin was left out", mesh.name);
+            self.warn(WarningKind::Repaired, message);
+        }
         let offset = if copies.is_some() { &Transform::IDENTITY } else { &instance.offset };
         let holder = self.holder(id, offset, "mesh");
         self.mesh_holders.insert(id, holder as u32);

@@ -99,6 +99,17 @@ fn lod_group_keeps_its_thresholds() {
 }
 
 #[test]
+fn skin_without_weights_is_reported() {
+    let (mut scene, id) = triangle(|_| {});
+    instance(&mut scene, id).skin = Some(scene.add_skin(Default::default()));
+    let glb = Export::new(&scene).to_glb().unwrap();
+    assert_eq!(
+        glb.warnings()[0].message,
+        "mesh \"m\" lacks joint weights, so its skin was left out"
+    );
+}
+
+#[test]
 fn offset_goes_on_a_helper_child() {
     let (mut scene, id) = triangle(|_| {});
     instance(&mut scene, id).offset = Transform { translation: DVec3::Y, ..Transform::IDENTITY };
