@@ -4,5 +4,6 @@ mod build;
 mod colliders;
 mod convert;
 mod gltf;
+mod levels;
 mod scatter;
 mod scratch;

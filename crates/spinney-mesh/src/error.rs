@@ -7,6 +7,8 @@ use glam::Vec3;
 pub enum Error {
     #[error("index {index} is past the last of {count} vertices")]
     Index { index: u32, count: usize },
+    #[error("{found} {attribute} for {expected} positions")]
+    AttributeLength { attribute: &'static str, expected: usize, found: usize },
     #[error("vertex {vertex} is infinite or NaN")]
     NotFinite { vertex: usize },
     #[error("the mesh is flat, so it encloses nothing")]
@@ -22,5 +24,18 @@ pub(crate) fn check(positions: &[Vec3], indices: &[u32]) -> Result<(), Error> {
     match positions.iter().position(|position| !position.is_finite()) {
         Some(vertex) => Err(Error::NotFinite { vertex }),
         None => Ok(()),
+    }
+}
+
+/// Passes if an attribute has one value for each position.
+pub(crate) fn check_length(
+    attribute: &'static str,
+    found: usize,
+    expected: usize,
+) -> Result<(), Error> {
+    if found == expected {
+        Ok(())
+    } else {
+        Err(Error::AttributeLength { attribute, expected, found })
     }
 }

@@ -16,14 +16,21 @@
 //! - Degenerate geometry is an expected input.
 //! - Equal inputs give equal outputs.
 
+mod cards;
 mod decompose;
 mod error;
 mod fit;
 mod hull;
+mod reorder;
+mod simplify;
 mod solid;
+mod tangents;
 
 pub use decompose::decompose;
 pub use error::Error;
 pub use fit::{Fit, FittedShape, fit_box, fit_capsule, fit_sphere};
 pub use hull::convex_hull;
+pub use reorder::{Reindexed, compact, reorder};
+pub use simplify::{Obstacle, Simplified, Surface, simplify};
 pub use solid::Solid;
+pub use tangents::{Tangents, tangents};

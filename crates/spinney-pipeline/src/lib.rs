@@ -29,6 +29,7 @@ mod compile;
 mod error;
 mod finest;
 mod inputs;
+mod levels;
 mod materials;
 mod model;
 mod physics;
@@ -39,6 +40,7 @@ mod report;
 mod settings;
 mod stage;
 mod textures;
+mod vertices;
 
 pub use build::Build;
 pub use builder::{BuilderError, Context, SceneBuilder};

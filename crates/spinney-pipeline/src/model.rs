@@ -7,7 +7,7 @@ use spinney_gltf::{Export, Glb, WriteError};
 use spinney_scene::{Content, Node, NodeId, Scene, Track};
 use spinney_udp::{Level, MeshGroup};
 
-use crate::stage::{NodeComponents, Stage};
+use crate::stage::{NodeComponents, Stage, has_authored_levels};
 use crate::{materials, placement, prefab};
 
 #[derive(Debug)]
@@ -16,8 +16,10 @@ pub(crate) struct Model<'a> {
     parts: Vec<Part<'a>>,
     /// The copies of each animated node, which need its channels.
     followers: HashMap<NodeId, Vec<NodeId>>,
-    /// The node that now holds each source node's mesh.
-    holders: HashMap<NodeId, NodeId>,
+    /// The nodes that now hold each source node's mesh, or a level made from it.
+    holders: HashMap<NodeId, Vec<NodeId>>,
+    /// By the top node of each generated level.
+    errors_meters: HashMap<NodeId, f64>,
 }
 
 #[derive(Debug)]
@@ -41,8 +43,8 @@ impl<'a> Model<'a> {
                 scene.remove_node(node);
             }
         }
-        let (followers, holders) = Default::default();
-        let mut model = Self { scene, parts: Vec::new(), followers, holders };
+        let (followers, holders, errors_meters) = Default::default();
+        let mut model = Self { scene, parts: Vec::new(), followers, holders, errors_meters };
         for group in &stage.manifest.mesh_groups {
             let levels =
                 group.levels.iter().map(|level| model.add_level(stage, group, level)).collect();
@@ -84,6 +86,10 @@ impl<'a> Model<'a> {
             level: level.level,
             node: glb.node_index(top).expect("every node is written"),
             screen_coverage: level.screen_coverage,
+            triangles: (self.scene.subtree(top).filter_map(|node| self.scene[node].mesh()))
+                .map(|instance| self.scene[instance.mesh].triangle_count())
+                .sum(),
+            error_meters: self.errors_meters.get(&top).map(|&error| error as f32),
             materials: (self
                 .scene
                 .subtree(top)
@@ -103,12 +109,12 @@ impl<'a> Model<'a> {
         let (source, anchor) = (&stage.scene, stage.node(&group.node));
         let members: Vec<NodeId> =
             level.meshes.iter().map(|member| stage.node(&member.node)).collect();
-        let is_shown = |member: NodeId| {
-            let upward = once(member).chain(source.ancestors(member));
-            upward.take_while(|&node| node != anchor).all(|node| source[node].visible)
+        let upward = |member: NodeId| {
+            once(member).chain(source.ancestors(member)).take_while(move |&node| node != anchor)
         };
+        let is_shown = |member: NodeId| upward(member).all(|node| source[node].visible);
         // Artists hide the levels that they are not working on, and Maya does so for them.
-        let unhide = group.levels.len() > 1 && !members.iter().copied().any(is_shown);
+        let unhide = has_authored_levels(group) && !members.iter().copied().any(is_shown);
 
         let container = (members.len() > 1).then(|| {
             self.scene
@@ -116,23 +122,37 @@ impl<'a> Model<'a> {
         });
         let mut top = container;
         for member in members {
-            let name = &source[member].name;
+            let generated = stage.generated.get(&(member, level.level));
+            let name = match generated {
+                Some(_) => format!("{}.lod{}", source[member].name, level.level),
+                None => source[member].name.clone(),
+            };
             let mut holder = container.unwrap_or(anchor);
-            for link in placement::links(source, anchor, member, &stage.animated) {
+            let links = placement::links(source, anchor, member, &stage.animated);
+            // A clip can show only what is hidden on the node that follows its channel.
+            let is_followed = |node: NodeId| links.iter().any(|link| link.follows == Some(node));
+            let is_rest_shown = upward(member).all(|it| source[it].visible || is_followed(it));
+            for link in &links {
                 let mut node = Node::new(format!("{name}.place"));
                 node.transform = link.transform;
+                node.visible =
+                    unhide || link.follows.map_or(is_rest_shown, |it| source[it].visible);
                 holder = self.scene.add_node(Some(holder), node);
                 top.get_or_insert(holder);
                 if let Some(animated) = link.follows {
                     self.followers.entry(animated).or_default().push(holder);
                 }
             }
-            let name_is_taken = self.scene.contains(member);
+            let name_is_taken = generated.is_none() && self.scene.contains(member);
             let node = &mut self.scene[holder];
-            node.name = if name_is_taken { format!("{name}.mesh") } else { name.clone() };
+            node.name = if name_is_taken { format!("{name}.mesh") } else { name };
             node.content = source[member].content.clone();
-            node.visible = unhide || is_shown(member);
-            self.holders.insert(member, holder);
+            if let (Some(generated), Content::Mesh(instance)) = (generated, &mut node.content) {
+                instance.mesh = generated.mesh;
+                let worst = self.errors_meters.entry(top.unwrap_or(holder)).or_default();
+                *worst = worst.max(generated.error_meters);
+            }
+            self.holders.entry(member).or_default().push(holder);
         }
         top.expect("a checked manifest has no empty level")
     }
@@ -142,7 +162,7 @@ impl<'a> Model<'a> {
             for channel in std::mem::take(&mut clip.channels) {
                 let from = channel.node;
                 let targets: Vec<NodeId> = if matches!(channel.track, Track::MorphWeights(_)) {
-                    self.holders.get(&from).into_iter().copied().collect()
+                    self.holders.get(&from).cloned().unwrap_or_default()
                 } else {
                     let followers = self.followers.get(&from).into_iter().flatten().copied();
                     followers.chain(self.scene.contains(from).then_some(from)).collect()
@@ -232,6 +252,32 @@ mod tests {
         );
     }
 
+    #[test]
+    fn generated_levels_share_meshes_follow_morph_clips_and_stay_hidden() {
+        let (mut scene, mut clip) = (Scene::default(), Animation::default());
+        let mesh = scene.add_mesh(Mesh::default());
+        for name in ["left", "right"] {
+            let mut node = Node::new(name);
+            (node.content, node.visible) = (Content::Mesh(MeshInstance::new(mesh)), false);
+            let (node, track) = (scene.add_node(None, node), Track::MorphWeights(vec![1.0]));
+            clip.channels.push(Channel::new(node, Interpolation::Step, vec![0.0], track));
+        }
+        scene.animations.push(clip);
+        let mut manifest = spinney_udp::evaluate(&scene, &[]).manifest;
+        for group in &mut manifest.mesh_groups {
+            let mut level = Level::new(1, 0.0, group.levels[0].meshes.clone());
+            level.simplify =
+                Some(spinney_udp::Simplify::new(0.5, 0.1, spinney_udp::Cause::Default));
+            group.levels.push(level);
+        }
+
+        let model = Model::new(&Stage::new(&scene, &manifest)).scene;
+        let channels = model.animations[0].channels.iter();
+        let meshes: Vec<_> = channels.map(|it| model[it.node].mesh().unwrap().mesh).collect();
+        assert!(meshes[..2] == meshes[2..] && meshes[0] != meshes[1]);
+        assert!(model.roots().all(|root| !model[root].visible));
+    }
+
     proptest! {
         #![proptest_config(spinney_strategies::seeded(128))]
         #[test]
@@ -246,7 +292,7 @@ mod tests {
             let model = Model::new(&Stage::new(&scene, &manifest));
             prop_assert_eq!(model.scene.world_triangles().len(), scene.world_triangles().len());
             for node in scene.nodes().filter(|&node| scene[node].mesh().is_some()) {
-                let placed = model.scene.world_from_local(model.holders[&node]);
+                let placed = model.scene.world_from_local(model.holders[&node][0]);
                 prop_assert!(placed.abs_diff_eq(scene.world_from_local(node), 1e-6));
             }
         }

@@ -86,6 +86,12 @@ pub struct Lod {
     pub node: usize,
     /// The least fraction of the screen's height that the part covers while this level is drawn.
     pub screen_coverage: f64,
+    /// How many triangles it draws.
+    #[serde(default)]
+    pub triangles: usize,
+    /// If it was generated: an estimate of how far it strays from the finest level.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub error_meters: Option<f32>,
     /// The engine material of each primitive at or below `node`, depth first.
     pub materials: Vec<Option<String>>,
 }

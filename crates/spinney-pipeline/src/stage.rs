@@ -3,11 +3,11 @@
 use std::collections::{HashMap, HashSet};
 
 use glam::{DAffine3, DQuat, DVec3, EulerRot};
-use spinney_scene::{ColorUse, Content, Mesh, Node, NodeId, Primitive, Scene, Track, Transform};
-use spinney_udp::{
-    Coordinates, Effect, Manifest, NodeRef, Tangents, VertexColors, game_properties,
-};
+use spinney_scene::{Content, MeshId, Node, NodeId, Scene, Track, Transform};
+use spinney_udp::{Coordinates, Effect, Manifest, MeshGroup, NodeRef, game_properties};
 
+use crate::levels::{self, Generated};
+use crate::vertices::Treatment;
 use crate::{Diagnostic, prefab};
 
 /// Components, each with the node whose entity gets it.
@@ -20,6 +20,8 @@ pub(crate) struct Stage<'a> {
     pub(crate) manifest: &'a Manifest,
     /// The nodes whose transform or visibility some clip changes.
     pub(crate) animated: HashSet<NodeId>,
+    /// By mesh node and level.
+    pub(crate) generated: HashMap<(NodeId, u8), Generated>,
     pub(crate) warnings: Vec<Diagnostic>,
     source_nodes: Vec<NodeId>,
 }
@@ -33,6 +35,7 @@ impl<'a> Stage<'a> {
             scene: source.clone(),
             manifest,
             animated: moving.map(|channel| channel.node).collect(),
+            generated: HashMap::new(),
             warnings: Vec::new(),
             source_nodes: source.nodes().collect(),
         };
@@ -42,13 +45,14 @@ impl<'a> Stage<'a> {
             }
         }
         // A part may hang on its own finest level, which must not hide the other levels with it.
-        for group in manifest.mesh_groups.iter().filter(|group| group.levels.len() > 1) {
+        for group in manifest.mesh_groups.iter().filter(|group| has_authored_levels(group)) {
             if group.levels[0].meshes.iter().any(|member| member.node == group.node) {
                 let anchor = stage.node(&group.node);
                 stage.scene[anchor].visible = true;
             }
         }
         stage.treat_vertices();
+        levels::generate(&mut stage);
         stage
     }
 
@@ -56,10 +60,11 @@ impl<'a> Stage<'a> {
         self.source_nodes[reference.index]
     }
 
-    /// The mesh nodes of every level of every group.
+    /// The mesh nodes of every authored level. Generated levels use the same ones.
     pub(crate) fn drawn(&self) -> Vec<NodeId> {
         let levels = self.manifest.mesh_groups.iter().flat_map(|group| &group.levels);
-        levels.flat_map(|level| &level.meshes).map(|member| self.node(&member.node)).collect()
+        let authored = levels.filter(|level| level.simplify.is_none());
+        authored.flat_map(|level| &level.meshes).map(|member| self.node(&member.node)).collect()
     }
 
     /// For each node, the last of its effects that `pick` takes.
@@ -134,50 +139,42 @@ impl<'a> Stage<'a> {
             self.effects(|it| if let Effect::VertexColors(mode) = it { Some(*mode) } else { None });
         let tangents =
             self.effects(|it| if let Effect::Tangents(mode) = it { Some(*mode) } else { None });
+        let drawn = self.drawn();
+        let normal_maps = self.normal_maps(&drawn);
         // Nodes that share a mesh and its treatment go on sharing.
         let mut variants = HashMap::new();
-        for node in self.drawn() {
-            let (colors, tangents) = (colors.get(&node).copied(), tangents.get(&node).copied());
-            if tangents == Some(Tangents::Mikkt) {
-                let message = "`mikkt` tangents cannot be generated; any in the source are kept";
-                self.warnings.push(Diagnostic::warning(message).at_node(&self.scene[node].name));
-            }
+        for node in drawn {
             let Some(original) = self.scene[node].mesh().map(|instance| instance.mesh) else {
                 continue;
             };
-            if colors.is_none() && tangents != Some(Tangents::None) {
-                continue;
-            }
-            let variant = *variants.entry((original, colors, tangents)).or_insert_with(|| {
-                self.scene.add_mesh(treated(self.scene[original].clone(), colors, tangents))
+            let (colors, tangents) = (colors.get(&node).copied(), tangents.get(&node).copied());
+            let treatment = Treatment { colors, tangents };
+            let variant = *variants.entry((original, treatment)).or_insert_with(|| {
+                let normal_map = |slot: usize| normal_maps.get(&(original, slot)).copied();
+                let (mesh, warnings) = treatment.apply(self.scene[original].clone(), normal_map);
+                let warn = |text| Diagnostic::warning(text).at_node(&self.scene[node].name);
+                self.warnings.extend(warnings.into_iter().map(warn));
+                self.scene.add_mesh(mesh)
             });
             if let Content::Mesh(instance) = &mut self.scene[node].content {
                 instance.mesh = variant;
             }
         }
     }
+
+    /// The UV set of the normal map that any of `nodes` puts on a mesh's material slot.
+    fn normal_maps(&self, nodes: &[NodeId]) -> HashMap<(MeshId, usize), usize> {
+        let instances = nodes.iter().filter_map(|&node| self.scene[node].mesh());
+        let maps = instances.flat_map(|instance| {
+            instance.materials.iter().enumerate().filter_map(|(slot, &material)| {
+                Some(((instance.mesh, slot), self.scene[material?].normal_map.as_ref()?.uv_set))
+            })
+        });
+        maps.collect()
+    }
 }
 
-fn treated(mut mesh: Mesh, colors: Option<VertexColors>, tangents: Option<Tangents>) -> Mesh {
-    mesh.color_use = match colors {
-        Some(VertexColors::Data) => ColorUse::Data,
-        Some(VertexColors::Tint) => ColorUse::Tint,
-        _ => mesh.color_use,
-    };
-    let strip = |primitive: Primitive| {
-        let (slot, topology) = (primitive.material_slot, primitive.topology());
-        let (mut vertices, indices) = primitive.into_parts();
-        if colors == Some(VertexColors::None) {
-            vertices.color_sets.clear();
-        }
-        if tangents == Some(Tangents::None) {
-            vertices.tangents.clear();
-        }
-        let mut stripped =
-            Primitive::new(topology, vertices, indices).expect("these attributes are optional");
-        stripped.material_slot = slot;
-        stripped
-    };
-    mesh.primitives = mesh.primitives.into_iter().map(strip).collect();
-    mesh
+/// Whether the artist made several levels, and so may have hidden some to work on the others.
+pub(crate) fn has_authored_levels(group: &MeshGroup) -> bool {
+    group.levels.iter().filter(|level| level.simplify.is_none()).count() > 1
 }

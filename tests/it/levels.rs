@@ -1,0 +1,58 @@
+//! Generated levels of detail and tangents, on the sample project's files.
+
+use glam::Vec3;
+use serde_json::Value;
+use spinney_pipeline::finest_level;
+use spinney_scene::Scene;
+
+use crate::scratch::Scratch;
+
+/// A project of one sample model, whose sidecar sets `keys`.
+fn project(model: &str, keys: &str) -> Scratch {
+    let (sample, scratch) = (Scratch::sample(), Scratch::empty());
+    scratch.write("spinney.toml", "content = 'content'\n");
+    scratch.write("content/a.fbx", sample.read(&format!("content/models/{model}.fbx")));
+    scratch.write("content/a.fbx.toml", format!("[[rule]]\nset = {{ {keys} }}\n"));
+    scratch
+}
+
+fn lods(scratch: &Scratch) -> Vec<Value> {
+    let prefab = scratch.json("out/a.fbx.prefab.json");
+    prefab["entities"][0]["components"][0]["lods"].as_array().unwrap().clone()
+}
+
+#[test]
+fn grass_halves_at_each_level_and_reports_its_error() {
+    let scratch = project("nature/grass_tuft", "'o3de.default.lod.generate' = 2");
+    scratch.succeed(&["build"]);
+    let lods = lods(&scratch);
+    assert_eq!(lods.iter().map(|lod| &lod["triangles"]).collect::<Vec<_>>(), [48, 24, 12]);
+    assert!(lods[0].get("error_meters").is_none());
+    assert!((0.01..1.0).contains(&lods[1]["error_meters"].as_f64().unwrap()));
+}
+
+#[test]
+fn a_level_that_misses_its_target_says_what_to_change() {
+    let keys = "'o3de.default.lod.generate' = 2, 'o3de.default.lod.error' = 0.00001";
+    let stderr = project("nature/terrain", keys).succeed(&["build"]).stderr;
+    assert!(stderr.contains("level 2 has") && stderr.contains("raise `o3de.default.lod.error`"));
+}
+
+#[test]
+fn mikkt_bitangents_point_up_the_image() {
+    let scratch = project("props/crate", "'o3de.default.tangents' = 'mikkt'");
+    let scene: Scene = finest_level(&scratch.path("content/a.fbx")).unwrap();
+    let instance = scene.nodes().find_map(|node| scene[node].mesh()).unwrap();
+    let primitive = &scene[instance.mesh].primitives[0];
+    let vertices = primitive.vertices();
+    assert!(!primitive.triangles().is_empty());
+    for triangle in primitive.triangles() {
+        let [a, b, c] = triangle.map(|vertex| vertex as usize);
+        let tangent = vertices.tangents[a];
+        let bitangent: Vec3 = vertices.normals[a].cross(tangent.truncate()) * tangent.w;
+        let edge = |to: usize| vertices.positions[to] - vertices.positions[a];
+        let step = |to: usize| vertices.uv_sets[0][to] - vertices.uv_sets[0][a];
+        let down = (edge(c) * step(b).x - edge(b) * step(c).x) / step(b).perp_dot(step(c));
+        assert!(bitangent.dot(down) < 0.0);
+    }
+}
