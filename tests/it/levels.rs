@@ -56,3 +56,41 @@ fn mikkt_bitangents_point_up_the_image() {
         assert!(bitangent.dot(down) < 0.0);
     }
 }
+
+#[test]
+fn only_primitives_under_a_normal_map_get_tangents_unasked() {
+    let scratch = Scratch::sample();
+    let scene = finest_level(&scratch.path("content/models/props/well_max.fbx")).unwrap();
+    let instance = scene.nodes().find_map(|node| scene[node].mesh()).unwrap();
+    let facts = |primitive: &spinney_scene::Primitive| {
+        let material = &scene[instance.material(primitive.material_slot).unwrap()];
+        (material.normal_map.is_some(), !primitive.vertices().tangents.is_empty())
+    };
+    let found: Vec<_> = scene[instance.mesh].primitives.iter().map(facts).collect();
+    assert_eq!(found, [(false, false), (false, false), (true, true)]);
+}
+
+#[test]
+fn a_clip_can_reveal_a_mesh_that_is_hidden_at_rest() {
+    use spinney_scene::{Animation, Channel, Interpolation, Track};
+
+    let sample = Scratch::sample();
+    let mut scene =
+        spinney_import::import_file(&sample.path("content/models/nature/grass_tuft.fbx"))
+            .unwrap()
+            .scene;
+    let (tuft, mut clip) = (scene.roots().next().unwrap(), Animation::default());
+    scene[tuft].visible = false;
+    let track = Track::Visibility(vec![false, true]);
+    clip.channels.push(Channel::new(tuft, Interpolation::Step, vec![0.0, 1.0], track));
+    scene.animations.push(clip);
+    let scratch = Scratch::empty();
+    scratch.write("content/a.glb", spinney_gltf::Export::new(&scene).to_glb().unwrap().to_bytes());
+    scratch.succeed(&["build", "content", "-o", "out"]);
+
+    let model = spinney_import::import_file(&scratch.path("out/a.glb.glb")).unwrap().scene;
+    let hidden: Vec<_> = model.nodes().filter(|&node| !model[node].visible).collect();
+    let animated: Vec<_> =
+        model.animations[0].channels.iter().map(|channel| channel.node).collect();
+    assert_eq!((hidden.len(), &hidden), (1, &animated));
+}
