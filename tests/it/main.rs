@@ -3,7 +3,9 @@
 mod build;
 mod colliders;
 mod convert;
+mod explain;
 mod gltf;
 mod levels;
+mod rules;
 mod scatter;
 mod scratch;

@@ -22,6 +22,7 @@ Pipelines:
   demo     Build the sample project and plant its world
   ci       Run the tests, rustfmt, clippy, the docs build and the layer check
   layers   Check that each crate depends only on lower layers
+  schemas  Regenerate docs/schemas from the types
   conformance DIR [--at-least PERCENT]
            Compare spinney with ufbx on every FBX file under DIR
 
@@ -38,11 +39,17 @@ fn main() -> ExitCode {
 fn run(arguments: &[OsString]) -> anyhow::Result<ExitCode> {
     let words: Vec<_> = arguments.iter().map(|word| word.to_str().unwrap_or_default()).collect();
     match words[..] {
-        ["-h" | "--help"] | ["demo" | "ci" | "layers", "-h" | "--help"] => println!("{HELP}"),
+        ["-h" | "--help"] | ["demo" | "ci" | "layers" | "schemas", "-h" | "--help"] => {
+            println!("{HELP}")
+        }
         ["demo"] => demo::run()?,
         ["ci"] => ci::run()?,
         ["layers"] => layers::check()?,
-        [] | ["demo" | "ci" | "layers", ..] => {
+        ["schemas"] => {
+            let run = ["run", "--package", "spinney", "--", "schemas", "--out", "docs/schemas"];
+            return forward(&mut cargo::command(&run));
+        }
+        [] | ["demo" | "ci" | "layers" | "schemas", ..] => {
             eprintln!("{HELP}");
             return Ok(ExitCode::from(2));
         }

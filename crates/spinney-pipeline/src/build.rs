@@ -26,8 +26,8 @@ const SETTING_SCOPE: &str = "setting";
 /// A build of every source of a project.
 #[must_use]
 pub struct Build<'a> {
-    project: &'a Project,
-    builders: Vec<&'a dyn SceneBuilder>,
+    pub(crate) project: &'a Project,
+    pub(crate) builders: Vec<&'a dyn SceneBuilder>,
     force: bool,
     jobs: Option<NonZeroUsize>,
 }
@@ -101,6 +101,42 @@ impl<'a> Build<'a> {
         });
         Ok(run.report(outcomes, diagnostics))
     }
+
+    /// All that shapes a source's products besides files. Rules for other sources are no part of it.
+    pub(crate) fn settings(&self, source: &AssetPath) -> Vec<Input> {
+        let Build { project, builders, .. } = self;
+        let builders: Vec<_> = builders.iter().map(|it| (it.name(), it.version())).collect();
+        // Debug text may change between releases, but then the first input changes too.
+        let described = [
+            ("the version of spinney", builtin::VERSION.to_owned()),
+            ("the scene builders", format!("{builders:?}")),
+            (
+                "the settings",
+                format!(
+                    "{:?}",
+                    (&project.materials, project.conventions, project.rules_for(source))
+                ),
+            ),
+        ];
+        let input = |(name, text): (&str, String)| {
+            Input::new(SETTING_SCOPE, name, Some(Fingerprint::of(text.as_bytes())))
+        };
+        described.map(input).into()
+    }
+}
+
+/// Compares what a source was built from with the present.
+pub(crate) fn status(
+    store: &Store,
+    source: &AssetPath,
+    settings: &[Input],
+    vfs: &Vfs,
+    hashes: &FileHashes,
+) -> spinney_deps::Status<Findings> {
+    store.status(source.as_str(), &|input: &Input| match input.scope.as_str() {
+        SETTING_SCOPE => settings.iter().find(|it| it.name == input.name)?.fingerprint,
+        _ => inputs::observe(input, vfs, hashes),
+    })
 }
 
 struct Run<'a> {
@@ -165,11 +201,7 @@ impl Run<'_> {
 
     fn update(&self, source: &AssetPath) -> Outcome {
         let Build { project, builders, force, .. } = self.build;
-        let mut settings = self.settings(source);
-        let observe = |input: &Input| match input.scope.as_str() {
-            SETTING_SCOPE => settings.iter().find(|it| it.name == input.name)?.fingerprint,
-            _ => inputs::observe(input, &self.vfs, &self.hashes),
-        };
+        let mut settings = self.build.settings(source);
         let outcome = |status, reason, products, findings| Outcome {
             source: source.to_string(),
             status,
@@ -177,7 +209,9 @@ impl Run<'_> {
             products,
             findings,
         };
-        let reason = match (!force).then(|| self.store.status(source.as_str(), &observe)) {
+        let reason = match (!force)
+            .then(|| status(&self.store, source, &settings, &self.vfs, &self.hashes))
+        {
             Some(spinney_deps::Status::Fresh(done)) => {
                 return outcome(Status::Fresh, None, done.products, done.summary);
             }
@@ -193,7 +227,8 @@ impl Run<'_> {
             inputs: &inputs,
             diagnostics: Default::default(),
         };
-        let (products, findings) = compiler.products();
+        let (products, mut findings) = compiler.products();
+        findings.reason = Some(reason.clone());
         let mut outcome = outcome(Status::Failed, Some(reason), Vec::new(), findings);
         if let Some(products) = products {
             settings.extend(inputs.into_probed(&self.hashes));
@@ -207,22 +242,6 @@ impl Run<'_> {
             }
         }
         outcome
-    }
-
-    /// All that shapes a source's products besides files. Rules for other sources are no part of it.
-    fn settings(&self, source: &AssetPath) -> Vec<Input> {
-        let Build { project, builders, .. } = self.build;
-        let builders: Vec<_> = builders.iter().map(|it| (it.name(), it.version())).collect();
-        // Debug text may change between releases, but then the first input changes too.
-        let described = [
-            ("the version of spinney", builtin::VERSION.to_owned()),
-            ("the scene builders", format!("{builders:?}")),
-            ("the settings", format!("{:?}", (&project.materials, project.rules_for(source)))),
-        ];
-        let input = |(name, text): (&str, String)| {
-            Input::new(SETTING_SCOPE, name, Some(Fingerprint::of(text.as_bytes())))
-        };
-        described.map(input).into()
     }
 
     fn report(&self, mut outcomes: Vec<Outcome>, mut diagnostics: Vec<Diagnostic>) -> Report {
@@ -247,7 +266,7 @@ impl Run<'_> {
     }
 }
 
-fn miss_warning(name: &str, catalog: &Catalog) -> Diagnostic {
+pub(crate) fn miss_warning(name: &str, catalog: &Catalog) -> Diagnostic {
     let fix = match catalog.suggest(name).as_slice() {
         [] => format!("name it by its path, or set `{}`", spinney_material::PATH_PROPERTY),
         namesakes => format!("did you mean `{}`?", namesakes.join("` or `")),

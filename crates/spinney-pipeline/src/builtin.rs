@@ -6,7 +6,7 @@ use parking_lot::Mutex;
 use serde::Serialize;
 use spinney_gltf::{Glb, value_to_json};
 use spinney_scene::NodeId;
-use spinney_udp::{Effect, UserRule, game_properties};
+use spinney_udp::{Effect, Options, game_properties};
 
 use crate::model::Model;
 use crate::prefab::{Component, Custom, Entity, Prefab, Socket};
@@ -20,7 +20,7 @@ const PHYSICS_ENDING: &str = "physics.glb";
 
 /// Fills the manifest from names, properties and the user's rules.
 pub(crate) struct DefaultRules {
-    pub(crate) rules: Vec<UserRule>,
+    pub(crate) options: Options,
     /// The labels of the rules that set something.
     pub(crate) matched: Mutex<Vec<String>>,
 }
@@ -39,10 +39,11 @@ impl SceneBuilder for DefaultRules {
         context: &Context<'_>,
         manifest: &mut Manifest,
     ) -> Result<(), BuilderError> {
-        let evaluation = spinney_udp::evaluate(context.scene(), &self.rules);
+        let evaluation = spinney_udp::evaluate(context.scene(), &self.options);
         *manifest = evaluation.manifest;
         evaluation.diagnostics.into_iter().for_each(|diagnostic| context.report(diagnostic));
-        let matched = self.rules.iter().zip(evaluation.matched).filter(|(_, matched)| *matched);
+        let matched =
+            self.options.rules.iter().zip(evaluation.matched).filter(|(_, matched)| *matched);
         *self.matched.lock() = matched.map(|(rule, _)| rule.label().to_owned()).collect();
         Ok(())
     }

@@ -1,12 +1,12 @@
 //! One source to its products, in memory. It keeps no state and writes no file.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::iter::once;
 
 use parking_lot::Mutex;
 use spinney_import::Imported;
 use spinney_scene::Scene;
-use spinney_udp::{Effect, UserRule};
+use spinney_udp::{Effect, Options, UserRule};
 use spinney_vfs::{AssetPath, mod_relative};
 
 use crate::builtin::{DefaultProducts, DefaultRules};
@@ -31,15 +31,24 @@ pub(crate) struct Compiler<'a> {
 /// `None` from any step means that an error has been reported.
 impl Compiler<'_> {
     pub(crate) fn products(self) -> (Option<Vec<Product>>, Findings) {
-        self.run(Self::export)
+        self.observed_products(|_, _| {})
+    }
+
+    /// `observe` sees the manifest even of a source that has errors.
+    pub(crate) fn observed_products(
+        self,
+        observe: impl FnOnce(&Scene, &Manifest),
+    ) -> (Option<Vec<Product>>, Findings) {
+        self.run(observe, Self::export)
     }
 
     pub(crate) fn finest_level(self) -> (Option<Scene>, Findings) {
-        self.run(|_, _, stage| Some(Model::new(stage).into_finest()))
+        self.run(|_, _| {}, |_, _, stage| Some(Model::new(stage).into_finest()))
     }
 
     fn run<T>(
         self,
+        observe: impl FnOnce(&Scene, &Manifest),
         finish: impl FnOnce(&Self, &Context<'_>, &Stage<'_>) -> Option<T>,
     ) -> (Option<T>, Findings) {
         let mut findings = Findings::default();
@@ -47,6 +56,7 @@ impl Compiler<'_> {
             let Self { source, inputs, diagnostics, .. } = &self;
             let context = Context { source, scene: &scene, inputs, diagnostics };
             let manifest = self.manifest(&context, &mut findings)?;
+            observe(&scene, &manifest);
             let stage = self.stage(&context, &manifest, &mut findings);
             self.unless_failed(())?;
             finish(&self, &context, &stage)
@@ -71,21 +81,25 @@ impl Compiler<'_> {
         Some(scene)
     }
 
-    fn sidecar_rules(&self) -> Option<Vec<UserRule>> {
+    /// `None` also if there is no sidecar.
+    fn sidecar(&self) -> Option<Options> {
         let path = self.or_report(AssetPath::new(&format!("{}.toml", self.source)))?;
-        let Some(file) = self.inputs.depend(DependencyKind::Sidecar, &[path]) else {
-            return Some(Vec::new());
-        };
+        let file = self.inputs.depend(DependencyKind::Sidecar, &[path])?;
         let bytes = self.inputs.read(&file).map_err(crate::ErrorKind::Read);
-        let rules = bytes.and_then(|bytes| settings::sidecar(&bytes, file.path.file_name()));
+        let rules = bytes.and_then(|bytes| {
+            settings::sidecar(&bytes, file.path.file_name(), self.project.conventions)
+        });
         self.or_report(rules.map_err(|cause| format!("{}: {cause}", file.path)))
     }
 
     /// A manifest that fits the scene, though errors may have been reported on the way.
     fn manifest(&self, context: &Context<'_>, findings: &mut Findings) -> Option<Manifest> {
-        let sidecar = self.sidecar_rules().unwrap_or_default();
-        let rules = [self.project.rules_for(self.source), sidecar.clone()].concat();
-        let defaults = DefaultRules { rules, matched: Mutex::default() };
+        let mut options = Options::default();
+        let (conventions, sidecar) = (self.sidecar())
+            .map_or((self.project.conventions, Vec::new()), |it| (it.conventions, it.rules));
+        options.conventions = conventions;
+        options.rules = [self.project.rules_for(self.source), sidecar.clone()].concat();
+        let defaults = DefaultRules { options, matched: Mutex::default() };
         let mut manifest = Manifest::default();
         self.fire(&defaults, |builder| builder.update_manifest(context, &mut manifest))?;
 
@@ -108,6 +122,7 @@ impl Compiler<'_> {
     ) -> Stage<'m> {
         let mut stage = Stage::new(context.scene, manifest);
         self.diagnostics.lock().append(&mut stage.warnings);
+        remove_omitted(&mut stage);
         let overrides = stage
             .effects(|it| if let Effect::Material(path) = it { Some(path.as_str()) } else { None });
         let drawn = stage.drawn();
@@ -201,6 +216,27 @@ impl Compiler<'_> {
     fn unless_failed<T>(&self, value: T) -> Option<T> {
         (!self.diagnostics.lock().iter().any(Diagnostic::is_error)).then_some(value)
     }
+}
+
+/// An omitted skeleton stays if a drawn mesh is skinned to it.
+fn remove_omitted(stage: &mut Stage<'_>) {
+    if stage.manifest.omitted.is_empty() {
+        return;
+    }
+    let scene = &stage.scene;
+    let skins = stage.drawn().into_iter().filter_map(|node| scene[node].mesh()?.skin);
+    let joints: HashSet<_> = skins.flat_map(|skin| &scene[skin].joints).map(|it| it.node).collect();
+    for omitted in &stage.manifest.omitted {
+        let top = stage.node(&omitted.node);
+        if stage.scene.contains(top) && stage.scene.subtree(top).all(|it| !joints.contains(&it)) {
+            stage.scene.remove_node(top);
+        }
+    }
+    let mut clips = std::mem::take(&mut stage.scene.animations);
+    for clip in &mut clips {
+        clip.channels.retain(|channel| stage.scene.contains(channel.node));
+    }
+    stage.scene.animations = clips;
 }
 
 pub(crate) fn idle_rule_warning(rule: &UserRule) -> Diagnostic {

@@ -31,6 +31,9 @@ pub enum ErrorKind {
     /// Products would be taken for sources.
     #[error("the output folder is the content folder; choose another, which may be inside it")]
     OutputIsContent,
+    /// It is not one of the project's sources.
+    #[error("is not in the content folder, {}", .0.display())]
+    OutsideContent(PathBuf),
     /// The output folder cannot be kept.
     #[error("{0}")]
     Output(spinney_deps::ErrorKind),

@@ -27,6 +27,7 @@ mod builder;
 mod builtin;
 mod compile;
 mod error;
+pub mod explain;
 mod finest;
 mod inputs;
 mod levels;
@@ -37,6 +38,8 @@ mod placement;
 pub mod prefab;
 mod project;
 mod report;
+#[cfg(feature = "schema")]
+mod schema;
 mod settings;
 mod stage;
 mod textures;
@@ -48,5 +51,7 @@ pub use error::{Error, ErrorKind};
 pub use finest::finest_level;
 pub use project::Project;
 pub use report::{Dependency, DependencyKind, MaterialReport, Report, SourceReport, Status};
+#[cfg(feature = "schema")]
+pub use schema::schemas;
 pub use spinney_deps::Product;
-pub use spinney_udp::{Diagnostic, Manifest, Severity};
+pub use spinney_udp::{Conventions, Diagnostic, Manifest, Severity};

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use spinney_material::{Options, PATH_PROPERTY, Query, Resolution, resolve};
 use spinney_scene::{Material, MaterialId, NodeId, Scene, Value};
 
+use crate::explain::MaterialSearch;
 use crate::report::Findings;
 use crate::{Context, DependencyKind, Diagnostic, MaterialReport, textures};
 
@@ -30,8 +31,9 @@ pub(crate) fn assign(
         .collect();
     for (id, material) in context.scene.materials() {
         let name = &material.name;
-        let Resolution { answer, warnings, .. } =
-            look_up(context, options, &query(context, material));
+        let resolution = look_up(context, options, &query(context, material));
+        findings.searches.push(MaterialSearch::new(name, None, &resolution));
+        let Resolution { answer, warnings, .. } = resolution;
         // A collider's material, or an overridden one, is often the modelling tool's default.
         if shown.contains(&id) {
             for warning in warnings {
@@ -47,6 +49,7 @@ pub(crate) fn assign(
     let mut variants = HashMap::new();
     for (&node, written) in drawn.iter().filter_map(|node| Some((node, *overrides.get(node)?))) {
         let resolution = look_up(context, options, &Query::default().with_path(written));
+        findings.searches.push(MaterialSearch::new(written, Some(scene.path(node)), &resolution));
         for warning in resolution.warnings {
             context.report(
                 Diagnostic::warning(format!("material {warning}")).at_node(&scene[node].name),

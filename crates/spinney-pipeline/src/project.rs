@@ -1,7 +1,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use spinney_udp::UserRule;
+use spinney_udp::{Conventions, UserRule};
 use spinney_vfs::{AssetPath, RootKind, Vfs};
 
 use crate::settings::{self, PathRule};
@@ -19,6 +19,8 @@ pub struct Project {
     pub out: PathBuf,
     /// How the engine names its materials.
     pub materials: spinney_material::Options,
+    /// The names that mean something.
+    pub conventions: Conventions,
     pub(crate) rules: Vec<PathRule>,
 }
 
@@ -29,7 +31,14 @@ impl Project {
     /// A project with the default settings.
     pub fn new(content: impl Into<PathBuf>, out: impl Into<PathBuf>) -> Self {
         let (content, out) = (content.into(), out.into());
-        Self { content, game: Vec::new(), out, materials: Default::default(), rules: Vec::new() }
+        Self {
+            content,
+            game: Vec::new(),
+            out,
+            materials: Default::default(),
+            conventions: Conventions::default(),
+            rules: Vec::new(),
+        }
     }
 
     /// Reads a settings file. The folders that it names are relative to it.

@@ -1,6 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Diagnostic;
+use crate::explain::MaterialSearch;
 
 /// What a build did.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
@@ -112,4 +113,8 @@ pub(crate) struct Findings {
     pub(crate) unresolved: Vec<String>,
     /// The labels of the user's rules that set something.
     pub(crate) matched_rules: Vec<String>,
+    /// Why the source was built.
+    pub(crate) reason: Option<String>,
+    #[serde(skip)]
+    pub(crate) searches: Vec<MaterialSearch>,
 }

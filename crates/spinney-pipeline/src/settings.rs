@@ -7,7 +7,7 @@ use glob::{MatchOptions, Pattern};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use spinney_scene::Value;
-use spinney_udp::UserRule;
+use spinney_udp::{Conventions, Options, UserRule};
 use toml::Spanned;
 
 use crate::{ErrorKind, Project};
@@ -46,17 +46,26 @@ pub(crate) fn project(bytes: &[u8], folder: &Path) -> Result<Project, ErrorKind>
         }
         project.materials.extension = bare.to_owned();
     }
+    project.conventions = file.conventions.over(project.conventions);
     project.rules = text.rules(&file.rule, Project::FILE_NAME)?;
     Ok(project)
 }
 
-pub(crate) fn sidecar(bytes: &[u8], file_name: &str) -> Result<Vec<UserRule>, ErrorKind> {
+/// The sidecar's own rules, and the project's `conventions` as it changes them.
+pub(crate) fn sidecar(
+    bytes: &[u8],
+    file_name: &str,
+    conventions: Conventions,
+) -> Result<Options, ErrorKind> {
     let text = Text::new(bytes)?;
     let file: SidecarFile = text.parse()?;
     if let Some(entry) = file.rule.iter().find(|entry| entry.get_ref().path.is_some()) {
         return Err(text.fault(entry.span().start, "a sidecar is for one source; remove `path`"));
     }
-    Ok(text.rules(&file.rule, file_name)?.into_iter().map(|it| it.rule).collect())
+    let mut options = Options::default();
+    options.conventions = file.conventions.over(conventions);
+    options.rules = text.rules(&file.rule, file_name)?.into_iter().map(|it| it.rule).collect();
+    Ok(options)
 }
 
 #[derive(Deserialize)]
@@ -64,42 +73,100 @@ struct Versioned {
     version: Option<Spanned<u32>>,
 }
 
+/// A game's folders and build settings.
 #[derive(Deserialize, Default)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
-struct ProjectFile {
+pub(crate) struct ProjectFile {
+    /// The version of this format.
     #[serde(rename = "version")]
-    _version: u32,
+    _version: Option<u32>,
+    /// The folder of sources, relative to this file. The default is this file's folder.
     content: Option<String>,
+    /// The folders of compiled materials, in the order of search.
     game: Option<OneOrMore>,
+    /// The folder for the products. The default is `out`.
     out: Option<String>,
     materials: MaterialsTable,
+    conventions: ConventionsTable,
+    /// Rules that set keys as if the artist had. Of two, the later wins.
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<RuleTable>"))]
     rule: Vec<Spanned<RuleTable>>,
 }
 
+/// The settings of one source, which come after the project's.
 #[derive(Deserialize, Default)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
-struct SidecarFile {
+pub(crate) struct SidecarFile {
+    /// The version of this format.
     #[serde(rename = "version")]
-    _version: u32,
+    _version: Option<u32>,
+    conventions: ConventionsTable,
+    /// Rules that set keys as if the artist had. Of two, the later wins.
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<RuleTable>"))]
     rule: Vec<Spanned<RuleTable>>,
 }
 
+/// How the engine names its materials.
 #[derive(Deserialize, Default)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 struct MaterialsTable {
+    /// The extension of a material file. The default is `vmat`.
+    #[cfg_attr(feature = "schema", schemars(with = "Option<String>"))]
     extension: Option<Spanned<String>>,
 }
 
+/// The sets of naming conventions. By default, all but Godot's are on.
+#[derive(Deserialize, Default)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+struct ConventionsTable {
+    /// `wall_lod1`, `wall_LOD_1` and `wall_phys`.
+    o3de: Option<bool>,
+    /// `wall_LOD1`.
+    unity: Option<bool>,
+    /// `UCX_`, `UBX_`, `USP_`, `UCP_` and `SOCKET_`.
+    unreal: Option<bool>,
+    /// The children of a LodGroup are levels.
+    lod_group: Option<bool>,
+    /// `-col`, `-convcol`, `-colonly`, `-convcolonly` and `-noimp`.
+    godot: Option<bool>,
+}
+
+impl ConventionsTable {
+    fn over(&self, mut sets: Conventions) -> Conventions {
+        sets.o3de = self.o3de.unwrap_or(sets.o3de);
+        sets.unity = self.unity.unwrap_or(sets.unity);
+        sets.unreal = self.unreal.unwrap_or(sets.unreal);
+        sets.lod_group = self.lod_group.unwrap_or(sets.lod_group);
+        sets.godot = self.godot.unwrap_or(sets.godot);
+        sets
+    }
+}
+
+/// Sets keys on the nodes that meet all its conditions.
 #[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 struct RuleTable {
+    /// Globs for the source's path in the content folder. A sidecar takes none.
     path: Option<OneOrMore>,
+    /// Globs for a node's name, or its path of names from the root.
     node: Option<OneOrMore>,
+    /// A key that the node or its mesh has.
     property: Option<String>,
+    /// The value that `property` has: a switch, a number, or a glob for text.
+    #[cfg_attr(feature = "schema", schemars(with = "Option<serde_json::Value>"))]
+    value: Option<toml::Value>,
+    /// The `o3de.*` keys to set, with their values.
+    #[cfg_attr(feature = "schema", schemars(with = "serde_json::Map<String, serde_json::Value>"))]
     set: toml::Table,
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(untagged, expecting = "expected a string or a list of strings")]
 enum OneOrMore {
     One(String),
@@ -177,9 +244,12 @@ fn rule(table: &RuleTable, label: String) -> Result<PathRule, Box<dyn std::error
     for glob in table.node.iter().flat_map(OneOrMore::iter) {
         rule = rule.on_nodes(glob)?;
     }
-    if let Some(key) = &table.property {
-        rule = rule.on_property(key);
-    }
+    rule = match (&table.property, &table.value) {
+        (Some(key), Some(value)) => rule.on_property_value(key, &property_value(value))?,
+        (Some(key), None) => rule.on_property(key),
+        (None, Some(_)) => return Err("`value` is that of a property; add `property`".into()),
+        (None, None) => rule,
+    };
     for (key, value) in flatten(&table.set) {
         rule = rule.set(&key, &property_value(value))?;
     }
@@ -240,6 +310,8 @@ mod tests {
             ("game = 1", "line 1: expected a string or a list"),
             ("\n[[rule]]\nset.o3de_default_lod = 9", "line 2: rule 1: `o3de_default_lod` is 9"),
             ("[[rule]]\nset.lod = 1", "line 1: rule 1: unknown key `lod`"),
+            ("[conventions]\ngodto = true", "line 2: unknown field `godto`"),
+            ("[[rule]]\nvalue = 1\nset = {}", "line 1: rule 1: `value` is that of a property"),
             ("[[rule]]\npath = []\nset = {}", "line 1: rule 1: an empty list"),
         ] {
             let error = read(text).unwrap_err();

@@ -3,7 +3,7 @@ use std::collections::HashSet;
 use spinney_scene::{NodeId, Scene};
 
 use crate::key::{HULL_VERTICES, HULLS};
-use crate::{Diagnostic, Effect, Level, Manifest, NodeRef};
+use crate::{Diagnostic, Effect, Level, Manifest, Member, NodeRef};
 
 impl Manifest {
     /// The errors that keep this manifest from applying to a scene.
@@ -47,24 +47,35 @@ impl Manifest {
         for rule in &self.rules {
             others.push(&rule.node);
             if let Effect::Coordinates(it) = &rule.effect {
-                others.extend(&it.origin);
+                if let Some(at) = &it.origin {
+                    require(find(at).is_some(), at, "has an origin that the scene does not have");
+                }
                 let mut numbers = it.rotation_degrees.iter().chain(&it.translation_meters);
                 let sound =
                     it.scale > 0.0 && it.scale.is_finite() && numbers.all(|n| n.is_finite());
                 require(sound, &rule.node, "has coordinates that are not finite, or no scale");
             }
         }
+        let mut omitted = HashSet::new();
+        for Member { node: at, .. } in &self.omitted {
+            require(find(at).is_some(), at, "omits a node that the scene does not have");
+            omitted.extend(find(at).into_iter().flat_map(|&top| scene.subtree(top)));
+        }
+        let is_kept = |at: &NodeRef| find(at).is_none_or(|id| !omitted.contains(id));
         for at in others {
+            require(is_kept(at), at, "both omits and uses this node");
             require(find(at).is_some(), at, "names a node that the scene does not have");
         }
 
         let levels = self.mesh_groups.iter().flat_map(|group| &group.levels);
         let drawn = levels.filter(|level| level.simplify.is_none()).flat_map(members);
         let mut seen = HashSet::new();
-        for at in drawn.chain(self.colliders.iter().map(|collider| &collider.node)) {
+        let colliders = self.colliders.iter().map(|it| (&it.node, it.also_drawn));
+        for (at, is_second_role) in drawn.map(|at| (at, false)).chain(colliders) {
+            require(is_kept(at), at, "both omits and uses this node");
             let is_mesh = find(at).is_some_and(|&id| scene[id].mesh().is_some());
             require(is_mesh, at, "takes this for a mesh node of the scene, which it is not");
-            require(seen.insert(at.index), at, "lists this mesh twice");
+            require(seen.insert((at.index, is_second_role)), at, "lists this mesh twice");
         }
         errors
     }

@@ -3,13 +3,12 @@ use std::collections::{BTreeMap, HashMap};
 use spinney_scene::{NodeId, Scene};
 
 use crate::groups::{self, Part};
-use crate::key::{Key, Setting};
-use crate::names::Name;
-use crate::roles::{self, Mark, Role};
+use crate::key::{self, Key, Setting};
+use crate::roles::{self, Roles};
 use crate::settings::Settings;
 use crate::{
-    Cause, Collider, Coordinates, Diagnostic, Effect, Level, Manifest, Member, MeshGroup, NodeRef,
-    Rule, Simplify, UserRule, thresholds,
+    Cause, Collider, Conventions, Coordinates, Diagnostic, Effect, Level, Manifest, Member,
+    MeshGroup, NodeRef, Options, Rule, Simplify, thresholds,
 };
 
 const DEFAULT_LOD_RATIO: f64 = 0.5;
@@ -27,30 +26,51 @@ pub struct Evaluation {
     pub matched: Vec<bool>,
 }
 
-/// Applies the naming conventions, the user properties and then `rules`, of which the last wins.
-pub fn evaluate(scene: &Scene, rules: &[UserRule]) -> Evaluation {
+/// Applies the naming conventions, then the user properties, and then the user's rules.
+pub fn evaluate(scene: &Scene, options: &Options) -> Evaluation {
+    let Options { conventions, ref rules } = *options;
     let mut result = Evaluation { matched: vec![false; rules.len()], ..Evaluation::default() };
     let gather = |node| (node, Settings::gather(scene, node, rules, &mut result));
     let settings: HashMap<NodeId, Settings> = scene.nodes().map(gather).collect();
-    let marks = roles::assign(scene, &settings);
+    let roles = roles::assign(scene, &settings, conventions);
+    result.diagnostics.extend(keys_on_materials(scene));
 
     let indices = scene.nodes().zip(0..).collect();
-    let mut writer = Writer { scene, indices, settings: &settings, result };
-    for part in groups::gather(scene, &marks) {
+    let mut writer =
+        Writer { scene, conventions, indices, settings: &settings, roles: &roles, result };
+    for part in groups::gather(scene, &roles.marks, conventions) {
         writer.mesh_group(&part);
     }
     for node in scene.nodes() {
-        writer.collider(node, marks.get(&node));
+        if roles.is_omitted(node) {
+            writer.omission(node);
+            continue;
+        }
+        writer.collider(node);
         writer.coordinates(node);
         writer.single_key_rules(node);
     }
     writer.result
 }
 
+fn keys_on_materials(scene: &Scene) -> impl Iterator<Item = Diagnostic> {
+    scene.materials().flat_map(|(_, material)| {
+        let reserved = material.properties.iter().filter(|(key, _)| key::is_reserved(key));
+        reserved.map(|(key, value)| {
+            Diagnostic::warning(format!(
+                "material {:?}: `{key}` is {value}, but does nothing on a material; move it to the object",
+                material.name
+            ))
+        })
+    })
+}
+
 struct Writer<'a> {
     scene: &'a Scene,
+    conventions: Conventions,
     indices: HashMap<NodeId, usize>,
     settings: &'a HashMap<NodeId, Settings>,
+    roles: &'a Roles,
     result: Evaluation,
 }
 
@@ -79,7 +99,9 @@ impl<'a> Writer<'a> {
         if let Some((missing, found)) = (0..=u8::MAX).zip(&numbers).find(|(place, it)| place != *it)
         {
             let name = &part.name;
-            let gap = format!("the part {name:?} has level {found} but no level {missing}");
+            let gap = format!(
+                "the part {name:?} has level {found} but no level {missing}; add it, or renumber the levels"
+            );
             self.report(part.anchor, Diagnostic::warning(gap));
         }
 
@@ -90,10 +112,21 @@ impl<'a> Writer<'a> {
                 let simplify = Some(simplify);
                 levels.push(Level { level, simplify, ..levels[0].clone() });
             }
+        } else if let Some((Setting::Count(1..), cause @ Cause::Property(_))) =
+            (part.meshes.iter().map(|mesh| mesh.node).chain([part.anchor]))
+                .find_map(|node| self.settings[&node].get(Key::LodGenerate))
+        {
+            let idle = format!("{cause} is on a part that has levels already; delete it or them");
+            self.report(part.anchor, Diagnostic::warning(idle));
         }
         let mut ceiling = 1.0_f64;
         for next in 1..levels.len() {
-            ceiling = ceiling.min(thresholds::switch_to(self.scene, part, levels[next].level));
+            ceiling = ceiling.min(thresholds::switch_to(
+                self.scene,
+                part,
+                levels[next].level,
+                self.conventions,
+            ));
             levels[next - 1].screen_coverage = ceiling;
         }
         let group = MeshGroup::new(&part.name, self.refer(part.anchor), levels);
@@ -122,16 +155,24 @@ impl<'a> Writer<'a> {
             .collect()
     }
 
-    fn collider(&mut self, node: NodeId, mark: Option<&Mark>) {
+    fn omission(&mut self, node: NodeId) {
+        let mark = &self.roles.marks[&node];
+        if mark.bearer == node {
+            self.result.manifest.omitted.push(Member::new(self.refer(node), mark.cause.clone()));
+        }
+    }
+
+    fn collider(&mut self, node: NodeId) {
         if self.scene[node].mesh().is_none() {
             return;
         }
         let keys = [Key::PhysicsName, Key::PhysicsMaterial, Key::MaxVertices, Key::MaxHulls];
-        let Some(Mark { role: Role::Collider(shape), cause, .. }) = mark else {
+        let Some((shape, cause)) = self.roles.collider(node) else {
             let settings = &self.settings[&node];
             if settings.get(Key::Collision).is_none()
                 && let Some((_, cause @ Cause::Property(_))) =
                     keys.iter().find_map(|&it| settings.get(it))
+                && self.scene.subtree(node).all(|below| self.roles.collider(below).is_none())
             {
                 let fix = "add `o3de.default.physics.collision` to make it one";
                 let idle = format!("{cause} is on a mesh that is no collider; {fix}");
@@ -139,7 +180,8 @@ impl<'a> Writer<'a> {
             }
             return;
         };
-        let mut collider = Collider::new(self.refer(node), *shape, cause.clone());
+        let mut collider = Collider::new(self.refer(node), shape, cause.clone());
+        collider.also_drawn = self.roles.drawn_colliders.contains_key(&node);
         for key in keys {
             let Some((setting, cause)) = self.inherited(node, key) else { continue };
             match (key, setting) {
@@ -187,8 +229,11 @@ impl<'a> Writer<'a> {
         let found = candidates.find(|&it| !scene[it].helper && scene[it].name == name);
         let found = found.or_else(|| scene.find(name));
         if found.is_none() {
+            let names = scene.nodes().filter(|&it| !scene[it].helper).map(|it| &scene[it].name);
+            let nearest = names.min_by_key(|it| strsim::levenshtein(it, name));
+            let fix = nearest.map(|it| format!("; did you mean {it:?}?")).unwrap_or_default();
             let missing =
-                format!("{cause} gives {name:?} as the origin, but no node has that name");
+                format!("{cause} gives {name:?} as the origin, but no node has that name{fix}");
             self.report(node, Diagnostic::error(missing));
         }
         found.map(|origin| self.refer(origin))
@@ -197,7 +242,7 @@ impl<'a> Writer<'a> {
     fn single_key_rules(&mut self, node: NodeId) {
         let mut effects = Vec::new();
         let name = &self.scene[node].name;
-        if let Some(socket) = Name::new(name).socket().filter(|_| !self.scene[node].helper) {
+        if let Some(socket) = roles::name_of(self.scene, node, self.conventions).socket() {
             effects.push((Effect::Socket(socket.into()), Cause::Name(name.clone())));
         }
         for (key, setting, cause) in self.settings[&node].iter() {

@@ -5,9 +5,9 @@ use std::hash::Hash;
 
 use spinney_scene::{NodeId, Scene};
 
-use crate::Cause;
 use crate::names::Name;
 use crate::roles::{Mark, Role};
+use crate::{Cause, Conventions};
 
 /// The meshes that are levels of one thing, in scene order.
 #[derive(Debug)]
@@ -36,29 +36,34 @@ enum Bond {
     Alone(NodeId),
 }
 
-pub(crate) fn gather(scene: &Scene, marks: &HashMap<NodeId, Mark>) -> Vec<Part> {
+pub(crate) fn gather(
+    scene: &Scene,
+    marks: &HashMap<NodeId, Mark>,
+    conventions: Conventions,
+) -> Vec<Part> {
     let mut parts = Vec::new();
-    for meshes in partition(bind(scene, marks), |mesh| mesh.bond.clone()) {
+    for meshes in partition(bind(scene, marks, conventions), |mesh| mesh.bond.clone()) {
         if !matches!(meshes[0].bond, Bond::Stem(_)) {
-            parts.push(part(scene, meshes));
+            parts.push(part(scene, meshes, conventions));
             continue;
         }
         // Copies of a prop share their stem, and differ in parent or in duplicate number.
         for copy in separate(meshes, |mesh| parent(scene, mesh.bearer)) {
-            let copies = separate(copy, |mesh| Name::new(&scene[mesh.bearer].name).duplicate);
-            parts.extend(copies.into_iter().map(|meshes| part(scene, meshes)));
+            let copies =
+                separate(copy, |mesh| Name::new(&scene[mesh.bearer].name, conventions).duplicate);
+            parts.extend(copies.into_iter().map(|meshes| part(scene, meshes, conventions)));
         }
     }
     parts
 }
 
-fn bind(scene: &Scene, marks: &HashMap<NodeId, Mark>) -> Vec<Drawn> {
-    let stem = |node: NodeId| Name::new(&scene[node].name).stem().to_lowercase();
+fn bind(scene: &Scene, marks: &HashMap<NodeId, Mark>, conventions: Conventions) -> Vec<Drawn> {
+    let stem = |node: NodeId| Name::new(&scene[node].name, conventions).stem().to_lowercase();
     let mut meshes = Vec::new();
     for node in scene.nodes().filter(|&node| scene[node].mesh().is_some()) {
         let (level, bearer, bond, cause) = match marks.get(&node).cloned() {
             None => (0, node, Bond::Alone(node), Cause::Default),
-            Some(Mark { role: Role::Collider(_), .. }) => continue,
+            Some(Mark { role: Role::Collider(_) | Role::Omitted, .. }) => continue,
             Some(Mark { role: Role::Level { level, lod_group }, bearer, cause }) => {
                 let bond = match (lod_group, &cause) {
                     (Some(group), _) => Bond::LodGroup(group),
@@ -106,15 +111,16 @@ fn bind(scene: &Scene, marks: &HashMap<NodeId, Mark>) -> Vec<Drawn> {
     meshes
 }
 
-fn part(scene: &Scene, meshes: Vec<Drawn>) -> Part {
+fn part(scene: &Scene, meshes: Vec<Drawn>, conventions: Conventions) -> Part {
     let finest = meshes.iter().min_by_key(|mesh| mesh.level).expect("a partition is never empty");
     let bearer_name = &scene[finest.bearer].name;
-    let stem = Name::new(bearer_name).stem();
+    let stem = Name::new(bearer_name, conventions).stem();
     let (anchor, name) = match finest.bond {
         Bond::LodGroup(above) | Bond::Parent(Some(above)) => (above, scene[above].name.as_str()),
         Bond::Stem(_) => {
-            let is_namesake =
-                |above: &NodeId| Name::new(&scene[*above].name).base.eq_ignore_ascii_case(stem);
+            let is_namesake = |above: &NodeId| {
+                Name::new(&scene[*above].name, conventions).base.eq_ignore_ascii_case(stem)
+            };
             (parent(scene, finest.bearer).filter(is_namesake).unwrap_or(finest.bearer), stem)
         }
         Bond::Parent(None) | Bond::Alone(_) => (finest.bearer, bearer_name.as_str()),

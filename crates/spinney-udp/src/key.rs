@@ -2,6 +2,7 @@ use std::ops::RangeInclusive;
 
 use spinney_scene::Value;
 
+use crate::value::{count, number, switch, text, vector};
 use crate::{Shape, Tangents, VertexColors};
 
 /// The coarsest level that a property may name.
@@ -70,10 +71,12 @@ pub(crate) enum Setting {
     Vector([f64; 3]),
 }
 
-/// The form in which all spellings of a key are equal. Maya allows no dots in a name, and Modo
-/// exports only the channels that start with `FBX_`.
+/// The form in which all spellings of a key are equal.
+///
+/// Maya allows no dots in a name, and escapes those that it imports. Houdini exports a parameter's
+/// label, which has spaces. It and Modo export only what starts with `FBX_`.
 pub(crate) fn normalize(spelling: &str) -> String {
-    let folded = spelling.trim().to_lowercase().replace('_', ".");
+    let folded = spelling.trim().to_lowercase().replace("fbxasc046", ".").replace(['_', ' '], ".");
     folded.strip_prefix("fbx.").unwrap_or(&folded).to_owned()
 }
 
@@ -106,6 +109,13 @@ impl Key {
         matches!(
             self,
             Self::Scale | Self::Rotation | Self::Translation | Self::Origin | Self::Component
+        )
+    }
+
+    pub(crate) fn takes_fractions(self) -> bool {
+        matches!(
+            self,
+            Self::LodRatio | Self::LodError | Self::Scale | Self::Rotation | Self::Translation
         )
     }
 
@@ -174,49 +184,4 @@ impl Key {
             }
         }
     }
-}
-
-pub(crate) fn unquote(text: &str) -> Option<&str> {
-    ['"', '\''].iter().find_map(|&quote| text.strip_prefix(quote)?.strip_suffix(quote))
-}
-
-fn text(value: &Value) -> Option<&str> {
-    let (Value::String(text) | Value::Enum { label: text, .. }) = value else { return None };
-    Some(unquote(text.trim()).unwrap_or(text).trim()).filter(|text| !text.is_empty())
-}
-
-fn number(value: &Value) -> Option<f64> {
-    value.as_f64().or_else(|| text(value)?.parse().ok()).filter(|number| number.is_finite())
-}
-
-fn count(value: &Value, range: RangeInclusive<u16>) -> Option<u16> {
-    let number = number(value)?;
-    Some(number as u16).filter(|&whole| f64::from(whole) == number && range.contains(&whole))
-}
-
-fn switch(value: &Value) -> Option<bool> {
-    match (value, number(value)) {
-        (Value::Bool(switch), _) => Some(*switch),
-        (_, Some(0.0)) => Some(false),
-        (_, Some(1.0)) => Some(true),
-        _ => text(value)?.to_lowercase().parse().ok(),
-    }
-}
-
-fn vector(value: &Value) -> Option<[f64; 3]> {
-    let numbers: Vec<f64> = match value {
-        Value::Vector(numbers) => numbers.clone(),
-        Value::List(items) => items.iter().map(number).collect::<Option<_>>()?,
-        _ => {
-            let list = text(value)?.trim_matches(['[', ']', '(', ')']);
-            // One kind of separator only, so that the decimal comma of `1,5 2` is an error.
-            let items: Vec<&str> = if list.contains(',') {
-                list.split(',').collect()
-            } else {
-                list.split_whitespace().collect()
-            };
-            items.iter().map(|item| item.trim().parse().ok()).collect::<Option<_>>()?
-        }
-    };
-    <[f64; 3]>::try_from(numbers).ok().filter(|numbers| numbers.iter().all(|it| it.is_finite()))
 }

@@ -13,7 +13,7 @@
 //!     scene.add_node(None, node);
 //! }
 //!
-//! let manifest = spinney_udp::evaluate(&scene, &[]).manifest;
+//! let manifest = spinney_udp::evaluate(&scene, &Default::default()).manifest;
 //! assert_eq!(manifest.mesh_groups[0].levels.len(), 2);
 //! assert_eq!(manifest.colliders[0].node.path, "crate_phys");
 //! ```
@@ -21,7 +21,8 @@
 //! # Invariants
 //!
 //! - Pure: it reads no file and changes no scene.
-//! - Every mesh node is in exactly one level of one group, or is a collider.
+//! - Every mesh node is in exactly one level of one group, is a collider, or is listed as
+//!   omitted. Only Godot's `-col` and `-convcol` make a mesh both drawn and a collider.
 //! - A user's rule beats a property, and a property beats a name.
 //! - Every entry of a manifest says what caused it.
 //! - All of a scene's faults are reported together.
@@ -34,11 +35,13 @@ mod key;
 mod manifest;
 mod max;
 mod names;
+mod options;
 mod properties;
 mod roles;
 mod settings;
 mod thresholds;
 mod user_rule;
+mod value;
 
 pub use diagnostic::{Diagnostic, Severity};
 pub use evaluate::{Evaluation, evaluate};
@@ -46,5 +49,6 @@ pub use manifest::{
     Cause, Collider, Coordinates, Effect, Level, Manifest, Member, MeshGroup, NodeRef, Rule, Shape,
     Simplify, Tangents, VertexColors,
 };
+pub use options::{Conventions, Options};
 pub use properties::game_properties;
 pub use user_rule::{Error, UserRule};

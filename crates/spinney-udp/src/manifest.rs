@@ -19,6 +19,9 @@ pub struct Manifest {
     /// All else that happens to single nodes. Of two rules of a kind on one mesh, the later wins.
     #[serde(default)]
     pub rules: Vec<Rule>,
+    /// The nodes that are left out, each with all below it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub omitted: Vec<Member>,
 }
 
 impl Manifest {
@@ -29,7 +32,13 @@ impl Manifest {
 impl Default for Manifest {
     fn default() -> Self {
         let version = Self::VERSION;
-        Self { version, mesh_groups: Vec::new(), colliders: Vec::new(), rules: Vec::new() }
+        Self {
+            version,
+            mesh_groups: Vec::new(),
+            colliders: Vec::new(),
+            rules: Vec::new(),
+            omitted: Vec::new(),
+        }
     }
 }
 
@@ -125,14 +134,14 @@ impl Simplify {
     }
 }
 
-/// A mesh node of a [`Level`].
+/// A mesh node of a [`Level`], or a node that is omitted.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Member {
     /// The node.
     pub node: NodeRef,
-    /// Why it is in that level.
+    /// Why it is listed.
     pub cause: Cause,
 }
 
@@ -143,7 +152,7 @@ impl Member {
     }
 }
 
-/// A mesh node that is collided with and not drawn.
+/// A mesh node that is collided with.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
@@ -152,6 +161,9 @@ pub struct Collider {
     pub node: NodeRef,
     /// What the mesh stands for.
     pub shape: Shape,
+    /// Whether a [`Level`] may list the node too. Otherwise it is not drawn.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub also_drawn: bool,
     /// The group that it belongs to.
     pub name: Option<String>,
     /// Its physics material.
@@ -172,6 +184,7 @@ impl Collider {
         Self {
             node,
             shape,
+            also_drawn: false,
             name: None,
             material: None,
             max_hull_vertices: default_max_hull_vertices(),

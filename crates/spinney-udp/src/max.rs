@@ -2,7 +2,7 @@
 
 use spinney_scene::Value;
 
-use crate::key::unquote;
+use crate::value::unquote;
 
 /// The property that holds the text.
 pub(crate) const TEXT_KEY: &str = "UDP3DSMAX";

@@ -1,3 +1,5 @@
+use std::borrow::Cow;
+
 use spinney_scene::{NodeId, PropertyMap, Scene, Value};
 
 use crate::{key, max};
@@ -20,7 +22,7 @@ pub fn game_properties(scene: &Scene, node: NodeId) -> PropertyMap {
     layers(scene, node, max::guess_type)
         .into_iter()
         .flatten()
-        .filter(|it| is_the_games(it.0))
+        .filter(|it| is_the_games(&it.0))
         .collect()
 }
 
@@ -29,14 +31,32 @@ pub(crate) fn layers(
     scene: &Scene,
     node: NodeId,
     from_text: fn(&str) -> Value,
-) -> Vec<Vec<(&str, Value)>> {
+) -> Vec<Vec<(Cow<'_, str>, Value)>> {
     let on_mesh = scene[node].mesh().map(|instance| &scene[instance.mesh].properties);
     let mut layers = Vec::new();
     for map in on_mesh.into_iter().chain([&scene[node].properties]).filter(|map| !map.is_empty()) {
         let text = map.get(max::TEXT_KEY).and_then(Value::as_str).unwrap_or_default();
-        layers.push(max::split(text).map(|(key, value)| (key, from_text(value))).collect());
-        let typed = map.iter().filter(|&(key, _)| key != max::TEXT_KEY);
-        layers.push(typed.map(|(key, value)| (key, value.clone())).collect());
+        let mut lines: Vec<_> =
+            max::split(text).map(|(key, value)| (key.into(), from_text(value))).collect();
+        // As typed properties are, so that the order of the lines decides nothing.
+        lines.sort_by(|a: &(Cow<'_, str>, _), b| a.0.cmp(&b.0));
+        let mut typed = Vec::new();
+        for (key, value) in map.iter().filter(|&(key, _)| key != max::TEXT_KEY) {
+            flatten(key.into(), value, &mut typed);
+        }
+        layers.extend([lines, typed]);
     }
     layers
+}
+
+/// In glTF, `{"o3de": {"default": {"lod": 1}}}` is one more spelling of a key.
+fn flatten<'a>(key: Cow<'a, str>, value: &Value, pairs: &mut Vec<(Cow<'a, str>, Value)>) {
+    match value {
+        Value::Map(inner) if key::is_reserved(&format!("{key}.")) && !inner.is_empty() => {
+            for (rest, value) in inner.iter() {
+                flatten(format!("{key}.{rest}").into(), value, pairs);
+            }
+        }
+        _ => pairs.push((key, value.clone())),
+    }
 }

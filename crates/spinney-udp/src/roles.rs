@@ -1,13 +1,13 @@
-//! Decides whether each node is a collider, a level of detail or neither.
+//! Decides whether each node is a collider, a level of detail, omitted or none of these.
 
 use std::collections::HashMap;
 
 use spinney_scene::{Content, NodeId, Scene};
 
 use crate::key::{Key, Setting};
-use crate::names::Name;
+use crate::names::{Godot, Name};
 use crate::settings::Settings;
-use crate::{Cause, Shape};
+use crate::{Cause, Conventions, Shape};
 
 /// A role, which passes down from the node that bears its mark until another mark replaces it.
 #[derive(Debug, Clone)]
@@ -21,17 +21,67 @@ pub(crate) struct Mark {
 pub(crate) enum Role {
     Collider(Shape),
     Level { level: u8, lod_group: Option<NodeId> },
+    Omitted,
 }
 
-/// The nodes that have a role. The other mesh nodes are simply drawn.
-pub(crate) fn assign(scene: &Scene, settings: &HashMap<NodeId, Settings>) -> HashMap<NodeId, Mark> {
-    let mut marks = HashMap::<NodeId, Mark>::new();
-    for node in scene.nodes() {
-        let inherited = scene.parent(node).and_then(|parent| marks.get(&parent));
-        let mark = mark_of(scene, node, &settings[&node], inherited);
-        marks.extend(mark.map(|mark| (node, mark)));
+#[derive(Debug, Default)]
+pub(crate) struct Roles {
+    /// The nodes that have a role. The other mesh nodes are simply drawn.
+    pub(crate) marks: HashMap<NodeId, Mark>,
+    /// The drawn meshes that are collided with too.
+    pub(crate) drawn_colliders: HashMap<NodeId, (Shape, Cause)>,
+}
+
+impl Roles {
+    pub(crate) fn is_omitted(&self, node: NodeId) -> bool {
+        matches!(self.marks.get(&node), Some(Mark { role: Role::Omitted, .. }))
     }
-    marks
+
+    pub(crate) fn collider(&self, node: NodeId) -> Option<(Shape, &Cause)> {
+        match self.marks.get(&node) {
+            Some(Mark { role: Role::Collider(shape), cause, .. }) => Some((*shape, cause)),
+            _ => self.drawn_colliders.get(&node).map(|(shape, cause)| (*shape, cause)),
+        }
+    }
+}
+
+pub(crate) fn assign(
+    scene: &Scene,
+    settings: &HashMap<NodeId, Settings>,
+    conventions: Conventions,
+) -> Roles {
+    let mut roles = Roles::default();
+    // Kept apart from the marks, since Godot's collider suffixes do not pass down.
+    let mut passed_down = HashMap::<NodeId, Mark>::new();
+    for node in scene.nodes() {
+        let inherited = scene.parent(node).and_then(|parent| passed_down.get(&parent));
+        let settings = &settings[&node];
+        let mut mark = mark_of(scene, node, settings, inherited, conventions);
+        passed_down.extend(mark.clone().map(|mark| (node, mark)));
+
+        let is_open = scene[node].mesh().is_some()
+            && settings.get(Key::Collision).is_none()
+            && !matches!(mark, Some(Mark { role: Role::Omitted, .. }));
+        let cause = || Cause::Name(scene[node].name.clone());
+        match name_of(scene, node, conventions).godot.filter(|_| is_open) {
+            Some(Godot::Collider(shape)) if settings.get(Key::Lod).is_none() => {
+                mark = Some(Mark { role: Role::Collider(shape), bearer: node, cause: cause() });
+            }
+            Some(Godot::DrawnCollider(shape))
+                if !matches!(mark, Some(Mark { role: Role::Collider(_), .. })) =>
+            {
+                roles.drawn_colliders.insert(node, (shape, cause()));
+            }
+            _ => {}
+        }
+        roles.marks.extend(mark.map(|mark| (node, mark)));
+    }
+    roles
+}
+
+/// A helper's name is the importer's, and means nothing.
+pub(crate) fn name_of(scene: &Scene, node: NodeId, conventions: Conventions) -> Name<'_> {
+    Name::new(if scene[node].helper { "" } else { &scene[node].name }, conventions)
 }
 
 fn mark_of(
@@ -39,9 +89,13 @@ fn mark_of(
     node: NodeId,
     settings: &Settings,
     inherited: Option<&Mark>,
+    conventions: Conventions,
 ) -> Option<Mark> {
+    if let Some(Mark { role: Role::Omitted, .. }) = inherited {
+        return inherited.cloned();
+    }
     let mark = |role, cause| Some(Mark { role, bearer: node, cause });
-    let slot = lod_group_slot(scene, node);
+    let slot = lod_group_slot(scene, node).filter(|_| conventions.lod_group);
     let lod_group = slot.map(|(group, _)| group).or(match inherited {
         Some(Mark { role: Role::Level { lod_group, .. }, .. }) => *lod_group,
         _ => None,
@@ -56,8 +110,11 @@ fn mark_of(
     }
 
     let may_collide = collision.is_none();
-    let name = Name::new(if scene[node].helper { "" } else { &scene[node].name });
+    let name = name_of(scene, node, conventions);
     let by_name = || Cause::Name(scene[node].name.clone());
+    if let Some(Godot::Omit) = name.godot {
+        return mark(Role::Omitted, by_name());
+    }
     if let Some(shape) = name.collider().filter(|_| may_collide) {
         return mark(Role::Collider(shape), by_name());
     }

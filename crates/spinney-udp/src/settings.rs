@@ -29,14 +29,15 @@ impl Settings {
         let mut report =
             |it: Diagnostic| evaluation.diagnostics.push(it.at_node(&scene[node].name));
         let mut written = BTreeMap::new();
-        for layer in properties::layers(scene, node, |text| text.into()) {
-            let mut in_layer = BTreeMap::<Key, (&str, Value)>::new();
-            for (spelling, value) in layer.into_iter().filter(|it| key::is_reserved(it.0)) {
+        let layers = properties::layers(scene, node, |text| text.into());
+        for layer in &layers {
+            let mut in_layer = BTreeMap::<Key, (&str, &Value)>::new();
+            for (spelling, value) in layer.iter().filter(|it| key::is_reserved(&it.0)) {
                 match parse_key(spelling) {
                     Err(unknown) => report(Diagnostic::warning(unknown.to_string())),
                     Ok(key) => {
-                        if let Some((other, lost)) = in_layer.insert(key, (spelling, value.clone()))
-                            && key.read(&lost) != key.read(&value)
+                        if let Some((other, lost)) = in_layer.insert(key, (spelling, value))
+                            && key.read(lost) != key.read(value)
                         {
                             report(Diagnostic::warning(format!(
                                 "`{other}` is {lost} and `{spelling}` is {value}, which wins; delete one"
@@ -50,11 +51,11 @@ impl Settings {
 
         written.retain(|key, _| !settings.contains_key(key));
         for (key, (spelling, value)) in written {
-            match read_value(key, spelling, &value) {
+            match read_value(key, spelling, value) {
                 Err(error) => report(Diagnostic::error(error.to_string())),
                 Ok(_) if key.needs_mesh() && scene[node].mesh().is_none() => {
                     report(Diagnostic::warning(format!(
-                        "`{spelling}` does nothing on a node without a mesh; move it to the mesh"
+                        "`{spelling}` is {value}, but does nothing on a node without a mesh; move it to the mesh"
                     )));
                 }
                 Ok(setting) => {

@@ -3,15 +3,16 @@
 use glam::DVec3;
 use spinney_scene::{Content, LodThresholds, Scene};
 
+use crate::Conventions;
 use crate::groups::Part;
 
 /// A LodGroup's distances name no camera, so they are converted for this one.
 const VERTICAL_FIELD_OF_VIEW_DEGREES: f64 = 60.0;
 
 /// The fraction of the screen's height below which the level `next` takes over.
-pub(crate) fn switch_to(scene: &Scene, part: &Part, next: u8) -> f64 {
+pub(crate) fn switch_to(scene: &Scene, part: &Part, next: u8, conventions: Conventions) -> f64 {
     let authored = match &scene[part.anchor].content {
-        Content::LodGroup(group) => group.thresholds.as_ref(),
+        Content::LodGroup(group) if conventions.lod_group => group.thresholds.as_ref(),
         _ => None,
     };
     let entry = |entries: &[f64]| entries.get(usize::from(next).checked_sub(1)?).copied();

@@ -2,7 +2,7 @@ use glob::{MatchOptions, Pattern};
 use spinney_scene::{NodeId, Scene, Value};
 
 use crate::key::{self, Key, Setting};
-use crate::{max, properties};
+use crate::{max, properties, value};
 
 /// A user's own rule: it sets keys on the nodes that meet all its conditions.
 ///
@@ -12,8 +12,31 @@ use crate::{max, properties};
 pub struct UserRule {
     label: String,
     nodes: Vec<Pattern>,
-    property: Option<String>,
+    property: Option<(String, Wanted)>,
     settings: Vec<(Key, Setting)>,
+}
+
+/// What a rule asks of a property's value.
+#[derive(Debug, Clone, PartialEq)]
+enum Wanted {
+    Anything,
+    Switch(bool),
+    Number(f64),
+    Text(Pattern),
+}
+
+impl Wanted {
+    fn is_met_by(&self, found: &Value) -> bool {
+        match self {
+            Self::Anything => true,
+            Self::Switch(wanted) => value::switch(found) == Some(*wanted),
+            Self::Number(wanted) => value::number(found) == Some(*wanted),
+            Self::Text(glob) => {
+                let text = value::text(found).map_or_else(|| found.to_string(), str::to_owned);
+                glob.matches(&text.to_lowercase())
+            }
+        }
+    }
 }
 
 /// Why a [`UserRule`] cannot be made.
@@ -24,7 +47,7 @@ pub enum Error {
     #[error("unknown key `{key}`; did you mean `{nearest}`?")]
     UnknownKey { key: String, nearest: &'static str },
     #[error("`{key}` is {value}, but must be {expected}")]
-    Value { key: String, value: String, expected: &'static str },
+    Value { key: String, value: String, expected: String },
     #[error("`{pattern}` is not a pattern: {cause}")]
     Pattern { pattern: String, cause: &'static str },
 }
@@ -47,17 +70,35 @@ impl UserRule {
     ///
     /// If the glob is malformed.
     pub fn on_nodes(mut self, glob: &str) -> Result<Self, Error> {
-        let fail =
-            |error: glob::PatternError| Error::Pattern { pattern: glob.into(), cause: error.msg };
-        self.nodes.push(Pattern::new(&glob.to_lowercase()).map_err(fail)?);
+        self.nodes.push(pattern(glob)?);
         Ok(self)
     }
 
     /// Requires a node or its mesh to have this property, in any of its spellings.
     #[must_use]
     pub fn on_property(mut self, key: &str) -> Self {
-        self.property = Some(key::normalize(key));
+        self.property = Some((key::normalize(key), Wanted::Anything));
         self
+    }
+
+    /// Requires a node or its mesh to have this property with this value, in whichever type its
+    /// tool writes it. Text is a glob, and letter case is ignored.
+    ///
+    /// # Errors
+    ///
+    /// If the value is not a switch, a finite number or a well-formed glob.
+    pub fn on_property_value(mut self, key: &str, value: &Value) -> Result<Self, Error> {
+        let wanted = match value {
+            Value::Bool(switch) => Wanted::Switch(*switch),
+            Value::String(glob) => Wanted::Text(pattern(glob)?),
+            _ => Wanted::Number(value::number(value).ok_or_else(|| Error::Value {
+                key: key.into(),
+                value: value.to_string(),
+                expected: "a switch, a number or text".into(),
+            })?),
+        };
+        self.property = Some((key::normalize(key), wanted));
+        Ok(self)
     }
 
     /// Sets a key, as if the artist had.
@@ -91,13 +132,19 @@ impl UserRule {
         let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
         let named =
             |text: &str| self.nodes.iter().any(|it| it.matches_with(&text.to_lowercase(), options));
-        let has = |wanted: &String| {
+        let has = |(name, wanted): &(String, Wanted)| {
             let layers = properties::layers(scene, node, max::guess_type);
-            layers.iter().flatten().any(|(key, _)| key::normalize(key) == *wanted)
+            let winner = layers.iter().flatten().rfind(|(key, _)| key::normalize(key) == *name);
+            winner.is_some_and(|(_, found)| wanted.is_met_by(found))
         };
         (self.nodes.is_empty() || named(&scene[node].name) || named(&scene.path(node)))
             && self.property.as_ref().is_none_or(has)
     }
+}
+
+fn pattern(glob: &str) -> Result<Pattern, Error> {
+    Pattern::new(&glob.to_lowercase())
+        .map_err(|error| Error::Pattern { pattern: glob.into(), cause: error.msg })
 }
 
 pub(crate) fn parse_key(spelling: &str) -> Result<Key, Error> {
@@ -109,6 +156,10 @@ pub(crate) fn read_value(key: Key, spelling: &str, value: &Value) -> Result<Sett
     key.read(value).map_err(|expected| Error::Value {
         key: spelling.into(),
         value: value.to_string(),
-        expected,
+        expected: if key.takes_fractions() && value::has_decimal_comma(value) {
+            format!("{expected}; write a decimal point, not a comma")
+        } else {
+            expected.into()
+        },
     })
 }

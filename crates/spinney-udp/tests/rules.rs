@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use spinney_scene::{
     Content, LodGroup, LodThresholds, Mesh, MeshInstance, Node, PropertyMap, Scene, Value,
 };
-use spinney_udp::{Cause, Manifest, UserRule, evaluate, game_properties};
+use spinney_udp::{Cause, Evaluation, Manifest, Options, UserRule, game_properties};
 
 const LOD: &str = "o3de.default.lod";
 const COLLISION: &str = "o3de.default.physics.collision";
@@ -29,9 +29,26 @@ fn named(paths: &[&str]) -> Scene {
     scene(&paths.iter().map(|path| (*path, &[][..])).collect::<Vec<_>>())
 }
 
+fn evaluate(scene: &Scene, rules: &[UserRule]) -> Evaluation {
+    let mut options = Options::default();
+    options.rules = rules.to_vec();
+    spinney_udp::evaluate(scene, &options)
+}
+
+fn godot() -> Options {
+    let mut options = Options::default();
+    options.conventions.godot = true;
+    options
+}
+
 #[track_caller]
 fn check(scene: &Scene, rules: &[UserRule], expected: &[&str]) {
-    let result = evaluate(scene, rules);
+    check_result(scene, &evaluate(scene, rules), expected);
+}
+
+#[track_caller]
+fn check_result(scene: &Scene, result: &Evaluation, expected: &[&str]) {
+    assert_eq!(result.manifest.check(scene), []);
     let mut lines = Vec::new();
     for group in &result.manifest.mesh_groups {
         let meshes = group.levels.iter().flat_map(|level| {
@@ -45,6 +62,7 @@ fn check(scene: &Scene, rules: &[UserRule], expected: &[&str]) {
     }
     lines
         .extend(result.manifest.rules.iter().map(|it| format!("{} {:?}", it.node.path, it.effect)));
+    lines.extend(result.manifest.omitted.iter().map(|it| format!("{} is omitted", it.node.path)));
     lines.extend(result.diagnostics.iter().map(|it| format!("{:?}: {it}", it.severity)));
     assert_eq!(lines, expected);
 }
@@ -89,7 +107,7 @@ fn whole_copies_of_a_part_stay_apart() {
 
 #[test]
 fn a_gap_in_the_levels_is_a_warning() {
-    let gap = r#"Warning: node "a": the part "a" has level 2 but no level 1"#;
+    let gap = r#"Warning: node "a": the part "a" has level 2 but no level 1; add it, or renumber the levels"#;
     check(&named(&["a", "a_lod2"]), &[], &["a: 0=a 2=a_lod2", gap]);
 }
 
@@ -160,7 +178,7 @@ fn every_fault_is_reported() {
         &[],
         &[
             r#"Error: node "a": `o3de.default.lod` is 7, but must be a whole number from 0 to 4"#,
-            r#"Error: node "a": `o3de.default.coordinate.rotation` is "1,5 2 3", but must be three angles in degrees"#,
+            r#"Error: node "a": `o3de.default.coordinate.rotation` is "1,5 2 3", but must be three angles in degrees; write a decimal point, not a comma"#,
             r#"Warning: node "b": unknown key `o3de.default.lods`; did you mean `o3de.default.lod`?"#,
             r#"Error: node "c": `o3de.default.coordinate.scale` is NaN, but must be a number above 0"#,
         ],
@@ -185,22 +203,246 @@ fn a_version_1_manifest_opens_and_is_checked_against_its_scene() {
     assert!(serde_json::from_str::<Manifest>(r#"{"version": 2}"#).is_err());
 }
 
+/// The manifest of one mesh with one property, as JSON with the causes left out.
+fn outcome(key: &str, value: Value) -> String {
+    fn strip(json: &mut serde_json::Value) {
+        if let Some(object) = json.as_object_mut() {
+            object.retain(|key, _| !key.starts_with("cause"));
+            object.values_mut().for_each(strip);
+        }
+        json.as_array_mut().into_iter().flatten().for_each(strip);
+    }
+    let nodes = scene(&[
+        ("top/", &[]),
+        ("top/a", &[(key, value)]),
+        ("top/a/b", &[(COLLISION, "convex".into())]),
+        ("top/c", &[]),
+    ]);
+    let result = evaluate(&nodes, &[]);
+    assert_eq!(result.diagnostics, [], "{key}");
+    let mut json = serde_json::to_value(result.manifest).unwrap();
+    strip(&mut json);
+    json.to_string()
+}
+
+#[test]
+fn every_key_means_the_same_as_each_tool_writes_it() {
+    let label = |text: &str| Value::Enum { index: 3, label: text.into() };
+    let triple = || Value::Vector(vec![0.0, 90.0, -1.5]);
+    let triples =
+        ["0 90 -1.5", "(0.0, 90.0, -1.5)", "[0,90,-1.5]", "#(0, 90, -1.5)", "<<0, 90, -1.5>>"];
+    let on = ["True", "ON", "yes", " true "];
+    let cases: [(&str, Value, &[&str]); 18] = [
+        ("default.material", "a/b.vmat".into(), &["\"a/b.vmat\""]),
+        ("default.lod", Value::I64(1), &["1", " 1 ", "1.0", "'1'"]),
+        ("default.lod.generate", Value::U32(2), &["2"]),
+        ("default.lod.generate", Value::Bool(true), &["3", "True"]),
+        ("default.tangents", label("mikkt"), &["MikkT"]),
+        ("default.vertex_colors", label("data"), &["Data"]),
+        ("default.physics.collision", Value::Bool(true), &on),
+        ("default.physics.collision", Value::F32(1.0), &["1", "mesh"]),
+        ("default.physics.collision", label("capsule"), &["Capsule"]),
+        ("default.physics.name", "7".into(), &["7"]),
+        ("default.physics.material", label("oak"), &["oak"]),
+        ("default.physics.max_vertices", Value::F64(32.0), &["32"]),
+        ("default.physics.max_hulls", Value::I64(4), &["4"]),
+        ("default.coordinate.scale", Value::F32(0.1), &["0.1", "1e-1"]),
+        ("default.coordinate.rotation", triple(), &triples),
+        ("default.coordinate.translation", triple(), &triples),
+        ("default.coordinate.origin", "c".into(), &["c"]),
+        ("entity.component", "Door".into(), &["Door"]),
+    ];
+    let unmarked = outcome("note", Value::Null);
+    for (ending, typed, texts) in cases {
+        let key = format!("o3de.{ending}");
+        let expected = outcome(&key, typed.clone());
+        assert_ne!(expected, unmarked, "{key}");
+        let maya = key.replace('.', "_");
+        let houdini = format!("Fbx {}", maya.replace('_', " "));
+        for spelling in [format!("FBX_{maya}"), maya, houdini, key.replace('.', "FBXASC046")] {
+            assert_eq!(outcome(&spelling, typed.clone()), expected, "{spelling}");
+        }
+        let nest = |inner, name| Value::Map(PropertyMap::from_iter([(name, inner)]));
+        assert_eq!(outcome("o3de", ending.rsplit('.').fold(typed, nest)), expected, "{key}");
+        for &text in texts {
+            assert_eq!(outcome(&key, text.into()), expected, "{key} = {text}");
+            let line = Value::String(format!(" {} = {text}\r\n", key.to_uppercase()));
+            assert_eq!(outcome("UDP3DSMAX", line), expected, "{key} = {text}");
+        }
+    }
+}
+
+#[test]
+fn a_decimal_comma_is_refused_with_its_fix() {
+    check(
+        &scene(&[("a/", &[("o3de.default.coordinate.scale", "1,25".into())])]),
+        &[],
+        &[
+            r#"Error: node "a": `o3de.default.coordinate.scale` is "1,25", but must be a number above 0; write a decimal point, not a comma"#,
+        ],
+    );
+}
+
+#[test]
+fn generated_levels_are_asked_for_from_above_and_spare_authored_parts() {
+    let keys =
+        [("o3de.default.lod.generate", Value::I64(2)), ("o3de.default.lod.ratio", "0.25".into())];
+    let nodes = scene(&[("t/", &keys), ("t/a", &[]), ("t/b_lod0", &[]), ("t/b_lod1", &[])]);
+    check(&nodes, &[], &["t/a: 0=t/a 1=t/a 2=t/a", "t/b_lod0: 0=t/b_lod0 1=t/b_lod1"]);
+    let manifest = evaluate(&nodes, &[]).manifest;
+    let levels = manifest.mesh_groups[0].levels.iter();
+    let levels: Vec<_> =
+        levels.map(|it| (it.screen_coverage, it.simplify.as_ref().map(|it| it.ratio))).collect();
+    assert_eq!(levels, [(0.25, None), (0.125, Some(0.25)), (0.0, Some(0.0625))]);
+}
+
+#[test]
+fn a_convention_that_is_off_means_nothing() {
+    let nodes = named(&["a_lod0", "a_LOD1", "b_phys", "UCX_c", "d-colonly"]);
+    let mut options = Options::default();
+    (options.conventions.o3de, options.conventions.unreal) = (false, false);
+    let plain = ["b_phys: 0=b_phys", "UCX_c: 0=UCX_c", "d-colonly: 0=d-colonly"];
+    let unity = [&["a_lod0: 0=a_lod0 1=a_LOD1"][..], &plain].concat();
+    check_result(&nodes, &spinney_udp::evaluate(&nodes, &options), &unity);
+    options.conventions.unity = false;
+    let none = [&["a_lod0: 0=a_lod0", "a_LOD1: 0=a_LOD1"][..], &plain].concat();
+    check_result(&nodes, &spinney_udp::evaluate(&nodes, &options), &none);
+
+    let mut tree = named(&["g/", "g/x", "g/y"]);
+    let root = tree.find("g").unwrap();
+    tree[root].content = Content::LodGroup(LodGroup::default());
+    options.conventions.lod_group = false;
+    check_result(&tree, &spinney_udp::evaluate(&tree, &options), &["g/x: 0=g/x", "g/y: 0=g/y"]);
+}
+
+#[test]
+fn godots_suffixes_add_replace_or_omit() {
+    let nodes = named(&[
+        "a_lod0-col.001",
+        "a_lod1.001",
+        "b$ConvColOnly 2",
+        "b$ConvColOnly 2/child",
+        "c_noimp/",
+        "c_noimp/UCX_d",
+        "Front_Wheel",
+        "protocol",
+    ]);
+    check_result(
+        &nodes,
+        &spinney_udp::evaluate(&nodes, &godot()),
+        &[
+            "a_lod0-col.001: 0=a_lod0-col.001 1=a_lod1.001",
+            "b$ConvColOnly 2/child: 0=b$ConvColOnly 2/child",
+            "Front_Wheel: 0=Front_Wheel",
+            "protocol: 0=protocol",
+            "a_lod0-col.001 collides as Mesh",
+            "b$ConvColOnly 2 collides as Convex",
+            "c_noimp is omitted",
+        ],
+    );
+}
+
+#[test]
+fn a_rule_matches_a_value_in_any_type() {
+    let nodes = scene(&[
+        ("a", &[("Kind", Value::Enum { index: 0, label: "Oak tree".into() }), ("n", "2".into())]),
+        ("b", &[("UDP3DSMAX", "kind = rock\nn = 2.0\nsolid".into())]),
+        ("c", &[("solid", Value::I64(0)), ("n", Value::I64(3))]),
+    ]);
+    for (key, value, expected) in [
+        ("kind", "oak*".into(), &["a"][..]),
+        ("n", Value::I64(2), &["a", "b"]),
+        ("solid", Value::Bool(true), &["b"]),
+        ("solid", Value::Bool(false), &["c"]),
+    ] {
+        let rule = UserRule::new("r").on_property_value(key, &value).unwrap();
+        let result = evaluate(&nodes, &[rule.set(COLLISION, &"box".into()).unwrap()]);
+        let matched: Vec<_> = result.manifest.colliders.iter().map(|it| &it.node.path).collect();
+        assert_eq!(matched, expected, "{key} = {value}");
+    }
+}
+
+#[test]
+fn a_key_on_a_material_is_a_warning() {
+    let mut nodes = Scene::default();
+    let mut material = spinney_scene::Material::new("oak");
+    material.properties = PropertyMap::from_iter([(LOD, Value::I64(1))]);
+    nodes.add_material(material);
+    let warning = r#"Warning: material "oak": `o3de.default.lod` is 1, but does nothing on a material; move it to the object"#;
+    check(&nodes, &[], &[warning]);
+}
+
+const LINES: [&str; 7] = [
+    "o3de.default.lod = 1",
+    "O3DE_default_lod = 2",
+    "o3de.default.lod.generate = 2",
+    "o3de.default.physics.collision = box",
+    "o3de.default.physics.name = n",
+    "o3de.default.coordinate.scale = 2",
+    "o3de.entity.component = C",
+];
+
+fn set_lines(node: &mut Node, lines: &[&str]) {
+    node.properties = PropertyMap::from_iter([("UDP3DSMAX", Value::String(lines.join("\n")))]);
+}
+
+/// A scene whose nodes have every kind of name, and some of [`LINES`] in any order.
+fn marked_scene() -> impl Strategy<Value = Scene> {
+    let name = "(UCX_)?[ab](_lod[0-2]|_phys)?(-col|-colonly|-noimp){0,1}(\\.001)?";
+    let lines = prop::sample::subsequence(&LINES[..], 0..=3).prop_shuffle();
+    (spinney_strategies::scene(), prop::collection::vec((name, lines), 12)).prop_map(
+        |(mut scene, marks)| {
+            for (node, (name, lines)) in scene.nodes().collect::<Vec<_>>().into_iter().zip(marks) {
+                scene[node].name = name;
+                set_lines(&mut scene[node], &lines);
+            }
+            scene
+        },
+    )
+}
+
+fn drawn(manifest: &Manifest) -> Vec<usize> {
+    let levels = manifest.mesh_groups.iter().flat_map(|group| &group.levels);
+    let authored = levels.filter(|level| level.simplify.is_none());
+    authored.flat_map(|level| &level.meshes).map(|member| member.node.index).collect()
+}
+
 proptest! {
     #![proptest_config(spinney_strategies::seeded(128))]
     #[test]
-    fn every_mesh_has_exactly_one_role(
-        mut scene in spinney_strategies::scene(),
-        marks in prop::collection::vec(("(UCX_)?[ab](_lod[0-2]|_phys)?(\\.001)?", 0..9_i64), 12),
-    ) {
-        for (node, (name, level)) in scene.nodes().collect::<Vec<_>>().into_iter().zip(marks) {
-            scene[node].name = name;
-            scene[node].properties = (level < 3).then_some((LOD, Value::I64(level))).into_iter().collect();
-        }
+    fn no_node_is_both_drawn_and_a_collider(scene in marked_scene()) {
         let manifest = evaluate(&scene, &[]).manifest;
+        prop_assert!(manifest.colliders.iter().all(|it| !drawn(&manifest).contains(&it.node.index)));
+    }
+
+    #[test]
+    fn no_mesh_is_lost_or_listed_twice(scene in marked_scene(), with_godot: bool) {
+        let options = if with_godot { godot() } else { Options::default() };
+        let manifest = spinney_udp::evaluate(&scene, &options).manifest;
         prop_assert_eq!(manifest.check(&scene), []);
-        let drawn = manifest.mesh_groups.iter().flat_map(|it| &it.levels).flat_map(|it| &it.meshes);
-        let meshes = scene.nodes().filter(|&node| scene[node].mesh().is_some());
-        prop_assert_eq!(drawn.count() + manifest.colliders.len(), meshes.count());
+        let nodes: Vec<_> = scene.nodes().collect();
+        let colliders = manifest.colliders.iter().filter(|it| !it.also_drawn).map(|it| it.node.index);
+        let omitted = manifest.omitted.iter().flat_map(|it| scene.subtree(nodes[it.node.index]));
+        let mut listed: Vec<_> = drawn(&manifest).into_iter().chain(colliders).map(|at| nodes[at]).collect();
+        listed.extend(omitted.filter(|&node| scene[node].mesh().is_some()));
+        listed.sort_by_key(|node| nodes.iter().position(|it| it == node));
+        let meshes: Vec<_> = scene.nodes().filter(|&node| scene[node].mesh().is_some()).collect();
+        prop_assert_eq!(listed, meshes);
+    }
+
+    #[test]
+    fn the_order_of_properties_does_not_change_the_manifest(scene in marked_scene()) {
+        let mut reversed = scene.clone();
+        for node in scene.nodes() {
+            let text = scene[node].properties.get("UDP3DSMAX").and_then(Value::as_str).unwrap();
+            set_lines(&mut reversed[node], &text.lines().rev().collect::<Vec<_>>());
+        }
+        prop_assert_eq!(evaluate(&reversed, &[]), evaluate(&scene, &[]));
+    }
+
+    #[test]
+    fn a_manifest_survives_json(scene in marked_scene()) {
+        let manifest = spinney_udp::evaluate(&scene, &godot()).manifest;
         let stored = serde_json::to_string(&manifest).unwrap();
         prop_assert_eq!(serde_json::from_str::<Manifest>(&stored).unwrap(), manifest);
     }

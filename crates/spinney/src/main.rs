@@ -8,9 +8,11 @@
 
 mod build;
 mod convert;
+mod explain;
 mod inspect;
 mod output;
 mod scatter;
+mod schemas;
 
 use std::process::ExitCode;
 
@@ -33,6 +35,10 @@ enum Command {
     Inspect(inspect::Args),
     /// Build every model under a content folder into its products, skipping what is up to date
     Build(build::Args),
+    /// Show each node's role and each material's search in one source, and why it is rebuilt
+    Explain(explain::Args),
+    /// Write the JSON Schemas of the prefab, the manifest, spinney.toml and the sidecar
+    Schemas(schemas::Args),
     /// Plant a world around a camera, and write it as a list, a map or a model
     Scatter(scatter::Args),
 }
@@ -42,6 +48,8 @@ fn main() -> ExitCode {
         Command::Convert(args) => convert::run(args),
         Command::Inspect(args) => inspect::run(args),
         Command::Build(args) => build::run(args),
+        Command::Explain(args) => explain::run(args),
+        Command::Schemas(args) => schemas::run(args),
         Command::Scatter(args) => scatter::run(args),
     };
     result.unwrap_or_else(|error| {

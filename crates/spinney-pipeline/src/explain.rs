@@ -1,0 +1,164 @@
+//! Why a source is built as it is. Start at [`Build::explain`].
+
+use std::path::Path;
+use std::{fs, io};
+
+use serde::Serialize;
+use spinney_deps::{FileHashes, STATE_FOLDER, Store};
+use spinney_material::{Catalog, Resolution};
+use spinney_scene::Scene;
+use spinney_vfs::{AssetPath, RootKind, Vfs};
+
+use crate::build::{miss_warning, status};
+use crate::compile::Compiler;
+use crate::inputs::Inputs;
+use crate::project::real_path;
+use crate::{Build, Diagnostic, Error, ErrorKind};
+
+mod roles;
+
+pub use roles::{NodeReport, Role};
+
+/// What a build makes of one source, and why.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Explanation {
+    /// Its path in the content folder.
+    pub source: String,
+    /// Whether the next build will leave it alone.
+    pub fresh: bool,
+    /// Why it will be built or, if it is fresh, why it last was.
+    pub reason: Option<String>,
+    /// Parents before their children. Empty if the source cannot be read.
+    pub nodes: Vec<NodeReport>,
+    /// The source's materials, and then the overrides.
+    pub materials: Vec<MaterialSearch>,
+    /// What is no fault, but may not be meant.
+    pub hints: Vec<String>,
+    /// The errors and warnings that a build gives.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// The search for one engine material.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct MaterialSearch {
+    /// The material's name in the source, or an override as it was written.
+    pub name: String,
+    /// For an override, the path of its node.
+    pub node: Option<String>,
+    /// In the order tried. Each is looked for in CONTENT, and then in GAME.
+    pub candidates: Vec<Candidate>,
+    /// The engine material, or `None` for a miss.
+    pub path: Option<String>,
+}
+
+/// A material file that was looked for.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Candidate {
+    /// Which of the four steps proposed it.
+    pub step: u8,
+    /// Its mod-relative path.
+    pub path: String,
+    /// Where it is, if anywhere.
+    pub found_in: Option<Place>,
+}
+
+/// Where materials are kept.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Place {
+    /// The content folder.
+    Content,
+    /// A game folder, which has them compiled.
+    Game,
+}
+
+impl MaterialSearch {
+    pub(crate) fn new(name: &str, node: Option<String>, resolution: &Resolution) -> Self {
+        let candidates = resolution.trail.iter().map(|attempt| Candidate {
+            step: attempt.step.number(),
+            path: attempt.path.to_string(),
+            found_in: attempt.found_in.map(|kind| match kind {
+                RootKind::Content => Place::Content,
+                RootKind::Game => Place::Game,
+            }),
+        });
+        let path = resolution.answer.as_ref().map(|answer| answer.path.clone());
+        Self { name: name.into(), node, candidates: candidates.collect(), path }
+    }
+}
+
+impl Build<'_> {
+    /// Builds the source in `file` in memory, and says what was decided. No product is written.
+    ///
+    /// # Errors
+    ///
+    /// If the file is missing or outside the content folder, or the build's state cannot be read.
+    /// The source's own errors are in the explanation.
+    pub fn explain(&self, file: &Path) -> Result<Explanation, Error> {
+        let Self { project, builders, .. } = self;
+        let vfs = project.vfs().skipping_folders_with(STATE_FOLDER);
+        let source = source_path(file, &project.content)?;
+        // The build's state knows a source as it is spelled on disk.
+        let source = vfs.find(RootKind::Content, &source).map_or(source, |found| found.path);
+        let (fresh, reason) = self.freshness(&source, &vfs)?;
+
+        let (inputs, diagnostics) = (&Inputs::new(&vfs), Default::default());
+        let compiler = Compiler { project, builders, source: &source, inputs, diagnostics };
+        let (mut nodes, mut hints) = (Vec::new(), Vec::new());
+        let (_, findings) = compiler.observed_products(|scene, manifest| {
+            nodes = roles::describe(scene, manifest);
+            hints.extend(blender_hint(scene));
+        });
+
+        let mut diagnostics = findings.diagnostics;
+        if !findings.unresolved.is_empty() {
+            let catalog = Catalog::new(&vfs, &project.materials);
+            diagnostics.extend(findings.unresolved.iter().map(|name| miss_warning(name, &catalog)));
+        }
+        let (source, materials) = (source.to_string(), findings.searches);
+        Ok(Explanation { source, fresh, reason, nodes, materials, hints, diagnostics })
+    }
+
+    fn freshness(&self, source: &AssetPath, vfs: &Vfs) -> Result<(bool, Option<String>), Error> {
+        let out = &self.project.out;
+        // Opening the store would create it.
+        if !out.join(STATE_FOLDER).is_dir() {
+            return Ok((false, Some(spinney_deps::Reason::NeverBuilt.to_string())));
+        }
+        let store =
+            Store::open(out).map_err(|it| Error::new(it.path, ErrorKind::Output(it.kind)))?;
+        Ok(match status(&store, source, &self.settings(source), vfs, &FileHashes::default()) {
+            spinney_deps::Status::Fresh(done) => (true, done.summary.reason),
+            spinney_deps::Status::Stale(reason) => (false, Some(reason.to_string())),
+        })
+    }
+}
+
+fn source_path(file: &Path, content: &Path) -> Result<AssetPath, Error> {
+    let unreadable = |cause| Error::new(file, ErrorKind::Read(cause));
+    if fs::metadata(file).map_err(unreadable)?.is_dir() {
+        return Err(unreadable(io::ErrorKind::IsADirectory.into()));
+    }
+    // Links below the content folder are not resolved: a linked model belongs where its link is.
+    let (root, whole) = (real_path(content)?, std::path::absolute(file).map_err(unreadable)?);
+    let top = whole.ancestors().find(|above| above.canonicalize().is_ok_and(|it| it == root));
+    let relative = top.and_then(|top| whole.strip_prefix(top).ok());
+    relative
+        .and_then(|relative| AssetPath::new(&relative.to_string_lossy()).ok())
+        .ok_or_else(|| Error::new(file, ErrorKind::OutsideContent(content.to_owned())))
+}
+
+fn blender_hint(scene: &Scene) -> Option<String> {
+    let is_bare = scene.nodes().all(|node| scene[node].properties.is_empty())
+        && scene.meshes().all(|(_, mesh)| mesh.properties.is_empty())
+        && scene.materials().all(|(_, material)| material.properties.is_empty());
+    (is_bare && scene.source.creator.as_ref()?.contains("Blender")).then(|| {
+        "this file has no user properties; Blender exports them only when the exporter's \
+         \"Custom Properties\" switch is on"
+            .into()
+    })
+}
