@@ -41,16 +41,20 @@ fn it_says_why_a_source_was_built_or_will_be() {
 }
 
 #[test]
-fn every_search_ends_at_its_first_find() {
-    let run = Scratch::sample().succeed(&["explain", "models/vehicles/car.fbx", "--json"]);
+fn material_candidates_come_in_order_with_their_place() {
+    let scratch = project("game = 'game'", &json!([{ "name": "a", "mesh": 0 }]));
+    let mut gltf = scratch.json("a.gltf");
+    gltf["materials"] = json!([{ "name": "oak.001" }]);
+    gltf["meshes"][0]["primitives"][0]["material"] = json!(0);
+    scratch.write("a.gltf", gltf.to_string());
+    scratch.write("game/oak.vmat_c", "");
+    let run = scratch.succeed(&["explain", "a.gltf", "--json"]);
     let explanation: Value = serde_json::from_str(&run.stdout).unwrap();
-    let searches = explanation["materials"].as_array().unwrap();
-    let paint =
-        searches.iter().find(|it| it["path"] == "materials/vehicles/car_paint.vmat").unwrap();
-    let tried = paint["candidates"].as_array().unwrap().iter();
-    let tried: Vec<_> =
-        tried.map(|it| (it["step"].as_u64().unwrap(), it["found_in"].as_str())).collect();
-    assert_eq!(tried, [(2, None), (3, None), (4, Some("content"))]);
+    let expected = json!([
+        { "step": 2, "path": "oak.001.vmat", "found_in": null },
+        { "step": 2, "path": "oak.vmat", "found_in": "game" },
+    ]);
+    assert_eq!(explanation["materials"][0]["candidates"], expected);
 }
 
 #[test]

@@ -195,7 +195,7 @@ mod tests {
     }
 
     fn finest(scene: &Scene) -> Scene {
-        let manifest = spinney_udp::evaluate(scene, &[]).manifest;
+        let manifest = spinney_udp::evaluate(scene, &Default::default()).manifest;
         Model::new(&Stage::new(scene, &manifest)).into_finest()
     }
 
@@ -263,7 +263,7 @@ mod tests {
             clip.channels.push(Channel::new(node, Interpolation::Step, vec![0.0], track));
         }
         scene.animations.push(clip);
-        let mut manifest = spinney_udp::evaluate(&scene, &[]).manifest;
+        let mut manifest = spinney_udp::evaluate(&scene, &Default::default()).manifest;
         for group in &mut manifest.mesh_groups {
             let mut level = Level::new(1, 0.0, group.levels[0].meshes.clone());
             level.simplify =
@@ -288,7 +288,7 @@ mod tests {
             for (node, name) in scene.nodes().collect::<Vec<_>>().into_iter().zip(names) {
                 scene[node].name = name;
             }
-            let manifest = spinney_udp::evaluate(&scene, &[]).manifest;
+            let manifest = spinney_udp::evaluate(&scene, &Default::default()).manifest;
             let model = Model::new(&Stage::new(&scene, &manifest));
             prop_assert_eq!(model.scene.world_triangles().len(), scene.world_triangles().len());
             for node in scene.nodes().filter(|&node| scene[node].mesh().is_some()) {
