@@ -13,7 +13,10 @@ use crate::{Error, ErrorKind};
 pub struct Project {
     /// Where the sources are. Paths in products and reports are relative to it.
     pub content: PathBuf,
-    /// Where compiled materials are looked for, in order.
+    /// Further content folders, in order. They supply materials and textures, but no sources.
+    pub libraries: Vec<PathBuf>,
+    /// Where compiled materials are looked for, in order: folders, `*_dir.vpk` archives and
+    /// `gameinfo.gi` files.
     pub game: Vec<PathBuf>,
     /// Where the products go.
     pub out: PathBuf,
@@ -22,6 +25,8 @@ pub struct Project {
     /// The names that mean something.
     pub conventions: Conventions,
     pub(crate) rules: Vec<PathRule>,
+    /// The settings file that this was read from.
+    file: Option<PathBuf>,
 }
 
 impl Project {
@@ -33,11 +38,13 @@ impl Project {
         let (content, out) = (content.into(), out.into());
         Self {
             content,
+            libraries: Vec::new(),
             game: Vec::new(),
             out,
             materials: Default::default(),
             conventions: Conventions::default(),
             rules: Vec::new(),
+            file: None,
         }
     }
 
@@ -51,6 +58,7 @@ impl Project {
         let bytes = fs::read(file).map_err(ErrorKind::Read);
         bytes
             .and_then(|bytes| settings::project(&bytes, folder))
+            .map(|project| Self { file: Some(file.to_owned()), ..project })
             .map_err(|kind| Error::new(file, kind))
     }
 
@@ -63,6 +71,13 @@ impl Project {
         let folder = real_path(folder)?;
         let mut files = folder.ancestors().map(|above| above.join(Self::FILE_NAME));
         files.find(|file| file.exists()).map(|file| Self::load(&file)).transpose()
+    }
+
+    /// Every folder (with all below it) and file whose change can alter a build, the settings
+    /// file included. Some may not exist. Ask again after a change: a `gameinfo.gi` adds to them.
+    pub fn watched_paths(&self) -> Vec<PathBuf> {
+        let roots = std::iter::once(&self.content).chain(&self.libraries).chain(&self.game);
+        roots.chain(&self.file).cloned().collect()
     }
 
     pub(crate) fn rules_for(&self, source: &AssetPath) -> Vec<UserRule> {
