@@ -15,7 +15,8 @@ use crate::inputs::{self, Inputs};
 use crate::project::real_path;
 use crate::report::Findings;
 use crate::{
-    Diagnostic, Error, ErrorKind, Project, Report, SceneBuilder, SourceReport, Status, builtin,
+    Diagnostic, Error, ErrorKind, Progress, Project, Report, SceneBuilder, SourceReport, Status,
+    builtin,
 };
 
 const SOURCE_EXTENSIONS: [&str; 3] = ["fbx", "gltf", "glb"];
@@ -30,12 +31,13 @@ pub struct Build<'a> {
     pub(crate) builders: Vec<&'a dyn SceneBuilder>,
     force: bool,
     jobs: Option<NonZeroUsize>,
+    progress: &'a (dyn Fn(Progress<'_>) + Sync),
 }
 
 impl<'a> Build<'a> {
     /// A build of what is stale, on every core.
     pub fn new(project: &'a Project) -> Self {
-        Self { project, builders: Vec::new(), force: false, jobs: None }
+        Self { project, builders: Vec::new(), force: false, jobs: None, progress: &|_| {} }
     }
 
     /// Adds a scene builder after the others.
@@ -52,6 +54,11 @@ impl<'a> Build<'a> {
     /// Limits the number of threads.
     pub fn jobs(self, jobs: NonZeroUsize) -> Self {
         Self { jobs: Some(jobs), ..self }
+    }
+
+    /// Calls `progress` as the build goes on.
+    pub fn progress(self, progress: &'a (dyn Fn(Progress<'_>) + Sync)) -> Self {
+        Self { progress, ..self }
     }
 
     /// Brings the output folder up to date, after any other build of that folder has ended.
@@ -96,9 +103,13 @@ impl<'a> Build<'a> {
         let threads = threads
             .build()
             .map_err(|it| Error::new(content, ErrorKind::Threads(it.to_string())))?;
-        threads.install(|| {
-            outcomes.par_extend(sources.par_iter().with_max_len(1).map(|it| run.update(it)))
-        });
+        (self.progress)(Progress::Found(sources.len()));
+        let update = |source: &AssetPath| {
+            let outcome = run.update(source);
+            (self.progress)(Progress::Finished(source.as_str()));
+            outcome
+        };
+        threads.install(|| outcomes.par_extend(sources.par_iter().with_max_len(1).map(update)));
         Ok(run.report(outcomes, diagnostics))
     }
 
@@ -219,6 +230,7 @@ impl Run<'_> {
             None => "forced".to_owned(),
         };
 
+        (self.build.progress)(Progress::Building(source.as_str()));
         let inputs = Inputs::new(&self.vfs);
         let compiler = Compiler {
             project,

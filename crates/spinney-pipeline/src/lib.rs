@@ -36,6 +36,7 @@ mod model;
 mod physics;
 mod placement;
 pub mod prefab;
+mod progress;
 mod project;
 mod report;
 #[cfg(feature = "schema")]
@@ -49,6 +50,7 @@ pub use build::Build;
 pub use builder::{BuilderError, Context, SceneBuilder};
 pub use error::{Error, ErrorKind};
 pub use finest::finest_level;
+pub use progress::Progress;
 pub use project::Project;
 pub use report::{Dependency, DependencyKind, MaterialReport, Report, SourceReport, Status};
 #[cfg(feature = "schema")]

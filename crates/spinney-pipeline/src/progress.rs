@@ -1,0 +1,13 @@
+/// What a [`Build`](crate::Build) is doing. Its threads report at once.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Progress<'a> {
+    /// Another build has the output folder, and this one waits for it to end.
+    Waiting,
+    /// There are this many sources.
+    Found(usize),
+    /// This source is stale, and its build begins.
+    Building(&'a str),
+    /// This source is done with, whether it was built, fresh or failed.
+    Finished(&'a str),
+}
