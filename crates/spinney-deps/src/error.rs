@@ -31,6 +31,9 @@ pub enum ErrorKind {
     /// Two products have one path.
     #[error("this is already a product of {0}")]
     ProductClash(String),
+    /// The store came from [`Store::read`](crate::Store::read).
+    #[error("the state was opened for reading only")]
+    ReadOnly,
     /// A job's summary has no JSON form.
     #[error("cannot record the job: {0}")]
     Summary(serde_json::Error),

@@ -1,8 +1,6 @@
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::{fmt, fs, io};
 
-use parking_lot::Mutex;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// A BLAKE3 hash: wide enough that equal fingerprints mean equal content.
@@ -29,6 +27,14 @@ impl Fingerprint {
     pub fn and(self, bytes: &[u8]) -> Self {
         Self(blake3::keyed_hash(self.0.as_bytes(), bytes))
     }
+
+    pub(crate) fn as_bytes(&self) -> &[u8; 32] {
+        self.0.as_bytes()
+    }
+
+    pub(crate) fn from_bytes(bytes: [u8; 32]) -> Self {
+        Self(bytes.into())
+    }
 }
 
 impl fmt::Display for Fingerprint {
@@ -46,24 +52,5 @@ impl Serialize for Fingerprint {
 impl<'de> Deserialize<'de> for Fingerprint {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         String::deserialize(deserializer)?.parse().map(Self).map_err(serde::de::Error::custom)
-    }
-}
-
-/// The fingerprints of the files seen in one build, so that a shared file is hashed once.
-#[derive(Debug, Default)]
-pub struct FileHashes(Mutex<HashMap<PathBuf, Fingerprint>>);
-
-impl FileHashes {
-    /// Does as [`Fingerprint::of_file`] the first time, and then repeats that answer.
-    ///
-    /// # Errors
-    ///
-    /// If the file cannot be read.
-    pub fn of(&self, path: &Path) -> io::Result<Fingerprint> {
-        if let Some(known) = self.0.lock().get(path) {
-            return Ok(*known);
-        }
-        let fingerprint = Fingerprint::of_file(path)?;
-        Ok(*self.0.lock().entry(path.to_owned()).or_insert(fingerprint))
     }
 }

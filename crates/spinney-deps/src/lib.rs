@@ -2,6 +2,7 @@
 //!
 //! Start at [`Store`]. A job is any named piece of work, and an input is anything that can be
 //! fingerprinted: a file, a setting, or a file that was looked for and not found.
+//! `examples/shout.rs` is a whole build in thirty lines.
 //!
 //! ```
 //! use spinney_deps::{Fingerprint, Input, Product, Status, Store};
@@ -21,19 +22,23 @@
 //! # Invariants
 //!
 //! - Knows nothing of scenes, or of where inputs live: the caller observes them.
-//! - Content decides, never a time stamp. Products are verified as well as inputs.
+//! - Content decides. Metadata only saves hashing a file again, and only where that is safe.
+//! - Products are verified as well as inputs.
 //! - A product appears whole, by rename, and a job is recorded as done only after its products.
 //! - A file is on record before it is written, and only files on record are ever deleted.
 //! - State holds no absolute path. Losing it costs a rebuild, never a wrong product.
 
 mod error;
 mod fingerprint;
+mod hashes;
 mod record;
+mod state;
 mod status;
 mod store;
 
 pub use error::{Error, ErrorKind};
-pub use fingerprint::{FileHashes, Fingerprint};
+pub use fingerprint::Fingerprint;
+pub use hashes::FileHashes;
 pub use record::{Input, Product, STATE_FOLDER};
 pub use status::{Finished, Reason, Status};
 pub use store::Store;

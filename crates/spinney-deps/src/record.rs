@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 
 use crate::Fingerprint;
 
@@ -59,10 +60,15 @@ pub(crate) struct Record {
     pub(crate) finished: bool,
     pub(crate) inputs: Vec<Input>,
     pub(crate) products: BTreeMap<String, Fingerprint>,
-    pub(crate) summary: serde_json::Value,
+    pub(crate) summary: Box<RawValue>,
 }
 
 impl Record {
+    pub(crate) fn unfinished(job: &str, products: BTreeMap<String, Fingerprint>) -> Self {
+        let (job, inputs, summary) = (job.to_owned(), Vec::new(), RawValue::NULL.to_owned());
+        Self { version: VERSION, job, finished: false, inputs, products, summary }
+    }
+
     pub(crate) fn parse(bytes: &[u8]) -> Option<Self> {
         serde_json::from_slice(bytes).ok().filter(|record: &Self| {
             record.version == VERSION && record.products.keys().all(|path| is_product_path(path))

@@ -4,7 +4,7 @@ use std::path::Path;
 use serde::de::DeserializeOwned;
 
 use crate::record::Record;
-use crate::{Fingerprint, Input};
+use crate::{FileHashes, Fingerprint, Input};
 
 /// Whether a job has to run.
 #[derive(Debug, PartialEq)]
@@ -62,6 +62,7 @@ impl fmt::Display for Reason {
 pub(crate) fn verify<T: DeserializeOwned>(
     record: &Record,
     out: &Path,
+    hashes: &FileHashes,
     observe: &dyn Fn(&Input) -> Option<Fingerprint>,
 ) -> Result<Finished<T>, Reason> {
     if !record.finished {
@@ -77,12 +78,12 @@ pub(crate) fn verify<T: DeserializeOwned>(
         return Err(reason(input.name.clone()));
     }
     for (path, written) in &record.products {
-        match Fingerprint::of_file(&out.join(path)) {
+        match hashes.current(&out.join(path)) {
             Ok(found) if found == *written => {}
             Ok(_) => return Err(Reason::ProductChanged(path.clone())),
             Err(_) => return Err(Reason::ProductMissing(path.clone())),
         }
     }
-    let summary = T::deserialize(&record.summary).map_err(|_| Reason::NeverBuilt)?;
+    let summary = serde_json::from_str(record.summary.get()).map_err(|_| Reason::NeverBuilt)?;
     Ok(Finished { products: record.products.keys().cloned().collect(), summary })
 }

@@ -1,16 +1,19 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::{fs, io};
 
 use parking_lot::Mutex;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::record::{Record, STATE_FOLDER, VERSION, is_product_path};
+use crate::record::{Record, is_product_path};
+use crate::state::{Loaded, Staged, State, removed};
 use crate::status::verify;
-use crate::{Error, ErrorKind, Fingerprint, Input, Product, Reason, Status};
+use crate::{Error, ErrorKind, FileHashes, Fingerprint, Input, Product, Reason, Status};
+
+const STAMPS_FILE: &str = "stamps";
+const OWNER_FILE: &str = "owner.json";
 
 /// An output folder and the record of the jobs that filled it.
 ///
@@ -19,14 +22,13 @@ use crate::{Error, ErrorKind, Fingerprint, Input, Product, Reason, Status};
 #[derive(Debug)]
 pub struct Store {
     out: PathBuf,
-    jobs_folder: PathBuf,
-    staging_folder: PathBuf,
+    state: State,
+    hashes: FileHashes,
     records: Mutex<BTreeMap<String, Arc<Record>>>,
     /// The job that has committed each product since the store was opened.
     claims: Mutex<BTreeMap<String, String>>,
-    staged: AtomicU64,
-    discarded: usize,
-    _lock: fs::File,
+    /// The files of the records that could not be used.
+    discarded: BTreeSet<PathBuf>,
 }
 
 impl Store {
@@ -36,50 +38,108 @@ impl Store {
     ///
     /// If the folder cannot be read or written.
     pub fn open(out: &Path) -> Result<Self, Error> {
-        let state = out.join(STATE_FOLDER);
-        let (jobs_folder, staging_folder) = (state.join("jobs"), state.join("staging"));
-        fs::create_dir_all(&jobs_folder).map_err(Error::at(out, ErrorKind::Write))?;
-        let lock_path = state.join("lock");
-        let lock = fs::File::options().create(true).write(true).truncate(false).open(&lock_path);
-        let lock = lock
-            .and_then(|file| file.lock().map(|()| file))
-            .map_err(Error::at(&lock_path, ErrorKind::Write))?;
-
-        // Anything still staged was left by a build that failed or was killed.
-        removed(fs::remove_dir_all(&staging_folder), &staging_folder)?;
-        fs::create_dir(&staging_folder).map_err(Error::at(&staging_folder, ErrorKind::Write))?;
-
-        let (mut records, mut discarded) = (BTreeMap::new(), 0);
-        for entry in fs::read_dir(&jobs_folder).map_err(Error::at(&jobs_folder, ErrorKind::Read))? {
-            let path = entry.map_err(Error::at(&jobs_folder, ErrorKind::Read))?.path();
-            if path.extension().is_none_or(|extension| extension != "json") {
-                continue;
-            }
-            let bytes = fs::read(&path).map_err(Error::at(&path, ErrorKind::Read))?;
-            if let Some(record) =
-                Record::parse(&bytes).filter(|it| path.ends_with(file_name(&it.job)))
-            {
-                records.insert(record.job.clone(), Arc::new(record));
-            } else {
-                removed(fs::remove_file(&path), &path)?;
-                discarded += 1;
-            }
-        }
-        Ok(Self {
-            out: out.to_owned(),
-            jobs_folder,
-            staging_folder,
-            records: Mutex::new(records),
-            claims: Mutex::default(),
-            staged: AtomicU64::new(0),
-            discarded,
-            _lock: lock,
-        })
+        Self::open_announcing(out, &|| {})
     }
 
-    /// How many records were dropped on opening, as damaged or from a later release.
+    /// Does as [`Store::open`], and calls `before_waiting` if it has to wait.
+    ///
+    /// # Errors
+    ///
+    /// If the folder cannot be read or written.
+    pub fn open_announcing(out: &Path, before_waiting: &dyn Fn()) -> Result<Self, Error> {
+        let store = Self::load(out, State::locked(out, before_waiting)?)?;
+        store.look_again()?;
+        Ok(store)
+    }
+
+    /// Opens an output folder for questions only. It neither waits for a running build nor writes,
+    /// and a folder that does not exist has no jobs. Whatever would change the store fails.
+    ///
+    /// # Errors
+    ///
+    /// If the state cannot be read.
+    pub fn read(out: &Path) -> Result<Self, Error> {
+        Self::load(out, State::read_only(out))
+    }
+
+    /// Keeps what [`Store::hashes`] has learned, and deletes the discarded records. A store that
+    /// is merely dropped loses nothing but that.
+    ///
+    /// # Errors
+    ///
+    /// If the state cannot be written.
+    pub fn close(self) -> Result<(), Error> {
+        self.state.writable()?;
+        if !self.discarded.is_empty() {
+            let live: BTreeSet<_> =
+                self.jobs().iter().map(|it| self.state.record_path(it)).collect();
+            for path in self.discarded.difference(&live) {
+                removed(fs::remove_file(path), path)?;
+            }
+        }
+        let Some(bytes) = self.hashes.to_bytes_if_new() else { return Ok(()) };
+        self.state.stage(&bytes, self.state.path(STAMPS_FILE))?.place()
+    }
+
+    /// Fingerprints files, without reading those that an earlier build saw as they are now.
+    pub fn hashes(&self) -> &FileHashes {
+        &self.hashes
+    }
+
+    /// Makes [`Store::hashes`] look at each file anew, to notice those saved since it last did.
+    ///
+    /// # Errors
+    ///
+    /// If the state cannot be written.
+    pub fn look_again(&self) -> Result<(), Error> {
+        self.state.now().map(|now| self.hashes.restart(&now))
+    }
+
+    /// How many records could not be used, being damaged or from a later release.
     pub fn discarded(&self) -> usize {
-        self.discarded
+        self.discarded.len()
+    }
+
+    /// Whether one of the discarded records was this job's.
+    pub fn was_discarded(&self, job: &str) -> bool {
+        self.discarded.contains(&self.state.record_path(job))
+    }
+
+    /// Puts a job on record as interrupted, and as the maker of `products`: the way to take back
+    /// the files of a job that [was discarded](Store::was_discarded).
+    ///
+    /// # Errors
+    ///
+    /// If a path is unusable or the record cannot be written.
+    pub fn adopt(&self, job: &str, products: &[String]) -> Result<(), Error> {
+        if let Some(path) = products.iter().find(|path| !is_product_path(path)) {
+            return Err(Error::new(path, ErrorKind::ProductPath));
+        }
+        self.save_unfinished(job, products.iter().map(|it| (it.clone(), Fingerprint::of(&[]))))
+    }
+
+    /// What [`Store::set_owner`] last stored, if it can be read.
+    pub fn owner<T: DeserializeOwned>(&self) -> Option<T> {
+        serde_json::from_slice(&fs::read(self.state.path(OWNER_FILE)).ok()?).ok()
+    }
+
+    /// Notes whose output folder this is, so that another build can tell before removing jobs.
+    ///
+    /// # Errors
+    ///
+    /// If the note cannot be written.
+    pub fn set_owner<T: Serialize>(&self, owner: &T) -> Result<(), Error> {
+        self.stage_json(owner, self.state.path(OWNER_FILE))?.place()
+    }
+
+    /// What a job looked at when it last finished, whether or not it is still fresh.
+    pub fn inputs(&self, job: &str) -> Vec<Input> {
+        self.record(job).map(|record| record.inputs.clone()).unwrap_or_default()
+    }
+
+    /// What was stored with a job when it last finished, whether or not it is still fresh.
+    pub fn summary<T: DeserializeOwned>(&self, job: &str) -> Option<T> {
+        serde_json::from_str(self.record(job).filter(|it| it.finished)?.summary.get()).ok()
     }
 
     /// The jobs on record, in order of their names.
@@ -95,7 +155,7 @@ impl Store {
     ) -> Status<T> {
         let record = self.record(job).ok_or(Reason::NeverBuilt);
         record
-            .and_then(|it| verify(&it, &self.out, observe))
+            .and_then(|it| verify(&it, &self.out, &self.hashes, observe))
             .map_or_else(Status::Stale, Status::Fresh)
     }
 
@@ -114,39 +174,32 @@ impl Store {
         products: &[Product],
         summary: &T,
     ) -> Result<(), Error> {
-        let summary =
-            serde_json::to_value(summary).map_err(Error::at(&self.out, ErrorKind::Summary))?;
+        let summary = serde_json::value::to_raw_value(summary)
+            .map_err(Error::at(&self.out, ErrorKind::Summary))?;
         let made = self.claim(job, products)?;
-        let staged: Vec<PathBuf> = products
+        let staged: Vec<Staged> = products
             .iter()
-            .map(|product| self.stage(&product.bytes, &self.out.join(&product.path)))
+            .map(|product| self.state.stage(&product.bytes, self.out.join(&product.path)))
             .collect::<Result<_, _>>()?;
+        let done = Record { finished: true, inputs, summary, ..Record::unfinished(job, made) };
+        let staged_record = self.stage_json(&done, self.state.record_path(job))?;
 
-        let mut owned = self.record(job).map(|old| old.products.clone()).unwrap_or_default();
-        let obsolete: Vec<String> =
-            owned.keys().filter(|it| !made.contains_key(*it)).cloned().collect();
-        owned.extend(made.clone());
-        let record = |finished, inputs, products, summary| Record {
-            version: VERSION,
-            job: job.to_owned(),
-            finished,
-            inputs,
-            products,
-            summary,
-        };
-        self.save(record(false, Vec::new(), owned, serde_json::Value::Null))?;
+        let old = self.record(job);
+        self.save_unfinished(job, done.products.clone())?;
         // First, since a product whose name changed only in case is one file on Windows.
-        obsolete.iter().try_for_each(|path| self.delete_product(job, path))?;
-        for (product, staged) in products.iter().zip(staged) {
-            let path = self.out.join(&product.path);
+        (old.iter().flat_map(|old| old.products.keys()))
+            .filter(|path| !done.products.contains_key(*path))
+            .try_for_each(|path| self.delete_product(job, path))?;
+        for product in staged {
             // Holding the lock keeps another job from pruning the folder between the two calls.
             let _claims = self.claims.lock();
-            path.parent()
-                .map_or(Ok(()), fs::create_dir_all)
-                .and_then(|()| fs::rename(staged, &path))
-                .map_err(Error::at(&path, ErrorKind::Write))?;
+            let folder = product.destination.parent().unwrap_or(&self.out);
+            fs::create_dir_all(folder).map_err(Error::at(folder, ErrorKind::Write))?;
+            product.place()?;
         }
-        self.save(record(true, inputs, made, summary))
+        staged_record.place()?;
+        self.records.lock().insert(job.to_owned(), Arc::new(done));
+        Ok(())
     }
 
     /// Deletes a job's products and forgets the job.
@@ -155,13 +208,21 @@ impl Store {
     ///
     /// If a file cannot be deleted. The job then stays on record.
     pub fn remove(&self, job: &str) -> Result<(), Error> {
+        self.state.writable()?;
         let Some(record) = self.record(job) else { return Ok(()) };
         record.products.keys().try_for_each(|path| self.delete_product(job, path))?;
-        let path = self.jobs_folder.join(file_name(job));
+        let path = self.state.record_path(job);
         removed(fs::remove_file(&path), &path)?;
         self.records.lock().remove(job);
         self.claims.lock().retain(|_, owner| owner != job);
         Ok(())
+    }
+
+    fn load(out: &Path, state: State) -> Result<Self, Error> {
+        let Loaded { records, unusable: discarded } = state.load()?;
+        let hashes = FileHashes::parse(&fs::read(state.path(STAMPS_FILE)).unwrap_or_default());
+        let (records, claims) = (Mutex::new(records), Mutex::default());
+        Ok(Self { out: out.to_owned(), state, hashes, records, claims, discarded })
     }
 
     fn record(&self, job: &str) -> Option<Arc<Record>> {
@@ -186,19 +247,22 @@ impl Store {
         Ok(made)
     }
 
-    fn stage(&self, bytes: &[u8], destination: &Path) -> Result<PathBuf, Error> {
-        let path =
-            self.staging_folder.join(self.staged.fetch_add(1, Ordering::Relaxed).to_string());
-        fs::write(&path, bytes).map_err(Error::at(destination, ErrorKind::Write))?;
-        Ok(path)
+    fn stage_json(&self, value: &impl Serialize, path: PathBuf) -> Result<Staged, Error> {
+        let bytes = serde_json::to_vec(value).map_err(Error::at(&path, ErrorKind::Summary))?;
+        self.state.stage(&bytes, path)
     }
 
-    fn save(&self, record: Record) -> Result<(), Error> {
-        let path = self.jobs_folder.join(file_name(&record.job));
-        let bytes = serde_json::to_vec(&record).map_err(Error::at(&path, ErrorKind::Summary))?;
-        fs::rename(self.stage(&bytes, &path)?, &path)
-            .map_err(Error::at(&path, ErrorKind::Write))?;
-        self.records.lock().insert(record.job.clone(), Arc::new(record));
+    /// The job keeps the products that it already has on record.
+    fn save_unfinished(
+        &self,
+        job: &str,
+        products: impl IntoIterator<Item = (String, Fingerprint)>,
+    ) -> Result<(), Error> {
+        let mut owned = self.record(job).map(|old| old.products.clone()).unwrap_or_default();
+        owned.extend(products);
+        let record = Record::unfinished(job, owned);
+        self.stage_json(&record, self.state.record_path(job))?.place()?;
+        self.records.lock().insert(job.to_owned(), Arc::new(record));
         Ok(())
     }
 
@@ -209,27 +273,17 @@ impl Store {
         }
         claims.remove(product);
         let path = self.out.join(product);
+        // Products are files, so a folder in the place of one is somebody else's.
+        if path.is_dir() || path.parent().is_some_and(Path::is_file) {
+            return Ok(());
+        }
         removed(fs::remove_file(&path), &path)?;
         // A clean build would not have the emptied folders. One that holds anything refuses.
         for folder in path.ancestors().skip(1).take(product.matches('/').count()) {
-            if fs::remove_dir(folder).is_err() {
+            if fs::remove_dir(folder).is_err_and(|it| it.kind() != io::ErrorKind::NotFound) {
                 break;
             }
         }
         Ok(())
-    }
-}
-
-fn file_name(job: &str) -> String {
-    format!("{}.json", Fingerprint::of(job.as_bytes()))
-}
-
-/// A removal has succeeded if the file was already gone.
-fn removed(result: io::Result<()>, path: &Path) -> Result<(), Error> {
-    match result {
-        Err(cause) if cause.kind() != io::ErrorKind::NotFound => {
-            Err(Error::new(path, ErrorKind::Remove(cause)))
-        }
-        _ => Ok(()),
     }
 }

@@ -67,7 +67,9 @@ fn damaged_state_is_discarded_once() {
     for record in fs::read_dir(out.path().join(".spinney/jobs")).unwrap() {
         fs::write(record.unwrap().path(), [0xff; 9]).unwrap();
     }
-    assert_eq!(Store::open(out.path()).unwrap().discarded(), 1);
+    let store = Store::open(out.path()).unwrap();
+    assert!(store.discarded() == 1 && store.was_discarded("job") && !store.was_discarded("other"));
+    store.close().unwrap();
     assert_eq!(Store::open(out.path()).unwrap().discarded(), 0);
     assert_eq!(status(out.path(), None), "not built before");
 }
@@ -94,6 +96,46 @@ fn a_product_stays_inside_the_folder_and_has_one_owner() {
     store.commit("first", Vec::new(), &products, &()).unwrap();
     let clash = store.commit("second", Vec::new(), &products, &()).unwrap_err();
     assert_eq!(clash.to_string(), "a: this is already a product of first");
+}
+
+#[test]
+fn reading_neither_waits_nor_writes() {
+    let out = tempfile::tempdir().unwrap();
+    assert!(Store::read(out.path()).unwrap().jobs().is_empty());
+    assert_eq!(fs::read_dir(out.path()).unwrap().count(), 0);
+
+    commit(out.path(), None, &["a"]).unwrap();
+    let later = out.path().join(".spinney/jobs/later.json");
+    fs::write(&later, r#"{"version":2}"#).unwrap();
+    let _running = Store::open(out.path()).unwrap();
+    let reader = Store::read(out.path()).unwrap();
+    assert!(matches!(reader.status::<u32>("job", &|_| None), Status::Fresh(_)));
+    assert!(reader.remove("job").is_err() && reader.commit("job", vec![], &[], &()).is_err());
+    assert!(reader.close().is_err() && later.exists() && out.path().join("a").exists());
+}
+
+#[cfg(unix)]
+#[test]
+fn an_idle_build_hashes_nothing_yet_sees_an_edit_that_keeps_size_and_time() {
+    let out = tempfile::tempdir().unwrap();
+    let input = out.path().join("in");
+    fs::write(&input, "1").unwrap();
+    commit(out.path(), Some("1"), &["a"]).unwrap();
+    let check = || {
+        let store = Store::open(out.path()).unwrap();
+        let status = store.status::<u32>("job", &|_| store.hashes().of(&input).ok());
+        let hashed = store.hashes().hashed();
+        store.close().unwrap();
+        (matches!(status, Status::Fresh(_)), hashed)
+    };
+    assert_eq!(check(), (true, 2));
+    // Nothing is trusted until the file system's clock has ticked.
+    assert!((0..100_000).any(|_| check() == (true, 0)));
+
+    let modified = fs::metadata(&input).unwrap().modified().unwrap();
+    fs::write(&input, "2").unwrap();
+    fs::File::options().write(true).open(&input).unwrap().set_modified(modified).unwrap();
+    assert_eq!(check(), (false, 1));
 }
 
 const PATHS: &[&str] = &["a", "x/b", "x/y/c", "z/d"];

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::{fs, io};
 
 use serde::Serialize;
-use spinney_deps::{FileHashes, STATE_FOLDER, Store};
+use spinney_deps::{STATE_FOLDER, Store};
 use spinney_material::{Catalog, Resolution};
 use spinney_scene::Scene;
 use spinney_vfs::{AssetPath, RootKind, Vfs};
@@ -124,14 +124,9 @@ impl Build<'_> {
     }
 
     fn freshness(&self, source: &AssetPath, vfs: &Vfs) -> Result<(bool, Option<String>), Error> {
-        let out = &self.project.out;
-        // Opening the store would create it.
-        if !out.join(STATE_FOLDER).is_dir() {
-            return Ok((false, Some(spinney_deps::Reason::NeverBuilt.to_string())));
-        }
-        let store =
-            Store::open(out).map_err(|it| Error::new(it.path, ErrorKind::Output(it.kind)))?;
-        Ok(match status(&store, source, &self.settings(source), vfs, &FileHashes::default()) {
+        let store = Store::read(&self.project.out)
+            .map_err(|it| Error::new(it.path, ErrorKind::Output(it.kind)))?;
+        Ok(match status(&store, source, &self.settings(source), vfs, store.hashes()) {
             spinney_deps::Status::Fresh(done) => (true, done.summary.reason),
             spinney_deps::Status::Stale(reason) => (false, Some(reason.to_string())),
         })

@@ -1,0 +1,139 @@
+//! The files of the state folder.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::{fs, io};
+
+use crate::record::{Record, STATE_FOLDER};
+use crate::{Error, ErrorKind, Fingerprint};
+
+#[derive(Debug)]
+pub(crate) struct State {
+    folder: PathBuf,
+    staged: AtomicU64,
+    /// Nothing is written without it. The system releases it when a process dies.
+    lock: Option<fs::File>,
+}
+
+#[derive(Default)]
+pub(crate) struct Loaded {
+    pub(crate) records: BTreeMap<String, Arc<Record>>,
+    pub(crate) unusable: BTreeSet<PathBuf>,
+}
+
+/// A whole file that is not yet in its place. Dropping it frees its space.
+pub(crate) struct Staged {
+    path: Option<PathBuf>,
+    pub(crate) destination: PathBuf,
+}
+
+impl State {
+    pub(crate) fn read_only(out: &Path) -> Self {
+        Self { folder: out.join(STATE_FOLDER), staged: AtomicU64::new(0), lock: None }
+    }
+
+    pub(crate) fn locked(out: &Path, before_waiting: &dyn Fn()) -> Result<Self, Error> {
+        let mut state = Self::read_only(out);
+        fs::create_dir_all(state.path("jobs")).map_err(Error::at(out, ErrorKind::Write))?;
+        let path = state.path("lock");
+        let lock = fs::File::options().create(true).write(true).truncate(false).open(&path);
+        let lock = lock.map_err(Error::at(out, ErrorKind::Write))?;
+        match lock.try_lock() {
+            Err(fs::TryLockError::WouldBlock) => {
+                before_waiting();
+                lock.lock()
+            }
+            other => other.map_err(io::Error::from),
+        }
+        .map_err(Error::at(&path, ErrorKind::Write))?;
+        state.lock = Some(lock);
+
+        // Anything still staged was left by a build that was killed.
+        let staging = state.path("staging");
+        removed(fs::remove_dir_all(&staging), &staging)?;
+        fs::create_dir(&staging).map_err(Error::at(&staging, ErrorKind::Write))?;
+        Ok(state)
+    }
+
+    pub(crate) fn path(&self, name: &str) -> PathBuf {
+        self.folder.join(name)
+    }
+
+    pub(crate) fn record_path(&self, job: &str) -> PathBuf {
+        self.path("jobs").join(format!("{}.json", Fingerprint::of(job.as_bytes())))
+    }
+
+    pub(crate) fn writable(&self) -> Result<(), Error> {
+        self.lock.as_ref().map(drop).ok_or_else(|| Error::new(&self.folder, ErrorKind::ReadOnly))
+    }
+
+    pub(crate) fn load(&self) -> Result<Loaded, Error> {
+        let (jobs, mut loaded) = (self.path("jobs"), Loaded::default());
+        for entry in if_present(fs::read_dir(&jobs), &jobs)?.into_iter().flatten() {
+            let path = entry.map_err(Error::at(&jobs, ErrorKind::Read))?.path();
+            if path.extension().is_none_or(|extension| extension != "json") {
+                continue;
+            }
+            // A reader may list a record that a running build then removes.
+            let Some(bytes) = if_present(fs::read(&path), &path)? else { continue };
+            if let Some(record) =
+                Record::parse(&bytes).filter(|it| path == self.record_path(&it.job))
+            {
+                loaded.records.insert(record.job.clone(), Arc::new(record));
+            } else {
+                loaded.unusable.insert(path);
+            }
+        }
+        Ok(loaded)
+    }
+
+    pub(crate) fn stage(&self, bytes: &[u8], destination: PathBuf) -> Result<Staged, Error> {
+        self.writable()?;
+        let path = self.path(&format!("staging/{}", self.staged.fetch_add(1, Ordering::Relaxed)));
+        let staged = Staged { path: Some(path.clone()), destination };
+        fs::write(path, bytes).map_err(Error::at(&staged.destination, ErrorKind::Write))?;
+        Ok(staged)
+    }
+
+    /// The metadata of a new file, which tells the time by the file system's own clock.
+    pub(crate) fn now(&self) -> Result<fs::Metadata, Error> {
+        let probe = self.stage(&[], self.folder.clone())?;
+        let path = probe.path.as_ref().expect("a staged file has a path until it is placed");
+        fs::metadata(path).map_err(Error::at(path, ErrorKind::Read))
+    }
+}
+
+impl Staged {
+    pub(crate) fn place(mut self) -> Result<(), Error> {
+        let renamed = self.path.iter().try_for_each(|path| fs::rename(path, &self.destination));
+        renamed.map_err(Error::at(&self.destination, ErrorKind::Write))?;
+        self.path = None;
+        Ok(())
+    }
+}
+
+impl Drop for Staged {
+    fn drop(&mut self) {
+        // If this fails, the next build clears the folder.
+        _ = self.path.as_ref().map(fs::remove_file);
+    }
+}
+
+fn if_present<T>(result: io::Result<T>, path: &Path) -> Result<Option<T>, Error> {
+    match result {
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
+        other => other.map(Some).map_err(Error::at(path, ErrorKind::Read)),
+    }
+}
+
+/// A removal has succeeded if the file was already gone.
+pub(crate) fn removed(result: io::Result<()>, path: &Path) -> Result<(), Error> {
+    match result {
+        Err(cause) if cause.kind() != io::ErrorKind::NotFound => {
+            Err(Error::new(path, ErrorKind::Remove(cause)))
+        }
+        _ => Ok(()),
+    }
+}
