@@ -1,7 +1,8 @@
 //! Finds the engine material that a model's material stands for.
 //!
 //! Start at [`resolve`]. It tries the explicit path, the material's name, its texture names,
-//! and those names without `_color` or `_normal`, in that order.
+//! and those names without `_color` or `_normal`, in that order. [`references`] then lists the
+//! files that the answer refers to.
 //!
 //! ```
 //! use spinney_material::{Options, Query, Step, resolve};
@@ -23,18 +24,19 @@
 //! - Sees files only through the roots it is given.
 //! - Reports every path it tried, misses included: creating one of them must cause a rebuild.
 
+mod compiled;
+mod formats;
 mod query;
+mod references;
 mod resolution;
 mod steps;
 mod suggest;
 
 pub use query::{Options, Query};
+pub use references::{Reference, ReferenceKind, References, references};
 pub use resolution::{Answer, Attempt, Resolution, Step, Warning};
 pub use steps::resolve;
 pub use suggest::Catalog;
 
 /// The material property that holds an explicit path.
 pub const PATH_PROPERTY: &str = "FBX_vmatPath";
-
-/// What the engine's compiler appends to the extension of a file in GAME.
-const COMPILED_SUFFIX: &str = "_c";

@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 /// What a model says about one of its materials. Paths may come from any machine.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -39,15 +41,32 @@ pub struct Options {
     pub extension: String,
     /// The endings that step 4 removes. `_color` and `_normal` by default.
     pub texture_suffixes: Vec<String>,
+    /// The material to use whenever a step proposes a name or path. Both sides may lack the
+    /// extension, and letter case is ignored. What is put in is not remapped again.
+    pub remaps: BTreeMap<String, String>,
+    /// Whether, after all else, a material in any folder will do if it alone has the file name.
+    pub match_file_name: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { extension: "vmat".into(), texture_suffixes: vec!["_color".into(), "_normal".into()] }
+        Self {
+            extension: "vmat".into(),
+            texture_suffixes: vec!["_color".into(), "_normal".into()],
+            remaps: BTreeMap::new(),
+            match_file_name: false,
+        }
     }
 }
 
 impl Options {
+    /// The form in which two keys of [`remaps`](Self::remaps) stand for one material.
+    pub fn remap_key(&self, name: &str) -> String {
+        let file_name = self.file_name(name);
+        let paths = spinney_vfs::mod_relative(&file_name, None);
+        spinney_vfs::lookup_key(paths.first().map_or(&file_name, |path| path.as_str()))
+    }
+
     /// `name`, ending in the material extension exactly once.
     pub(crate) fn file_name(&self, name: &str) -> String {
         let ending = format!(".{}", self.extension);

@@ -24,7 +24,7 @@ pub struct Answer {
     pub step: Step,
 }
 
-/// One of the four ways to find a material.
+/// One of the ways to find a material.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Step {
@@ -36,6 +36,8 @@ pub enum Step {
     Texture = 3,
     /// A texture's path without its suffix.
     TextureStem = 4,
+    /// An earlier candidate's file name, in any folder, if the options ask for it.
+    FileName = 5,
 }
 
 impl Step {
@@ -55,16 +57,33 @@ pub struct Attempt {
     pub path: AssetPath,
     /// Where it was found, or `None` for a miss.
     pub found_in: Option<RootKind>,
+    /// The root that has it, by its place in [`Vfs::roots`](spinney_vfs::Vfs::roots).
+    pub root: Option<usize>,
+    /// The roots that were searched, likewise.
+    pub looked_in: Vec<usize>,
+    /// What a remap put in its place. It was then not looked for.
+    pub remapped_to: Option<String>,
 }
 
 /// A doubt about an answer.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Warning {
-    /// The explicit path, which is used anyway, names no material.
+    /// The explicit or remapped path, which is used anyway, names no material.
     MissingFile(String),
     /// The answer comes from this name, which is the material's without Blender's `.001`.
     DuplicateNumberIgnored(String),
+    /// These materials have the same file name, so none was chosen by it.
+    Ambiguous(Vec<String>),
+    /// This material is its own ancestor.
+    ParentCycle(String),
+    /// What a material refers to is unknown.
+    Unreadable {
+        /// The material.
+        path: String,
+        /// What is wrong with it, and where.
+        cause: String,
+    },
 }
 
 impl fmt::Display for Warning {
@@ -75,6 +94,13 @@ impl fmt::Display for Warning {
             }
             Self::DuplicateNumberIgnored(name) => {
                 write!(formatter, "taken for a duplicate of `{name}`; merge or rename the two")
+            }
+            Self::Ambiguous(paths) => {
+                write!(formatter, "could be `{}`; remap it to one", paths.join("` or `"))
+            }
+            Self::ParentCycle(path) => write!(formatter, "`{path}` is among its own parents"),
+            Self::Unreadable { path, cause } => {
+                write!(formatter, "{path}: {cause}; the files that it refers to are not tracked")
             }
         }
     }

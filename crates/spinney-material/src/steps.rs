@@ -1,13 +1,19 @@
-use spinney_vfs::{AssetPath, Recorder, RootKind, mod_relative};
+use std::collections::HashMap;
 
+use spinney_vfs::{AssetPath, Recorder, RootKind, lookup_key, mod_relative};
+
+use crate::compiled::{compiled_name, source_name};
 use crate::query::{strip_duplicate_number, strip_ending};
-use crate::{Answer, Attempt, COMPILED_SUFFIX, Options, Query, Resolution, Step, Warning};
+use crate::{Answer, Attempt, Options, Query, Resolution, Step, Warning};
 
 /// Runs the four steps until one succeeds.
 ///
-/// If none does, the name is tried once more without Blender's `.001`.
+/// If none does, the name is tried once more without Blender's `.001`, and then, if the options
+/// ask for it, each candidate's file name in any folder.
 pub fn resolve(query: &Query, options: &Options, files: &Recorder<'_>) -> Resolution {
-    let mut search = Search { options, files, resolution: Resolution::default() };
+    let remaps = options.remaps.iter().map(|(from, to)| (options.remap_key(from), to.as_str()));
+    let mut search =
+        Search { options, files, remaps: remaps.collect(), resolution: Resolution::default() };
     search.resolution.answer = search.run(query);
     search.resolution
 }
@@ -15,36 +21,40 @@ pub fn resolve(query: &Query, options: &Options, files: &Recorder<'_>) -> Resolu
 struct Search<'a> {
     options: &'a Options,
     files: &'a Recorder<'a>,
+    remaps: HashMap<String, &'a str>,
     resolution: Resolution,
 }
 
 impl Search<'_> {
     fn run(&mut self, query: &Query) -> Option<Answer> {
         if let Some(path) = query.path.as_deref().map(str::trim).filter(|path| !path.is_empty()) {
-            return Some(self.explicit(path));
+            return Some(self.explicit(Step::Path, path));
         }
-        self.named(Step::Name, &query.name).or_else(|| self.textured(&query.textures)).or_else(
-            || {
-                let original = strip_duplicate_number(&query.name)?;
-                let answer = self.named(Step::Name, original)?;
-                self.resolution.warnings.push(Warning::DuplicateNumberIgnored(original.into()));
-                Some(answer)
-            },
-        )
+        self.named(Step::Name, &query.name)
+            .or_else(|| self.textured(&query.textures))
+            .or_else(|| self.as_duplicate(&query.name))
+            .or_else(|| self.options.match_file_name.then(|| self.by_file_name())?)
+    }
+
+    fn as_duplicate(&mut self, name: &str) -> Option<Answer> {
+        let original = strip_duplicate_number(name)?;
+        let answer = self.named(Step::Name, original)?;
+        self.resolution.warnings.push(Warning::DuplicateNumberIgnored(original.into()));
+        Some(answer)
     }
 
     /// The artist's word stands even without a file: the material may be in a game that is not
     /// installed here.
-    fn explicit(&mut self, written: &str) -> Answer {
+    fn explicit(&mut self, step: Step, written: &str) -> Answer {
         // It may have another extension than ours, such as that of a compiled product.
         let as_written = AssetPath::new(written).ok().filter(|path| path.extension().is_some());
         as_written
-            .and_then(|path| self.attempt(Step::Path, path))
-            .or_else(|| self.named(Step::Path, written))
+            .and_then(|path| self.attempt(step, path))
+            .or_else(|| self.named(step, written))
             .unwrap_or_else(|| {
                 let path = written.replace('\\', "/");
                 self.resolution.warnings.push(Warning::MissingFile(path.clone()));
-                Answer { path, step: Step::Path }
+                Answer { path, step }
             })
     }
 
@@ -67,20 +77,78 @@ impl Search<'_> {
         candidates.into_iter().find_map(|path| self.attempt(step, path))
     }
 
-    fn attempt(&mut self, step: Step, path: AssetPath) -> Option<Answer> {
-        if self.resolution.trail.iter().any(|tried| tried.step == step && tried.path == path) {
+    /// Stops at the first file name that any material has, even if two have it.
+    fn by_file_name(&mut self) -> Option<Answer> {
+        let tried = self.resolution.trail.iter().map(|attempt| attempt.path.file_name());
+        let mut paths = tried.map(|name| self.namesakes(name)).find(|paths| !paths.is_empty())?;
+        if paths.len() > 1 {
+            self.resolution.warnings.push(Warning::Ambiguous(paths));
             return None;
         }
-        let compiled = AssetPath::new(&format!("{path}{COMPILED_SUFFIX}")).ok()?;
-        let places =
-            [(RootKind::Content, &path), (RootKind::Game, &compiled), (RootKind::Game, &path)];
-        let found = places.into_iter().find_map(|(kind, asked)| {
-            let file = self.files.find(kind, asked)?;
-            let suffix = if *asked == compiled { COMPILED_SUFFIX } else { "" };
-            Some((kind, strip_ending(file.path.as_str(), suffix)?.to_owned()))
-        });
-        let found_in = found.as_ref().map(|(kind, _)| *kind);
-        self.resolution.trail.push(Attempt { step, path, found_in });
-        found.map(|(_, path)| Answer { path, step })
+        self.attempt(Step::FileName, AssetPath::new(&paths.pop()?).ok()?)
+    }
+
+    /// A material and its compiled form count as one.
+    fn namesakes(&self, file_name: &str) -> Vec<String> {
+        let plain = self.files.namesakes(file_name).iter().map(|(_, path)| path.to_string());
+        let compiled = self.files.namesakes(&compiled_name(file_name)).iter();
+        let compiled = compiled.filter(|(kind, _)| *kind == RootKind::Game);
+        let mut paths: Vec<String> =
+            plain.chain(compiled.map(|(_, path)| source_name(path.as_str()))).collect();
+        paths.sort_by_cached_key(|path| lookup_key(path));
+        paths.dedup_by_key(|path| lookup_key(path));
+        paths
+    }
+
+    fn attempt(&mut self, step: Step, path: AssetPath) -> Option<Answer> {
+        let mut attempt = Attempt {
+            step,
+            path,
+            found_in: None,
+            root: None,
+            looked_in: Vec::new(),
+            remapped_to: None,
+        };
+        let is_repeat = |tried: &Attempt| {
+            tried.step == step && tried.path == attempt.path && tried.remapped_to.is_none()
+        };
+        if self.resolution.trail.iter().any(is_repeat) {
+            return None;
+        }
+        if let Some(&target) = self.remaps.get(&lookup_key(attempt.path.as_str())) {
+            attempt.remapped_to = Some(target.to_owned());
+            self.resolution.trail.push(attempt);
+            // Remaps do not chain, so two of them can swap materials.
+            self.remaps.clear();
+            let has_extension = AssetPath::new(target).is_ok_and(|it| it.extension().is_some());
+            let target = if has_extension { target.into() } else { self.options.file_name(target) };
+            return Some(self.explicit(step, &target));
+        }
+        let path = self.look_for(&mut attempt);
+        self.resolution.trail.push(attempt);
+        path.map(|path| Answer { path, step })
+    }
+
+    /// Notes where it looked, and gives the source path as it is spelled on disk.
+    fn look_for(&self, attempt: &mut Attempt) -> Option<String> {
+        let path = &attempt.path;
+        let compiled = AssetPath::new(&compiled_name(path.as_str())).ok()?;
+        for (kind, asked) in
+            [(RootKind::Content, path), (RootKind::Game, &compiled), (RootKind::Game, path)]
+        {
+            let file = self.files.find(kind, asked);
+            let searched = file.as_ref().map_or(usize::MAX, |file| file.root + 1);
+            for (number, root) in self.files.roots().iter().enumerate().take(searched) {
+                if root.kind() == kind && !attempt.looked_in.contains(&number) {
+                    attempt.looked_in.push(number);
+                }
+            }
+            if let Some(file) = file {
+                (attempt.found_in, attempt.root) = (Some(kind), Some(file.root));
+                let spelling = file.path.as_str();
+                return Some(if asked == path { spelling.into() } else { source_name(spelling) });
+            }
+        }
+        None
     }
 }

@@ -1,9 +1,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
-use spinney_vfs::{RootKind, Vfs};
+use spinney_vfs::{RootKind, Vfs, lookup_key};
 
+use crate::Options;
+use crate::compiled::source_name;
 use crate::query::{strip_duplicate_number, strip_ending};
-use crate::{COMPILED_SUFFIX, Options};
 
 /// Every material in CONTENT and GAME by its file name, for suggestions after a miss.
 #[derive(Debug)]
@@ -20,11 +21,9 @@ impl Catalog {
         for kind in [RootKind::Content, RootKind::Game] {
             for file in vfs.walk(kind).files {
                 let path = file.path.as_str();
-                let compiled =
-                    strip_ending(path, COMPILED_SUFFIX).filter(|_| kind == RootKind::Game);
-                let path = compiled.unwrap_or(path);
-                if strip_ending(path, &ending).is_some() {
-                    by_file_name.entry(key(path)).or_default().insert(path.to_owned());
+                let path = if kind == RootKind::Game { source_name(path) } else { path.into() };
+                if strip_ending(&path, &ending).is_some() {
+                    by_file_name.entry(key(&path)).or_default().insert(path);
                 }
             }
         }
@@ -39,5 +38,5 @@ impl Catalog {
 }
 
 fn key(path: &str) -> String {
-    path.rsplit(['/', '\\']).next().unwrap_or(path).to_lowercase()
+    lookup_key(path.rsplit(['/', '\\']).next().unwrap_or(path))
 }

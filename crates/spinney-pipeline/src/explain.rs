@@ -7,7 +7,7 @@ use serde::Serialize;
 use spinney_deps::{STATE_FOLDER, Store};
 use spinney_material::{Catalog, Resolution};
 use spinney_scene::Scene;
-use spinney_vfs::{AssetPath, RootKind, Vfs};
+use spinney_vfs::{AssetPath, Root, RootKind, Vfs};
 
 use crate::build::{miss_warning, status};
 use crate::compile::Compiler;
@@ -31,6 +31,8 @@ pub struct Explanation {
     pub reason: Option<String>,
     /// Parents before their children. Empty if the source cannot be read.
     pub nodes: Vec<NodeReport>,
+    /// Where materials are looked for, in order.
+    pub roots: Vec<SearchRoot>,
     /// The source's materials, and then the overrides.
     pub materials: Vec<MaterialSearch>,
     /// What is no fault, but may not be meant.
@@ -57,12 +59,29 @@ pub struct MaterialSearch {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Candidate {
-    /// Which of the four steps proposed it.
+    /// Which of the four steps proposed it; 5 is the match by file name.
     pub step: u8,
     /// Its mod-relative path.
     pub path: String,
     /// Where it is, if anywhere.
     pub found_in: Option<Place>,
+    /// The root that has it, as an index into [`Explanation::roots`].
+    pub root: Option<usize>,
+    /// The roots that were searched for it, likewise.
+    pub looked_in: Vec<usize>,
+    /// What the settings put in its place. It was then not looked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub remapped_to: Option<String>,
+}
+
+/// A folder or an archive in which materials are looked for.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct SearchRoot {
+    /// The tree that it belongs to.
+    pub place: Place,
+    /// From the content folder.
+    pub path: String,
 }
 
 /// Where materials are kept.
@@ -70,10 +89,37 @@ pub struct Candidate {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Place {
-    /// The content folder.
+    /// A content folder.
     Content,
-    /// A game folder, which has them compiled.
+    /// A game folder or archive, which has them compiled.
     Game,
+}
+
+impl Place {
+    fn of(kind: RootKind) -> Self {
+        match kind {
+            RootKind::Content => Self::Content,
+            RootKind::Game => Self::Game,
+        }
+    }
+}
+
+impl SearchRoot {
+    fn new(root: &Root, content: &Path) -> Self {
+        let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let (from, to) = (real(content), real(root.location()));
+        let shared = from.iter().zip(&to).take_while(|(a, b)| a == b).count();
+        let climbs = from.iter().skip(shared).map(|_| "..".into());
+        let parts: Vec<_> =
+            climbs.chain(to.iter().skip(shared).map(|it| it.to_string_lossy())).collect();
+        let path = match (shared, parts.is_empty()) {
+            // It is on another drive.
+            (0, _) => to.display().to_string(),
+            (_, true) => ".".into(),
+            (_, false) => parts.join("/"),
+        };
+        Self { place: Place::of(root.kind()), path }
+    }
 }
 
 impl MaterialSearch {
@@ -81,10 +127,10 @@ impl MaterialSearch {
         let candidates = resolution.trail.iter().map(|attempt| Candidate {
             step: attempt.step.number(),
             path: attempt.path.to_string(),
-            found_in: attempt.found_in.map(|kind| match kind {
-                RootKind::Content => Place::Content,
-                RootKind::Game => Place::Game,
-            }),
+            found_in: attempt.found_in.map(Place::of),
+            root: attempt.root,
+            looked_in: attempt.looked_in.clone(),
+            remapped_to: attempt.remapped_to.clone(),
         });
         let path = resolution.answer.as_ref().map(|answer| answer.path.clone());
         Self { name: name.into(), node, candidates: candidates.collect(), path }
@@ -119,8 +165,10 @@ impl Build<'_> {
             let catalog = Catalog::new(&vfs, &project.materials);
             diagnostics.extend(findings.unresolved.iter().map(|name| miss_warning(name, &catalog)));
         }
+        diagnostics.extend(vfs.errors().iter().map(|it| Diagnostic::warning(it.to_string())));
+        let roots = vfs.roots().iter().map(|it| SearchRoot::new(it, &project.content)).collect();
         let (source, materials) = (source.to_string(), findings.searches);
-        Ok(Explanation { source, fresh, reason, nodes, materials, hints, diagnostics })
+        Ok(Explanation { source, fresh, reason, nodes, roots, materials, hints, diagnostics })
     }
 
     fn freshness(&self, source: &AssetPath, vfs: &Vfs) -> Result<(bool, Option<String>), Error> {

@@ -2,8 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use spinney_material::{Options, PATH_PROPERTY, Query, Resolution, resolve};
+use spinney_material::{
+    Options, PATH_PROPERTY, Query, ReferenceKind, Resolution, references, resolve,
+};
 use spinney_scene::{Material, MaterialId, NodeId, Scene, Value};
+use spinney_vfs::AssetPath;
 
 use crate::explain::MaterialSearch;
 use crate::report::Findings;
@@ -98,11 +101,21 @@ fn query(context: &Context<'_>, material: &Material) -> Query {
 }
 
 fn look_up(context: &Context<'_>, options: &Options, query: &Query) -> Resolution {
-    let resolution = resolve(query, options, &context.inputs.recorder);
-    for attempt in &resolution.trail {
+    let mut resolution = resolve(query, options, &context.inputs.recorder);
+    for attempt in resolution.trail.iter().filter(|attempt| attempt.remapped_to.is_none()) {
         let found = resolution.answer.as_ref().filter(|_| attempt.found_in.is_some());
         let path = found.map_or(attempt.path.as_str(), |answer| &answer.path);
         context.inputs.list(DependencyKind::Material, path, found.is_some());
+    }
+    if let Some(Ok(material)) = resolution.answer.as_ref().map(|it| AssetPath::new(&it.path)) {
+        let inputs = context.inputs;
+        let found = references(&material, &inputs.recorder, &mut |file| inputs.read(file));
+        for file in found.files {
+            let is_texture = file.kind == ReferenceKind::Texture;
+            let kind = if is_texture { DependencyKind::Texture } else { DependencyKind::Material };
+            inputs.list(kind, file.path.as_str(), file.exists);
+        }
+        resolution.warnings.extend(found.warnings);
     }
     resolution
 }

@@ -76,8 +76,9 @@ impl Project {
     /// Every folder (with all below it) and file whose change can alter a build, the settings
     /// file included. Some may not exist. Ask again after a change: a `gameinfo.gi` adds to them.
     pub fn watched_paths(&self) -> Vec<PathBuf> {
-        let roots = std::iter::once(&self.content).chain(&self.libraries).chain(&self.game);
-        roots.chain(&self.file).cloned().collect()
+        let vfs = self.vfs();
+        let all = vfs.watched_paths().into_iter().chain(self.file.as_deref());
+        all.map(Path::to_owned).collect()
     }
 
     pub(crate) fn rules_for(&self, source: &AssetPath) -> Vec<UserRule> {
@@ -89,8 +90,9 @@ impl Project {
     }
 
     pub(crate) fn vfs(&self) -> Vfs {
-        let content = Vfs::new().with_root(RootKind::Content, &self.content);
-        self.game.iter().fold(content, |vfs, folder| vfs.with_root(RootKind::Game, folder))
+        let content = [&self.content].into_iter().chain(&self.libraries);
+        let content = content.fold(Vfs::new(), |vfs, it| vfs.with_root(RootKind::Content, it));
+        self.game.iter().fold(content, |vfs, path| vfs.with_root(RootKind::Game, path))
     }
 }
 

@@ -10,7 +10,10 @@ use spinney_scene::Value;
 use spinney_udp::{Conventions, Options, UserRule};
 use toml::Spanned;
 
+use self::materials::MaterialsTable;
 use crate::{ErrorKind, Project};
+
+mod materials;
 
 /// The latest version of both formats.
 const VERSION: u32 = 1;
@@ -36,16 +39,12 @@ pub(crate) fn project(bytes: &[u8], folder: &Path) -> Result<Project, ErrorKind>
     let file: ProjectFile = text.parse()?;
     let locate = |path: &str| folder.join(path.replace('\\', "/")).components().collect();
     let mut project = Project::new(folder, folder.join("out"));
-    project.content = file.content.as_deref().map_or(project.content, locate);
+    let mut content = file.content.iter().flat_map(OneOrMore::iter).map(locate);
+    project.content = content.next().unwrap_or(project.content);
+    project.libraries = content.collect();
     project.out = file.out.as_deref().map_or(project.out, locate);
     project.game = file.game.iter().flat_map(OneOrMore::iter).map(locate).collect();
-    if let Some(extension) = file.materials.extension {
-        let bare = extension.get_ref().trim_start_matches('.');
-        if bare.is_empty() || bare.contains(['/', '\\']) {
-            return Err(text.fault(extension.span().start, "expected an extension, such as `vmat`"));
-        }
-        project.materials.extension = bare.to_owned();
-    }
+    project.materials = file.materials.into_options(&text)?;
     project.conventions = file.conventions.over(project.conventions);
     project.rules = text.rules(&file.rule, Project::FILE_NAME)?;
     Ok(project)
@@ -82,8 +81,10 @@ pub(crate) struct ProjectFile {
     #[serde(rename = "version")]
     _version: Option<u32>,
     /// The folder of sources, relative to this file. The default is this file's folder.
-    content: Option<String>,
-    /// The folders of compiled materials, in the order of search.
+    /// In a list, the folders after the first supply materials and textures.
+    content: Option<OneOrMore>,
+    /// The folders, VPK archives and `gameinfo.gi` files of compiled materials, in the order of
+    /// search.
     game: Option<OneOrMore>,
     /// The folder for the products. The default is `out`.
     out: Option<String>,
@@ -106,16 +107,6 @@ pub(crate) struct SidecarFile {
     /// Rules that set keys as if the artist had. Of two, the later wins.
     #[cfg_attr(feature = "schema", schemars(with = "Vec<RuleTable>"))]
     rule: Vec<Spanned<RuleTable>>,
-}
-
-/// How the engine names its materials.
-#[derive(Deserialize, Default)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields)]
-struct MaterialsTable {
-    /// The extension of a material file. The default is `vmat`.
-    #[cfg_attr(feature = "schema", schemars(with = "Option<String>"))]
-    extension: Option<Spanned<String>>,
 }
 
 /// The sets of naming conventions. By default, all but Godot's are on.
@@ -307,6 +298,9 @@ mod tests {
         for (text, expected) in [
             ("\ncontnet = 'a'", "line 2: unknown field `contnet`"),
             ("new = 1\nversion = 2", "line 2: version 2 is unknown"),
+            ("[materials]\ntexture_suffixes = ['']", "line 2: expected the end of a file name"),
+            ("[materials.remap]\nA = 'x'\n'a.vmat' = 'y'", "line 3: `a.vmat` and `A` are one"),
+            ("[materials.remap]\na = '../x'", "line 2: ../x: the path leaves"),
             ("game = 1", "line 1: expected a string or a list"),
             ("\n[[rule]]\nset.o3de_default_lod = 9", "line 2: rule 1: `o3de_default_lod` is 9"),
             ("[[rule]]\nset.lod = 1", "line 1: rule 1: unknown key `lod`"),

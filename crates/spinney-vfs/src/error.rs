@@ -1,5 +1,7 @@
-/// A path that cannot be used, or a folder that cannot be listed.
-#[derive(Debug, thiserror::Error)]
+use std::path::Path;
+
+/// A path that cannot be used, or a root that cannot be read.
+#[derive(Debug, Clone, thiserror::Error)]
 #[error("{path}: {kind}")]
 #[non_exhaustive]
 pub struct Error {
@@ -9,8 +11,14 @@ pub struct Error {
     pub kind: ErrorKind,
 }
 
+impl Error {
+    pub(crate) fn at(path: &Path, kind: ErrorKind) -> Self {
+        Self { path: path.display().to_string(), kind }
+    }
+}
+
 /// The cause of an [`Error`].
-#[derive(Debug, thiserror::Error)]
+#[derive(Debug, Clone, thiserror::Error)]
 #[non_exhaustive]
 pub enum ErrorKind {
     /// The path names no file.
@@ -28,4 +36,29 @@ pub enum ErrorKind {
     /// A folder could not be read.
     #[error("cannot list the folder: {0}")]
     List(std::io::ErrorKind),
+    /// An archive or a `gameinfo.gi` could not be read.
+    #[error("cannot read: {0}")]
+    Read(std::io::ErrorKind),
+    /// A VPK archive is damaged, or of another kind.
+    #[error("cannot use the archive: byte {offset}: {message}")]
+    Archive {
+        /// From the start of the file.
+        offset: usize,
+        /// What is wrong there.
+        message: String,
+    },
+    /// KeyValues text breaks its format.
+    #[error("line {line}: {message}")]
+    Syntax {
+        /// Counted from 1.
+        line: usize,
+        /// What is wrong there.
+        message: String,
+    },
+    /// A `gameinfo.gi` names no roots.
+    #[error("there is no `SearchPaths` block in a `FileSystem` block")]
+    NoSearchPaths,
+    /// A root has these files, which are one file on Windows or macOS.
+    #[error("`{}` differ only in letter case or in how accents are stored; keep one", .0.join("` and `"))]
+    Clash(Vec<String>),
 }

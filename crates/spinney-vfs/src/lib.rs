@@ -1,4 +1,4 @@
-//! Finds files by mod-relative path in a game's CONTENT and GAME folders.
+//! Finds files by mod-relative path in a game's CONTENT and GAME folders and VPK archives.
 //!
 //! Start at [`Vfs`]. Look files up through a [`Recorder`] when the answer feeds a build.
 //!
@@ -19,21 +19,29 @@
 //!
 //! # Invariants
 //!
-//! - Knows nothing of what the files mean.
+//! - Knows nothing of what the files mean, beyond the `gameinfo.gi` that names its roots.
 //! - An [`AssetPath`] cannot leave its root.
-//! - Letter case is ignored on every system, and answers are spelled as on disk.
+//! - Letter case and the composition of accents are ignored on every system, and answers are
+//!   spelled as on disk.
 //! - Each folder is listed once, so a [`Vfs`] gives one answer for life. Make one per build.
 //! - A [`Recorder`] keeps every probe, misses included.
 
 mod error;
 mod foreign;
+mod gameinfo;
+pub mod keyvalues;
 mod listing;
+mod mount;
 mod path;
 mod recorder;
 mod roots;
+mod text;
+mod vpk;
 
 pub use error::{Error, ErrorKind};
 pub use foreign::mod_relative;
-pub use path::AssetPath;
+pub use mount::Root;
+pub use path::{AssetPath, lookup_key};
 pub use recorder::{Probe, Recorder};
 pub use roots::{File, RootKind, Vfs, Walk};
+pub use text::decode_text;

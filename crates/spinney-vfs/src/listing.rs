@@ -6,7 +6,7 @@ use std::{fs, io};
 
 use parking_lot::RwLock;
 
-use crate::path::fold;
+use crate::lookup_key;
 
 /// The folders that have been listed so far.
 #[derive(Debug, Default)]
@@ -43,7 +43,7 @@ impl Listings {
 impl Listing {
     /// The entries of that name in any letter case, the exact spelling first.
     pub(crate) fn named(&self, name: &str) -> Vec<&Entry> {
-        let folded = fold(name);
+        let folded = lookup_key(name);
         let first = self.entries.partition_point(|entry| entry.folded < folded);
         let mut named: Vec<&Entry> =
             self.entries[first..].iter().take_while(|entry| entry.folded == folded).collect();
@@ -65,7 +65,7 @@ impl Listing {
             }
             match entry.file_name().to_str().filter(|name| !name.contains('\\')) {
                 Some(name) => self.entries.push(Entry {
-                    folded: fold(name),
+                    folded: lookup_key(name),
                     name: name.to_owned(),
                     is_folder: kind.is_dir(),
                 }),

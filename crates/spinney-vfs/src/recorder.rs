@@ -1,8 +1,8 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use parking_lot::Mutex;
 
-use crate::{AssetPath, File, RootKind, Vfs};
+use crate::{AssetPath, File, Root, RootKind, Vfs};
 
 /// One look-up and its answer.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -22,11 +22,12 @@ pub struct Probe {
 pub struct Recorder<'a> {
     vfs: &'a Vfs,
     probes: Mutex<BTreeMap<(RootKind, AssetPath), Option<File>>>,
+    file_names: Mutex<BTreeSet<String>>,
 }
 
 impl<'a> Recorder<'a> {
     pub(crate) fn new(vfs: &'a Vfs) -> Self {
-        Self { vfs, probes: Mutex::default() }
+        Self { vfs, probes: Mutex::default(), file_names: Mutex::default() }
     }
 
     /// Does as [`Vfs::find`], and records it.
@@ -34,6 +35,22 @@ impl<'a> Recorder<'a> {
         let found = self.vfs.find(kind, path);
         self.probes.lock().insert((kind, path.clone()), found.clone());
         found
+    }
+
+    /// Does as [`Vfs::namesakes`], and records it.
+    pub fn namesakes(&self, file_name: &str) -> &'a [(RootKind, AssetPath)] {
+        self.file_names.lock().insert(file_name.to_owned());
+        self.vfs.namesakes(file_name)
+    }
+
+    /// Every distinct file name whose namesakes were asked for, in order.
+    pub fn file_names(&self) -> Vec<String> {
+        self.file_names.lock().iter().cloned().collect()
+    }
+
+    /// As [`Vfs::roots`].
+    pub fn roots(&self) -> &'a [Root] {
+        self.vfs.roots()
     }
 
     /// Every distinct probe, ordered by kind of root and then by path.

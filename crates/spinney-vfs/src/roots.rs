@@ -1,7 +1,12 @@
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use parking_lot::Mutex;
 
 use crate::listing::Listings;
-use crate::{AssetPath, Error, ErrorKind, Recorder};
+use crate::mount::Mounts;
+use crate::{AssetPath, Error, ErrorKind, Recorder, Root, lookup_key};
 
 /// Which of a game's two trees a root belongs to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -18,13 +23,15 @@ pub enum RootKind {
 pub struct File {
     /// Its path, spelled as on disk.
     pub path: AssetPath,
-    location: PathBuf,
+    /// Its root's place in [`Vfs::roots`].
+    pub root: usize,
+    location: Option<PathBuf>,
 }
 
 impl File {
     /// Where the file can be opened, if it is a file of its own on disk.
     pub fn location(&self) -> Option<&Path> {
-        Some(&self.location)
+        self.location.as_deref()
     }
 }
 
@@ -38,12 +45,14 @@ pub struct Walk {
     pub errors: Vec<Error>,
 }
 
-/// An ordered list of root folders. The first root that has a file supplies it.
+/// An ordered list of roots. The first root that has a file supplies it.
 #[derive(Debug, Default)]
 pub struct Vfs {
-    roots: Vec<(RootKind, PathBuf)>,
+    mounts: Mounts,
     skip_markers: Vec<String>,
     listings: Listings,
+    clashes: Mutex<BTreeSet<(usize, Vec<String>)>>,
+    by_file_name: OnceLock<HashMap<String, Vec<(RootKind, AssetPath)>>>,
 }
 
 impl Vfs {
@@ -52,10 +61,13 @@ impl Vfs {
         Self::default()
     }
 
-    /// Adds a root after the others.
+    /// Adds a folder after the other roots. [`Vfs::errors`] tells if it cannot be read.
+    ///
+    /// For GAME, `path` may also be a VPK archive or a `gameinfo.gi`. A GAME folder is followed
+    /// by its `*_dir.vpk` archives, and then by the search paths of its `gameinfo.gi`.
     #[must_use]
-    pub fn with_root(mut self, kind: RootKind, folder: impl Into<PathBuf>) -> Self {
-        self.roots.push((kind, folder.into()));
+    pub fn with_root(mut self, kind: RootKind, path: impl Into<PathBuf>) -> Self {
+        self.mounts.add(kind, path.into(), &self.listings);
         self
     }
 
@@ -72,40 +84,114 @@ impl Vfs {
         Recorder::new(self)
     }
 
-    /// Finds a file whatever its letter case. Within a folder, the exact spelling wins.
-    pub fn find(&self, kind: RootKind, path: &AssetPath) -> Option<File> {
-        self.folders(kind).find_map(|root| self.find_below(root, "", path.as_str()))
+    /// The folders and archives, in the order of search.
+    pub fn roots(&self) -> &[Root] {
+        &self.mounts.roots
     }
 
-    /// Lists every file in the roots of one kind, less names that start with a dot.
+    /// Every folder and file whose change can alter an answer. Some may not exist.
+    pub fn watched_paths(&self) -> Vec<&Path> {
+        let consulted = self.mounts.consulted.iter().map(PathBuf::as_path);
+        self.roots().iter().map(Root::location).chain(consulted).collect()
+    }
+
+    /// The roots that cannot be read, and the clashes of names that look-ups have met so far.
+    pub fn errors(&self) -> Vec<Error> {
+        let archives = self.roots().iter().filter_map(|root| {
+            Some(Error::at(root.location(), root.index()?.as_ref().err()?.clone()))
+        });
+        let clashes =
+            self.clashes.lock().clone().into_iter().map(|(root, paths)| {
+                Error::at(self.roots()[root].location(), ErrorKind::Clash(paths))
+            });
+        self.mounts.errors.iter().cloned().chain(archives).chain(clashes).collect()
+    }
+
+    /// Finds a file whatever its letter case. Within a root, the exact spelling wins, and the
+    /// clash is kept for [`Vfs::errors`].
+    pub fn find(&self, kind: RootKind, path: &AssetPath) -> Option<File> {
+        self.numbered(kind).find_map(|(number, root)| {
+            let found: Vec<AssetPath> = match root.index() {
+                Some(index) => index.as_ref().ok()?.find(path).into_iter().cloned().collect(),
+                None => self.find_below(root.location(), "", path.as_str()),
+            };
+            if found.len() > 1 {
+                let mut paths: Vec<String> = found.iter().map(AssetPath::to_string).collect();
+                paths.sort();
+                self.clashes.lock().insert((number, paths));
+            }
+            Some(self.file(number, found.into_iter().next()?))
+        })
+    }
+
+    /// The files of that name in any folder of any root. The first call walks every root.
+    pub fn namesakes(&self, file_name: &str) -> &[(RootKind, AssetPath)] {
+        let by_name = self.by_file_name.get_or_init(|| {
+            let mut by_name = HashMap::<String, Vec<_>>::new();
+            for kind in [RootKind::Content, RootKind::Game] {
+                for File { path, .. } in self.walk(kind).files {
+                    by_name.entry(lookup_key(path.file_name())).or_default().push((kind, path));
+                }
+            }
+            by_name
+        });
+        by_name.get(&lookup_key(file_name)).map_or(&[], Vec::as_slice)
+    }
+
+    /// Lists every file in the roots of one kind, less names on disk that start with a dot.
     pub fn walk(&self, kind: RootKind) -> Walk {
+        self.walk_roots(self.numbered(kind))
+    }
+
+    /// Does as [`Vfs::walk`] for the first root of that kind alone.
+    pub fn walk_first(&self, kind: RootKind) -> Walk {
+        self.walk_roots(self.numbered(kind).take(1))
+    }
+
+    fn walk_roots<'a>(&self, roots: impl Iterator<Item = (usize, &'a Root)>) -> Walk {
         let mut walk = Walk::default();
-        for root in self.folders(kind) {
+        for (number, root) in roots {
             let first = walk.files.len();
-            self.walk_below(root, "", &mut Vec::new(), &mut walk);
+            match root.index() {
+                None => self.walk_below(number, "", &mut Vec::new(), &mut walk),
+                Some(Ok(index)) => {
+                    walk.files.extend(index.paths().map(|path| self.file(number, path.clone())));
+                }
+                Some(Err(kind)) => walk.errors.push(Error::at(root.location(), kind.clone())),
+            }
             walk.files[first..].sort_by(|a, b| a.path.cmp(&b.path));
         }
         walk
     }
 
-    fn folders(&self, kind: RootKind) -> impl Iterator<Item = &Path> {
-        self.roots.iter().filter(move |root| root.0 == kind).map(|root| root.1.as_path())
+    fn numbered(&self, kind: RootKind) -> impl Iterator<Item = (usize, &Root)> {
+        self.roots().iter().enumerate().filter(move |(_, root)| root.kind() == kind)
     }
 
-    fn find_below(&self, folder: &Path, prefix: &str, rest: &str) -> Option<File> {
+    fn file(&self, root: usize, path: AssetPath) -> File {
+        let folder = Some(&self.roots()[root]).filter(|root| root.index().is_none());
+        File { location: folder.map(|it| below(it.location(), path.as_str())), path, root }
+    }
+
+    fn find_below(&self, folder: &Path, prefix: &str, rest: &str) -> Vec<AssetPath> {
         let (name, rest) = rest.split_once('/').map_or((rest, None), |(a, b)| (a, Some(b)));
+        let mut found = Vec::new();
         // `Materials/` and `materials/` are one folder to an artist, so both are searched.
-        self.listings.of(folder).named(name).into_iter().find_map(|entry| {
-            let (location, path) = (folder.join(&entry.name), format!("{prefix}{}", entry.name));
+        for entry in self.listings.of(folder).named(name) {
+            let path = format!("{prefix}{}", entry.name);
             match (rest, entry.is_folder) {
-                (Some(rest), true) => self.find_below(&location, &format!("{path}/"), rest),
-                (None, false) => Some(File { path: AssetPath::new(&path).ok()?, location }),
-                _ => None,
+                (Some(rest), true) => {
+                    found.extend(self.find_below(&folder.join(&entry.name), &(path + "/"), rest));
+                }
+                (None, false) => found.extend(AssetPath::new(&path).ok()),
+                _ => {}
             }
-        })
+        }
+        found
     }
 
-    fn walk_below(&self, folder: &Path, prefix: &str, above: &mut Vec<PathBuf>, walk: &mut Walk) {
+    fn walk_below(&self, root: usize, prefix: &str, above: &mut Vec<PathBuf>, walk: &mut Walk) {
+        let folder = &below(self.roots()[root].location(), prefix);
         let real = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
         let listing = self.listings.of(folder);
         let is_marked = self.skip_markers.iter().any(|marker| !listing.named(marker).is_empty());
@@ -113,24 +199,28 @@ impl Vfs {
         if above.contains(&real) || (is_marked && !above.is_empty()) {
             return;
         }
-        let error = |path: &Path, kind| Error { path: path.display().to_string(), kind };
+        let error = Error::at;
         walk.errors.extend(listing.failure.map(|cause| error(folder, ErrorKind::List(cause))));
         let unportable = listing.unportable.iter();
         walk.errors.extend(unportable.map(|it| error(&folder.join(it), ErrorKind::UnportableName)));
         above.push(real);
         for entry in listing.entries.iter().filter(|entry| !entry.name.starts_with('.')) {
-            let (location, path) = (folder.join(&entry.name), format!("{prefix}{}", entry.name));
+            let path = format!("{prefix}{}", entry.name);
             if entry.is_folder {
-                self.walk_below(&location, &format!("{path}/"), above, walk);
+                self.walk_below(root, &format!("{path}/"), above, walk);
             } else {
                 match AssetPath::new(&path) {
-                    Ok(path) => walk.files.push(File { path, location }),
+                    Ok(path) => walk.files.push(self.file(root, path)),
                     Err(error) => walk.errors.push(error),
                 }
             }
         }
         above.pop();
     }
+}
+
+fn below(folder: &Path, path: &str) -> PathBuf {
+    path.split_terminator('/').fold(folder.to_owned(), |above, name| above.join(name))
 }
 
 #[cfg(test)]
@@ -190,6 +280,52 @@ mod tests {
         let vfs = Vfs::new().with_root(RootKind::Content, root.path());
         assert_eq!(find(&vfs, RootKind::Content, "maps/a.png").unwrap(), "maps/a.png");
         assert_eq!(find(&vfs, RootKind::Content, "maps/b.png").unwrap(), "Maps/b.png");
+        let errors: Vec<String> = vfs.errors().iter().map(|it| it.kind.to_string()).collect();
+        assert!(
+            matches!(&errors[..], [it] if it.starts_with("`Maps/a.png` and `maps/a.png` differ"))
+        );
+    }
+
+    #[test]
+    fn accents_match_composed_or_decomposed() {
+        let root = folder(&["cafe\u{301}/\u{e9}.png", "οδος.png"]);
+        let vfs = Vfs::new().with_root(RootKind::Content, root.path());
+        assert!(find(&vfs, RootKind::Content, "CAF\u{c9}/e\u{301}.png").is_some());
+        assert!(find(&vfs, RootKind::Content, "ΟΔΟΣ.PNG").is_some());
+        assert_eq!(find(&vfs, RootKind::Content, "cafe/e.png"), None);
+    }
+
+    #[test]
+    fn a_gameinfo_gives_its_game_and_mod_paths_in_order() {
+        let root = folder(&[
+            "mod/custom/a/f",
+            "mod/custom/b.vpk",
+            "mod/custom/b_000.vpk",
+            "Core/pak01_dir.vpk",
+            "Core/pak01_000.vpk",
+            "hl/tex_dir.vpk",
+            "low/f",
+            "mac/f",
+        ]);
+        let paths = r"game+mod |gameinfo_path|custom/* Game_LowViolence low Game mac [$OSX]
+            Game hl\tex.vpk Game |GameInfo_Path|. Game absent Game core Mod mod";
+        let file = root.path().join("mod/gameinfo.gi");
+        fs::write(&file, format!("GameInfo {{ FileSystem {{ SearchPaths {{ {paths} }} }} }}"))
+            .unwrap();
+        let vfs = Vfs::new().with_root(RootKind::Game, &file);
+        let roots: Vec<&Path> = vfs.roots().iter().map(Root::location).collect();
+        let expected = [
+            "mod/custom/a",
+            "mod/custom/b.vpk",
+            "hl/tex_dir.vpk",
+            "mod",
+            "Core",
+            "Core/pak01_dir.vpk",
+        ];
+        assert_eq!(roots, expected.map(|it| root.path().join(it)));
+        for watched in ["mod/gameinfo.gi", "mod/custom", "absent"] {
+            assert!(vfs.watched_paths().contains(&root.path().join(watched).as_path()));
+        }
     }
 
     #[cfg(unix)]

@@ -19,8 +19,8 @@ pub(crate) struct Args {
     /// The folder of the products [default: from spinney.toml, or else `out`]
     #[arg(short, long)]
     out: Option<PathBuf>,
-    /// A folder of compiled materials; repeat it for more, in the order of search
-    #[arg(long, value_name = "DIR")]
+    /// A folder of compiled materials, a VPK or a gameinfo.gi; repeat it, in the order of search
+    #[arg(long, value_name = "PATH")]
     game: Vec<PathBuf>,
     /// Print the explanation as JSON
     #[arg(long)]
@@ -71,7 +71,7 @@ fn find_project(args: &Args) -> anyhow::Result<Project> {
 }
 
 fn write_text(out: &mut dyn Write, explanation: &Explanation, project: &Project) -> io::Result<()> {
-    let Explanation { source, fresh, reason, nodes, materials, hints, .. } = explanation;
+    let Explanation { source, fresh, reason, nodes, roots, materials, hints, .. } = explanation;
     match (fresh, reason) {
         (true, Some(reason)) => writeln!(out, "{source} is up to date; last built: {reason}")?,
         (true, None) => writeln!(out, "{source} is up to date")?,
@@ -85,9 +85,11 @@ fn write_text(out: &mut dyn Write, explanation: &Explanation, project: &Project)
     }
     if !materials.is_empty() {
         writeln!(out, "\nMaterials, looked for in")?;
-        writeln!(out, "  CONTENT {}", project.content.display())?;
-        for folder in &project.game {
-            writeln!(out, "  GAME    {}", folder.display())?;
+        for (number, root) in (1..).zip(roots) {
+            let place = if root.place == Place::Content { "CONTENT" } else { "GAME" };
+            let path =
+                if number == 1 { project.content.display().to_string() } else { root.path.clone() };
+            writeln!(out, "  [{number}] {place:7} {path}")?;
         }
         materials.iter().try_for_each(|search| write_search(out, search))?;
     }
@@ -118,10 +120,13 @@ fn write_search(out: &mut dyn Write, search: &MaterialSearch) -> io::Result<()> 
         None => writeln!(out, "\n  {:?} -> {answer}", search.name)?,
     }
     for candidate in &search.candidates {
-        let place = match candidate.found_in {
-            None => "not found",
-            Some(Place::Content) => "found in CONTENT",
-            Some(_) => "found in GAME",
+        let misses = candidate.looked_in.iter().filter(|&&root| Some(root) != candidate.root);
+        let misses: String = misses.map(|root| format!(" [{}]", root + 1)).collect();
+        let place = match (&candidate.remapped_to, candidate.root) {
+            (Some(target), _) => format!("remapped to {target}"),
+            (None, None) => format!("not in{misses}"),
+            (None, Some(root)) if misses.is_empty() => format!("found in [{}]", root + 1),
+            (None, Some(root)) => format!("found in [{}], not in{misses}", root + 1),
         };
         writeln!(out, "    step {}  {}  {place}", candidate.step, candidate.path)?;
     }
