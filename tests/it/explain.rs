@@ -51,8 +51,8 @@ fn material_candidates_come_in_order_with_their_place() {
     let run = scratch.succeed(&["explain", "a.gltf", "--json"]);
     let explanation: Value = serde_json::from_str(&run.stdout).unwrap();
     let expected = json!([
-        { "step": 2, "path": "oak.001.vmat", "found_in": null },
-        { "step": 2, "path": "oak.vmat", "found_in": "game" },
+        { "step": 2, "path": "oak.001.vmat", "found_in": null, "root": null, "looked_in": [0, 1] },
+        { "step": 2, "path": "oak.vmat", "found_in": "game", "root": 1, "looked_in": [0, 1] },
     ]);
     assert_eq!(explanation["materials"][0]["candidates"], expected);
 }

@@ -6,6 +6,7 @@ mod convert;
 mod explain;
 mod gltf;
 mod levels;
+mod materials;
 mod rules;
 mod scatter;
 mod scratch;

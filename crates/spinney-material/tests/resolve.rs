@@ -90,3 +90,33 @@ fn materials_of_the_same_file_name_are_suggested() {
     let catalog = Catalog::new(&vfs, &Options::default());
     assert_eq!(catalog.suggest("old/trim.001"), ["a/trim.vmat", "b/Trim.vmat"]);
 }
+
+#[test]
+fn a_houdini_material_path_is_a_name() {
+    let files = ["content/materials/wall.vmat"];
+    for name in ["materials/wall.vmat", "/materials/wall", "/mat/materials/wall.vmat"] {
+        check(&files, Query::new(name), "materials/wall.vmat (step 2)");
+    }
+}
+
+#[test]
+fn remaps_replace_any_step_s_candidate_and_do_not_chain() {
+    let (_folder, vfs) = roots(&["content/a.vmat", "content/b.vmat"]);
+    let mut options = Options::default();
+    options.remaps =
+        [("A", "b"), ("b.vmat", "a"), ("c", "gone")].map(|(a, b)| (a.into(), b.into())).into();
+    let answer = |query| resolve(&query, &options, &vfs.recorder()).answer.unwrap().path;
+    assert_eq!(answer(Query::new("a")), "b.vmat");
+    assert_eq!(answer(Query::new("x").with_path("b")), "a.vmat");
+    assert_eq!(answer(Query::new("x").with_texture("c_color.png")), "gone.vmat");
+}
+
+#[test]
+fn another_engine_has_its_own_suffixes_and_products() {
+    let (_folder, vfs) = roots(&["game/m/oak.azmaterial"]);
+    let mut options = Options::default();
+    options.extension = "material".into();
+    options.texture_suffixes.push("_basecolor".into());
+    let query = Query::new("x").with_texture("m/Oak_BaseColor.png");
+    assert_eq!(resolve(&query, &options, &vfs.recorder()).answer.unwrap().path, "m/oak.material");
+}

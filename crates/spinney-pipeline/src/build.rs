@@ -67,7 +67,7 @@ impl<'a> Build<'a> {
     ///
     /// If the content or output folder cannot be used. A source's errors are in the report.
     pub fn run(&self) -> Result<Report, Error> {
-        let Project { content, out, game, .. } = self.project;
+        let Project { content, out, .. } = self.project;
         fs::read_dir(content).map_err(|cause| Error::new(content, ErrorKind::Read(cause)))?;
         if real_path(out).ok() == Some(real_path(content)?) {
             return Err(Error::new(out, ErrorKind::OutputIsContent));
@@ -82,13 +82,6 @@ impl<'a> Build<'a> {
         };
 
         let mut diagnostics = Vec::new();
-        for (folder, cause) in
-            game.iter().filter_map(|it| Some((it.display(), fs::read_dir(it).err()?)))
-        {
-            diagnostics.push(Diagnostic::warning(format!(
-                "{folder}: cannot read the game folder: {cause}"
-            )));
-        }
         if run.store.discarded() > 0 {
             let message =
                 "some of the build's state was damaged or from a later release, and is rebuilt";
@@ -175,7 +168,7 @@ impl Outcome {
 impl Run<'_> {
     /// The sources, and whether every folder could be searched for them.
     fn sources(&self, diagnostics: &mut Vec<Diagnostic>) -> (Vec<AssetPath>, bool) {
-        let walk = self.vfs.walk(RootKind::Content);
+        let walk = self.vfs.walk_first(RootKind::Content);
         let mut is_complete = true;
         for error in walk.errors {
             let unlisted = matches!(error.kind, spinney_vfs::ErrorKind::List(_));
@@ -267,6 +260,7 @@ impl Run<'_> {
                 .extend((!outcomes.iter().any(may_match)).then(|| idle_rule_warning(&entry.rule)));
         }
 
+        diagnostics.extend(self.vfs.errors().iter().map(|it| Diagnostic::warning(it.to_string())));
         let catalog = LazyCell::new(|| Catalog::new(&self.vfs, &project.materials));
         outcomes.sort_by(|a, b| a.source.cmp(&b.source));
         let row = |Outcome { source, status, reason, products, findings }| {

@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use spinney_deps::{FileHashes, Fingerprint, Input};
 use spinney_vfs::{AssetPath, File, Recorder, RootKind, Vfs};
 
-use crate::{Dependency, DependencyKind};
+use crate::{Dependency, DependencyKind, namesakes};
 
 const SCOPES: [(RootKind, &str); 2] = [(RootKind::Content, "content"), (RootKind::Game, "game")];
 
@@ -56,6 +56,7 @@ impl<'a> Inputs<'a> {
     /// Every probe, as an input that [`observe`] can look at again.
     pub(crate) fn into_probed(self, hashes: &FileHashes) -> Vec<Input> {
         let read = self.read.into_inner();
+        let by_name = namesakes::inputs(&self.recorder);
         let probes = self.recorder.into_probes();
         let in_scope = |(kind, scope): (RootKind, &'static str)| {
             probes.iter().filter(move |probe| probe.kind == kind).map(move |probe| (scope, probe))
@@ -66,12 +67,16 @@ impl<'a> Inputs<'a> {
                     |file: &File| fingerprint(probe.kind, file, read.get(&file.path), hashes);
                 Input::new(scope, probe.path.as_str(), probe.found.as_ref().map(seen))
             })
+            .chain(by_name)
             .collect()
     }
 }
 
 /// Repeats a probe of an earlier build.
 pub(crate) fn observe(input: &Input, vfs: &Vfs, hashes: &FileHashes) -> Option<Fingerprint> {
+    if input.scope == namesakes::SCOPE {
+        return namesakes::fingerprint(vfs.namesakes(&input.name));
+    }
     let (kind, _) = SCOPES.into_iter().find(|(_, scope)| *scope == input.scope)?;
     let file = vfs.find(kind, &AssetPath::new(&input.name).ok()?)?;
     Some(fingerprint(kind, &file, None, hashes))

@@ -33,6 +33,7 @@ mod inputs;
 mod levels;
 mod materials;
 mod model;
+mod namesakes;
 mod physics;
 mod placement;
 pub mod prefab;
