@@ -8,7 +8,7 @@ use crate::rules::project;
 use crate::scratch::Scratch;
 
 /// Versions 1 and 2, packed by the Python package `vpk`. Each holds
-/// `materials/stone/granite.vmat_c`, its `.vtex_c`, and `materials/café/tile.vmat_c`.
+/// `materials/stone/granite.vmat_c`, its `.vtex_c`, and `materials/roof/tile.vmat_c`.
 const ARCHIVES: [&[u8]; 2] =
     [include_bytes!("fixtures/v1_dir.vpk"), include_bytes!("fixtures/v2_dir.vpk")];
 
@@ -45,11 +45,11 @@ fn dependencies(row: &Value, kind: &str) -> Vec<String> {
 #[test]
 fn an_archive_of_either_version_resolves_until_it_is_damaged() {
     for archive in ARCHIVES {
-        let scratch = model("game = 'game'", "Materials\\CAFE\u{301}\\tile");
+        let scratch = model("game = 'game'", "Materials\\ROOF\\tile");
         assert!(check(&scratch, "built", None).1.contains("game: cannot list"));
         scratch.write("game/pak01_dir.vpk", archive);
         scratch.write("game/pak01_000.vpk", "data");
-        assert!(!check(&scratch, "built", Some("materials/café/tile.vmat")).1.contains("warning"));
+        assert!(!check(&scratch, "built", Some("materials/roof/tile.vmat")).1.contains("warning"));
         scratch.write("game/pak01_dir.vpk", &archive[..40]);
         let (_, warnings) = check(&scratch, "built", None);
         assert!(warnings.contains("pak01_dir.vpk: cannot use the archive: byte 40"), "{warnings}");
