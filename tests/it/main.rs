@@ -3,6 +3,7 @@
 mod build;
 mod colliders;
 mod convert;
+mod deps;
 mod explain;
 mod gltf;
 mod levels;
@@ -10,3 +11,4 @@ mod materials;
 mod rules;
 mod scatter;
 mod scratch;
+mod watch;

@@ -34,6 +34,9 @@ pub enum ErrorKind {
     /// It is not one of the project's sources.
     #[error("is not in the content folder, {}", .0.display())]
     OutsideContent(PathBuf),
+    /// It is no model of the content folder.
+    #[error("is no source in {}; for the sources that depend on it, use --reverse", .0.display())]
+    NoSource(PathBuf),
     /// The output folder cannot be kept.
     #[error("{0}")]
     Output(spinney_deps::ErrorKind),

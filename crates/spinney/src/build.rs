@@ -1,27 +1,28 @@
 //! `spinney build`: every model under a content folder to its products.
 
+mod bar;
+mod changes;
+mod summary;
+
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use spinney_pipeline::{Build, Project, Report, Status};
+use spinney_pipeline::{Build, Project, Report};
 
+use self::bar::Bar;
+use self::changes::Changes;
+use self::summary::Round;
+use crate::folders::Folders;
 use crate::output;
-
-/// The exit status for wrong usage, as clap gives it.
-const USAGE: u8 = 2;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// The folder of source models [default: from spinney.toml]
     content: Option<PathBuf>,
-    /// The folder for the products [default: from spinney.toml, or else `out`]
-    #[arg(short, long)]
-    out: Option<PathBuf>,
-    /// A folder of compiled materials; repeat it for more, in the order of search
-    #[arg(long, value_name = "DIR")]
-    game: Vec<PathBuf>,
-    /// Print the full report as JSON
+    #[command(flatten)]
+    folders: Folders,
+    /// Print the full report as JSON; with --watch, one line for each build
     #[arg(long)]
     json: bool,
     /// Exit with status 1 if there is any warning
@@ -30,68 +31,60 @@ pub(crate) struct Args {
     /// Build sources that are up to date, too
     #[arg(long)]
     force: bool,
+    /// Keep running, and build again whenever a file is saved
+    #[arg(long)]
+    watch: bool,
+    /// Look for changes every second, for network shares that announce none
+    #[arg(long, requires = "watch")]
+    poll: bool,
     /// How many threads to use [default: one for each core]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let found = Project::find(Path::new("."))?;
-    let Some(mut project) = found.or_else(|| Some(Project::new(args.content.as_ref()?, "out")))
-    else {
-        output::error(
+    let Some(project) = args.folders.project(args.content.as_deref())? else {
+        return Ok(output::wrong_usage(
             "there is no spinney.toml here or above; name the folder: spinney build CONTENT",
-        );
-        return Ok(ExitCode::from(USAGE));
+        ));
     };
-    project.content = args.content.unwrap_or(project.content);
-    project.out = args.out.unwrap_or(project.out);
-    if !args.game.is_empty() {
-        project.game = args.game;
+    if args.watch {
+        return watch(&args, project);
     }
-
-    let mut build = Build::new(&project).force(args.force);
-    if let Some(jobs) = args.jobs {
-        build = build.jobs(jobs);
-    }
-    let report = build.run()?;
-
-    output::print(|stdout| {
-        if args.json {
-            serde_json::to_writer_pretty(&mut *stdout, &report)?;
-            return writeln!(stdout);
-        }
-        for row in report.sources.iter().filter(|row| row.status != Status::Fresh) {
-            let reason = row.reason.as_deref().filter(|_| row.status == Status::Built);
-            let reason = reason.map(|reason| format!(" ({reason})")).unwrap_or_default();
-            writeln!(stdout, "{:7} {}{reason}", word(row.status), row.source)?;
-        }
-        Ok(())
-    })?;
-    for (source, diagnostic) in report.all_diagnostics() {
-        let line =
-            source.map_or_else(|| diagnostic.to_string(), |it| format!("{it}: {diagnostic}"));
-        if diagnostic.is_error() { output::error(line) } else { output::warning(line) }
-    }
-    output::note(summary(&report, &project));
-
+    let report = build(&args, &project, Round::Only)?;
     let failed = report.all_diagnostics().any(|(_, it)| args.strict || it.is_error());
     Ok(if failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 
-fn word(status: Status) -> String {
-    format!("{status:?}").to_lowercase()
+fn build(args: &Args, project: &Project, round: Round) -> anyhow::Result<Report> {
+    let bar = Bar::new();
+    let progress = |progress: spinney_pipeline::Progress<'_>| bar.show(progress);
+    let build = Build::new(project).force(args.force && round != Round::Later).progress(&progress);
+    let report = args.jobs.into_iter().fold(build, Build::jobs).run();
+    bar.clear();
+    let report = report?;
+    summary::show(&report, project, round, args.json)?;
+    Ok(report)
 }
 
-fn summary(report: &Report, project: &Project) -> String {
-    if report.sources.is_empty() {
-        return format!("no models in {}", project.content.display());
+/// Runs until it is interrupted, which is as safe as killing any build.
+fn watch(args: &Args, mut project: Project) -> anyhow::Result<ExitCode> {
+    // Watching starts before each build, so that nothing saved during one is missed.
+    let mut changes = Changes::watch(&project, args.poll)?;
+    build(args, &project, Round::First)?;
+    output::note("watching for changes; Ctrl-C stops");
+    loop {
+        changes.wait();
+        // Settings or folders that are broken now may be mended by the next save.
+        let reloaded = args.folders.project(args.content.as_deref());
+        let is_sound = reloaded.is_ok();
+        match reloaded {
+            Ok(found) => project = found.unwrap_or(project),
+            Err(error) => output::error(format_args!("{error:#}")),
+        }
+        changes = Changes::watch(&project, args.poll)?;
+        if is_sound && let Err(error) = build(args, &project, Round::Later) {
+            output::error(format_args!("{error:#}"));
+        }
     }
-    let count = |status: Status| {
-        let count = report.sources.iter().filter(|row| row.status == status).count();
-        (count > 0).then(|| format!("{count} {}", word(status)))
-    };
-    let statuses = [Status::Built, Status::Fresh, Status::Removed, Status::Failed];
-    let counts: Vec<String> = statuses.into_iter().filter_map(count).collect();
-    format!("{}; products are in {}", counts.join(", "), project.out.display())
 }

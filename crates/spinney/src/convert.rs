@@ -25,8 +25,7 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let target = args.output.unwrap_or_else(|| args.input.with_extension("glb"));
     if let Some(mistake) = mistake(&args.input, &target) {
-        output::error(format_args!("{}: {mistake}", target.display()));
-        return Ok(ExitCode::from(2));
+        return Ok(output::wrong_usage(format_args!("{}: {mistake}", target.display())));
     }
     let imported = spinney_import::import_file(&args.input)?;
     let glb = Export::new(&imported.scene)

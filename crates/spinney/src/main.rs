@@ -8,7 +8,9 @@
 
 mod build;
 mod convert;
+mod deps;
 mod explain;
+mod folders;
 mod inspect;
 mod output;
 mod scatter;
@@ -37,6 +39,8 @@ enum Command {
     Build(build::Args),
     /// Show each node's role and each material's search in one source, and why it is rebuilt
     Explain(explain::Args),
+    /// Show what a source depends on, or which sources depend on a file
+    Deps(deps::Args),
     /// Write the JSON Schemas of the prefab, the manifest, spinney.toml and the sidecar
     Schemas(schemas::Args),
     /// Plant a world around a camera, and write it as a list, a map or a model
@@ -49,6 +53,7 @@ fn main() -> ExitCode {
         Command::Inspect(args) => inspect::run(args),
         Command::Build(args) => build::run(args),
         Command::Explain(args) => explain::run(args),
+        Command::Deps(args) => deps::run(args),
         Command::Schemas(args) => schemas::run(args),
         Command::Scatter(args) => scatter::run(args),
     };

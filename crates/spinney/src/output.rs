@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::fs;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
+use std::process::ExitCode;
 
 use anyhow::Context;
 
@@ -48,6 +49,17 @@ pub(crate) fn print(fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyh
 pub(crate) fn note(message: impl Display) {
     // With standard error closed, there is nobody left to tell.
     let _ = writeln!(io::stderr(), "{message}");
+}
+
+/// Reports a mistake in the command line, with the exit status that clap gives to one.
+pub(crate) fn wrong_usage(message: impl Display) -> ExitCode {
+    error(message);
+    ExitCode::from(2)
+}
+
+/// Text from a file must not reach the terminal as control codes.
+pub(crate) fn plain(text: &str) -> String {
+    text.replace(char::is_control, "\u{FFFD}")
 }
 
 pub(crate) fn warning(message: impl Display) {

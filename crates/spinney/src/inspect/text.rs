@@ -5,6 +5,8 @@ use std::io::{self, Write};
 
 use spinney_scene::{Node, PropertyMap, Scene};
 
+use crate::output::plain;
+
 /// Beyond this depth, more indentation would only make a long chain quadratic in size.
 const DEEPEST_INDENT: usize = 40;
 
@@ -70,9 +72,4 @@ fn summary(scene: &Scene, node: &Node) -> String {
 fn properties(out: &mut dyn Write, indent: &str, map: &PropertyMap, place: &str) -> io::Result<()> {
     map.iter()
         .try_for_each(|(key, value)| writeln!(out, "{indent}  - {} = {value}{place}", plain(key)))
-}
-
-/// Text from a file must not reach the terminal as control codes.
-fn plain(text: &str) -> String {
-    text.replace(char::is_control, "\u{FFFD}")
 }

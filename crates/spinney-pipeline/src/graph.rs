@@ -1,0 +1,118 @@
+//! Which source depends on which file, as a build would find it now. Nothing is written.
+
+use std::path::Path;
+
+use rayon::prelude::*;
+use serde::Serialize;
+use spinney_deps::{FileHashes, STATE_FOLDER, Status, Store};
+use spinney_material::COMPILED_SUFFIX;
+use spinney_vfs::{AssetPath, RootKind, Vfs};
+
+use crate::build::{is_source, status};
+use crate::compile::Compiler;
+use crate::inputs::Inputs;
+use crate::{Build, Dependency, Error, ErrorKind};
+
+/// The files that one source depends on, besides itself and the settings.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct SourceDependencies {
+    /// Its path in the content folder.
+    pub source: String,
+    /// False if it has errors, which may hide more.
+    pub complete: bool,
+    /// Those that were looked for and not found too.
+    pub dependencies: Vec<Dependency>,
+}
+
+/// A fresh source answers from the build's state, and any other is built in memory.
+///
+/// A path may be that of a file on disk, or relative to the content folder. Each method fails if
+/// the content folder or the build's state cannot be read.
+impl Build<'_> {
+    /// What every source depends on.
+    pub fn dependency_graph(&self) -> Result<Vec<SourceDependencies>, Error> {
+        let content = &self.project.content;
+        std::fs::read_dir(content).map_err(|cause| Error::new(content, ErrorKind::Read(cause)))?;
+        let vfs = self.project.vfs().skipping_folders_with(STATE_FOLDER);
+        let files = vfs.walk(RootKind::Content).files.into_iter();
+        let own = files.filter(|file| file.location().is_some_and(|it| it.starts_with(content)));
+        self.examine(&own.map(|file| file.path).filter(is_source).collect::<Vec<_>>(), &vfs)
+    }
+
+    /// What the source at `path` depends on. It is an error if there is none.
+    pub fn dependencies(&self, path: &Path) -> Result<SourceDependencies, Error> {
+        let vfs = self.project.vfs();
+        let found = self.mod_relative(path).and_then(|it| vfs.find(RootKind::Content, &it));
+        let source = found.map(|file| file.path).filter(is_source);
+        let source = source
+            .ok_or_else(|| Error::new(path, ErrorKind::NoSource(self.project.content.clone())))?;
+        Ok(self.examine(&[source], &vfs)?.remove(0))
+    }
+
+    /// The sources that a change to `path` would rebuild, each with just that dependency.
+    /// The file need not exist.
+    pub fn dependents(&self, path: &Path) -> Result<Vec<SourceDependencies>, Error> {
+        let is_settings = self.project.file.as_ref().is_some_and(|file| {
+            file.canonicalize().is_ok_and(|file| path.canonicalize().is_ok_and(|path| path == file))
+        });
+        let wanted = self.mod_relative(path);
+        let uncompiled = wanted
+            .as_ref()
+            .and_then(|it| AssetPath::new(it.as_str().strip_suffix(COMPILED_SUFFIX)?).ok());
+        let is_wanted = |other: &str| {
+            AssetPath::new(other)
+                .is_ok_and(|other| wanted.iter().chain(&uncompiled).any(|it| it.matches(&other)))
+        };
+        let mut rows = self.dependency_graph()?;
+        rows.retain_mut(|row| {
+            row.dependencies.retain(|dependency| is_wanted(&dependency.path));
+            is_settings || is_wanted(&row.source) || !row.dependencies.is_empty()
+        });
+        Ok(rows)
+    }
+
+    /// A path within any of the project's roots, or else the path as it is.
+    fn mod_relative(&self, path: &Path) -> Option<AssetPath> {
+        let project = self.project;
+        let roots: Vec<_> =
+            ([&project.content].into_iter().chain(&project.libraries).chain(&project.game))
+                .filter_map(|root| root.canonicalize().ok())
+                .collect();
+        // With the content folder as the current one, both readings are the same.
+        let whole = std::path::absolute(path)
+            .ok()
+            .filter(|it| it.exists() || !project.content.join(path).exists());
+        let within = whole.as_deref().and_then(|whole| {
+            let is_root =
+                |above: &&Path| above.canonicalize().is_ok_and(|real| roots.contains(&real));
+            whole.strip_prefix(whole.ancestors().find(is_root)?).ok()
+        });
+        AssetPath::new(&within.unwrap_or(path).to_string_lossy()).ok()
+    }
+
+    fn examine(&self, sources: &[AssetPath], vfs: &Vfs) -> Result<Vec<SourceDependencies>, Error> {
+        let Self { project, builders, .. } = self;
+        let store = Store::open(&project.out)
+            .map_err(|it| Error::new(it.path, ErrorKind::Output(it.kind)))?;
+        let hashes = FileHashes::default();
+        let examine = |source: &AssetPath| {
+            let (complete, findings) =
+                match status(&store, source, &self.settings(source), vfs, &hashes) {
+                    Status::Fresh(done) => (true, done.summary),
+                    Status::Stale(_) => {
+                        let (inputs, diagnostics) = (&Inputs::new(vfs), Default::default());
+                        let (products, findings) =
+                            Compiler { project, builders, source, inputs, diagnostics }.products();
+                        (products.is_some(), findings)
+                    }
+                };
+            SourceDependencies {
+                source: source.to_string(),
+                complete,
+                dependencies: findings.dependencies,
+            }
+        };
+        Ok(sources.par_iter().map(examine).collect())
+    }
+}

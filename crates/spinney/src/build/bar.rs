@@ -1,0 +1,32 @@
+//! The progress bar. It shows only on a terminal.
+
+use indicatif::{ProgressBar, ProgressStyle};
+use spinney_pipeline::Progress;
+
+use crate::output;
+
+pub(super) struct Bar(ProgressBar);
+
+impl Bar {
+    pub(super) fn new() -> Self {
+        let style = ProgressStyle::with_template("[{bar:30}] {pos}/{len} {wide_msg}")
+            .expect("the template is sound");
+        Self(ProgressBar::no_length().with_style(style.progress_chars("=> ")))
+    }
+
+    pub(super) fn show(&self, progress: Progress<'_>) {
+        match progress {
+            Progress::Waiting => {
+                output::note("waiting for another build of this output folder to end")
+            }
+            Progress::Found(count) => self.0.set_length(count as u64),
+            Progress::Building(source) => self.0.set_message(output::plain(source)),
+            Progress::Finished(_) => self.0.inc(1),
+            _ => {}
+        }
+    }
+
+    pub(super) fn clear(&self) {
+        self.0.finish_and_clear();
+    }
+}

@@ -1,0 +1,76 @@
+//! What is printed after a build.
+
+use spinney_pipeline::{Project, Report, SourceReport, Status};
+
+use crate::output;
+
+/// Which build of a run this is.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Round {
+    Only,
+    /// The first of a watch.
+    First,
+    /// One that a change set off. It says only what is new.
+    Later,
+}
+
+pub(super) fn show(
+    report: &Report,
+    project: &Project,
+    round: Round,
+    as_json: bool,
+) -> anyhow::Result<()> {
+    let is_news = |row: &&SourceReport| row.status != Status::Fresh;
+    let is_idle = !report.sources.iter().any(|row| is_news(&row))
+        && !report.diagnostics.iter().any(|it| it.is_error());
+    if round == Round::Later && is_idle {
+        return Ok(());
+    }
+    output::print(|stdout| {
+        if !as_json {
+            return report.sources.iter().filter(is_news).try_for_each(|row| {
+                let reason = row.reason.as_deref().filter(|_| row.status == Status::Built);
+                let reason = reason.map(|reason| format!(" ({reason})")).unwrap_or_default();
+                writeln!(
+                    stdout,
+                    "{}",
+                    output::plain(&format!("{:7} {}{reason}", word(row.status), row.source))
+                )
+            });
+        }
+        if round == Round::Only {
+            serde_json::to_writer_pretty(&mut *stdout, report)?;
+        } else {
+            serde_json::to_writer(&mut *stdout, report)?;
+        }
+        writeln!(stdout)
+    })?;
+
+    let rows = report.sources.iter().filter(|row| round != Round::Later || is_news(row));
+    let of_sources =
+        rows.flat_map(|row| row.diagnostics.iter().map(|it| (format!("{}: {it}", row.source), it)));
+    for (line, diagnostic) in
+        of_sources.chain(report.diagnostics.iter().map(|it| (it.to_string(), it)))
+    {
+        if diagnostic.is_error() { output::error(line) } else { output::warning(line) }
+    }
+    output::note(counts(report, project));
+    Ok(())
+}
+
+fn word(status: Status) -> String {
+    format!("{status:?}").to_lowercase()
+}
+
+fn counts(report: &Report, project: &Project) -> String {
+    if report.sources.is_empty() {
+        return format!("no models in {}", project.content.display());
+    }
+    let count = |status: Status| {
+        let count = report.sources.iter().filter(|row| row.status == status).count();
+        (count > 0).then(|| format!("{count} {}", word(status)))
+    };
+    let statuses = [Status::Built, Status::Fresh, Status::Removed, Status::Failed];
+    let counts: Vec<String> = statuses.into_iter().filter_map(count).collect();
+    format!("{}; products are in {}", counts.join(", "), project.out.display())
+}

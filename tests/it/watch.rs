@@ -1,0 +1,100 @@
+//! `spinney build --watch`. Each step waits for the program's own output, never for the clock.
+
+use std::fs;
+use std::io::{BufRead, BufReader, Read};
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::time::Duration;
+
+use crate::deps::two_props;
+use crate::scratch::Scratch;
+
+/// Only a failing test ever waits this long.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+struct Watch {
+    child: Child,
+    lines: Receiver<String>,
+}
+
+fn forward(pipe: impl Read + Send + 'static, lines: Sender<String>) {
+    std::thread::spawn(move || {
+        BufReader::new(pipe).lines().map_while(Result::ok).try_for_each(|line| lines.send(line))
+    });
+}
+
+impl Watch {
+    fn start(scratch: &Scratch, flags: &[&str]) -> Self {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_spinney"));
+        command.args(["build", "--watch"]).args(flags).current_dir(scratch.path(""));
+        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let (sender, lines) = channel();
+        forward(child.stdout.take().unwrap(), sender.clone());
+        forward(child.stderr.take().unwrap(), sender);
+        let watch = Self { child, lines };
+        watch.expect("watching for changes");
+        watch
+    }
+
+    #[track_caller]
+    fn expect(&self, wanted: &str) {
+        let mut seen = Vec::new();
+        while let Ok(line) = self.lines.recv_timeout(PATIENCE) {
+            if line.contains(wanted) {
+                return;
+            }
+            seen.push(line);
+        }
+        panic!("{wanted:?} never came, only {seen:#?}");
+    }
+}
+
+impl Drop for Watch {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+fn save_by_rename(scratch: &Scratch, path: &str, text: &str) {
+    scratch.write(format!("{path}.tmp"), text);
+    fs::rename(scratch.path(format!("{path}.tmp")), scratch.path(path)).unwrap();
+}
+
+#[test]
+fn each_save_by_rename_rebuilds_just_what_it_affects() {
+    let scratch = two_props();
+    let watch = Watch::start(&scratch, &["-o", "content/out"]);
+    for text in ["first", "second"] {
+        save_by_rename(&scratch, "content/source/props/well.max", text);
+        watch.expect("1 built, 1 fresh");
+    }
+    scratch.write("content/new/deep/gate.fbx", scratch.read("content/models/props/gate_maya.fbx"));
+    watch.expect("built   new/deep/gate.fbx");
+    fs::remove_dir_all(scratch.path("content/new")).unwrap();
+    watch.expect("removed new/deep/gate.fbx");
+}
+
+#[test]
+fn broken_settings_are_reported_and_mended_ones_take_effect() {
+    let scratch = two_props();
+    let watch = Watch::start(&scratch, &[]);
+    save_by_rename(&scratch, "spinney.toml", "contnet = 1");
+    watch.expect("unknown field `contnet`");
+    save_by_rename(
+        &scratch,
+        "spinney.toml",
+        "content = 'content'\ngame = ['later/mod', 'game']\nout = 'other'\n",
+    );
+    watch.expect("2 built");
+    scratch.write("later/mod/Material #27.vmat_c", "");
+    watch.expect("well_max.fbx (Material #27.vmat_c appeared)");
+}
+
+#[test]
+fn polling_sees_a_change_too() {
+    let scratch = two_props();
+    let watch = Watch::start(&scratch, &["--poll", "--json"]);
+    fs::remove_file(scratch.path("content/source/props/well.max")).unwrap();
+    watch.expect(r#""reason":"source/props/well.max disappeared""#);
+}
