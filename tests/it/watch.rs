@@ -10,7 +10,7 @@ use crate::deps::two_props;
 use crate::scratch::Scratch;
 
 /// Only a failing test ever waits this long.
-const PATIENCE: Duration = Duration::from_secs(60);
+const PATIENCE: Duration = Duration::from_secs(30);
 
 struct Watch {
     child: Child,

@@ -4,11 +4,11 @@ use std::path::Path;
 
 use rayon::prelude::*;
 use serde::Serialize;
-use spinney_deps::{FileHashes, STATE_FOLDER, Status, Store};
+use spinney_deps::{STATE_FOLDER, Status, Store};
 use spinney_material::COMPILED_SUFFIX;
 use spinney_vfs::{AssetPath, RootKind, Vfs};
 
-use crate::build::{is_source, status};
+use crate::build::status;
 use crate::compile::Compiler;
 use crate::inputs::Inputs;
 use crate::{Build, Dependency, Error, ErrorKind};
@@ -50,12 +50,13 @@ impl Build<'_> {
         Ok(self.examine(&[source], &vfs)?.remove(0))
     }
 
-    /// The sources that a change to `path` would rebuild, each with just that dependency.
+    /// The sources that a change to `path` could rebuild, each with just that dependency.
     /// The file need not exist.
     pub fn dependents(&self, path: &Path) -> Result<Vec<SourceDependencies>, Error> {
-        let is_settings = self.project.file.as_ref().is_some_and(|file| {
-            file.canonicalize().is_ok_and(|file| path.canonicalize().is_ok_and(|path| path == file))
-        });
+        // The settings, an archive or a `gameinfo.gi`.
+        let real = path.canonicalize().ok().filter(|real| real.is_file());
+        let affects_all = real.is_some()
+            && self.project.watched_paths().iter().any(|it| it.canonicalize().ok() == real);
         let wanted = self.mod_relative(path);
         let uncompiled = wanted
             .as_ref()
@@ -67,7 +68,7 @@ impl Build<'_> {
         let mut rows = self.dependency_graph()?;
         rows.retain_mut(|row| {
             row.dependencies.retain(|dependency| is_wanted(&dependency.path));
-            is_settings || is_wanted(&row.source) || !row.dependencies.is_empty()
+            affects_all || is_wanted(&row.source) || !row.dependencies.is_empty()
         });
         Ok(rows)
     }
@@ -93,12 +94,11 @@ impl Build<'_> {
 
     fn examine(&self, sources: &[AssetPath], vfs: &Vfs) -> Result<Vec<SourceDependencies>, Error> {
         let Self { project, builders, .. } = self;
-        let store = Store::open(&project.out)
+        let store = Store::read(&project.out)
             .map_err(|it| Error::new(it.path, ErrorKind::Output(it.kind)))?;
-        let hashes = FileHashes::default();
         let examine = |source: &AssetPath| {
             let (complete, findings) =
-                match status(&store, source, &self.settings(source), vfs, &hashes) {
+                match status(&store, source, &self.settings(source), vfs, store.hashes()) {
                     Status::Fresh(done) => (true, done.summary),
                     Status::Stale(_) => {
                         let (inputs, diagnostics) = (&Inputs::new(vfs), Default::default());
@@ -115,4 +115,9 @@ impl Build<'_> {
         };
         Ok(sources.par_iter().map(examine).collect())
     }
+}
+
+fn is_source(path: &AssetPath) -> bool {
+    path.extension()
+        .is_some_and(|it| ["fbx", "gltf", "glb"].iter().any(|known| known.eq_ignore_ascii_case(it)))
 }

@@ -70,7 +70,8 @@ fn build(args: &Args, project: &Project, round: Round) -> anyhow::Result<Report>
 /// Runs until it is interrupted, which is as safe as killing any build.
 fn watch(args: &Args, mut project: Project) -> anyhow::Result<ExitCode> {
     // Watching starts before each build, so that nothing saved during one is missed.
-    let mut changes = Changes::watch(&project, args.poll)?;
+    let mut changes = Changes::new(args.poll);
+    changes.watch(&project)?;
     build(args, &project, Round::First)?;
     output::note("watching for changes; Ctrl-C stops");
     loop {
@@ -82,7 +83,7 @@ fn watch(args: &Args, mut project: Project) -> anyhow::Result<ExitCode> {
             Ok(found) => project = found.unwrap_or(project),
             Err(error) => output::error(format_args!("{error:#}")),
         }
-        changes = Changes::watch(&project, args.poll)?;
+        changes.watch(&project)?;
         if is_sound && let Err(error) = build(args, &project, Round::Later) {
             output::error(format_args!("{error:#}"));
         }

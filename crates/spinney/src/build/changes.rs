@@ -18,27 +18,36 @@ const LONGEST_WAIT: Duration = Duration::from_secs(3);
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
 
 pub(super) struct Changes {
+    poll: bool,
+    /// One channel serves every watcher, so no change is lost when one replaces another.
+    sender: Sender<()>,
     signals: Receiver<()>,
-    _watcher: Box<dyn Watcher>,
+    watcher: Option<Box<dyn Watcher>>,
 }
 
 impl Changes {
-    pub(super) fn watch(project: &Project, poll: bool) -> anyhow::Result<Self> {
+    pub(super) fn new(poll: bool) -> Self {
+        let (sender, signals) = channel();
+        Self { poll, sender, signals, watcher: None }
+    }
+
+    /// Watches this project's files, and no longer any others.
+    pub(super) fn watch(&mut self, project: &Project) -> anyhow::Result<()> {
         let filter = Filter {
             inputs: project.watched_paths().iter().map(|path| resolve(path)).collect(),
             out: resolve(&project.out),
         };
-        let (sender, signals) = channel();
         // The system may be out of watches, and polling always works.
-        let native = (!poll).then(|| start::<RecommendedWatcher>(&filter, &sender).ok()).flatten();
-        let watcher = native.map_or_else(|| start::<PollWatcher>(&filter, &sender), Ok);
-        Ok(Self { signals, _watcher: watcher.context("cannot watch the project's files")? })
+        let native =
+            (!self.poll).then(|| start::<RecommendedWatcher>(&filter, &self.sender).ok()).flatten();
+        let watcher = native.map_or_else(|| start::<PollWatcher>(&filter, &self.sender), Ok);
+        self.watcher = Some(watcher.context("cannot watch the project's files")?);
+        Ok(())
     }
 
-    /// Returns once something has changed since watching began, and has settled.
+    /// Returns once something has changed since the last call, and has settled.
     pub(super) fn wait(&self) {
-        // A watcher that has died counts as a change, after which a new one starts.
-        let _ = self.signals.recv();
+        self.signals.recv().expect("the sender lives as long as the receiver");
         let start = Instant::now();
         while start.elapsed() < LONGEST_WAIT && self.signals.recv_timeout(QUIET).is_ok() {}
     }
