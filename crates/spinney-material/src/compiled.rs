@@ -8,8 +8,8 @@ pub(crate) fn compiled_name(source: &str) -> String {
         .map_or_else(|| format!("{source}_c"), |stem| format!("{stem}.azmaterial"))
 }
 
-/// The reverse of [`compiled_name`]. Any other path stays as it is.
-pub(crate) fn source_name(path: &str) -> String {
+/// The source that a compiled file stands for: `a.vmat` for `a.vmat_c`. Any other path stays as it is.
+pub fn source_name(path: &str) -> String {
     match strip_ending(path, ".azmaterial") {
         Some(stem) => format!("{stem}.material"),
         None => strip_ending(path, "_c").unwrap_or(path).to_owned(),

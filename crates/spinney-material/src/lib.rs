@@ -32,6 +32,7 @@ mod resolution;
 mod steps;
 mod suggest;
 
+pub use compiled::source_name;
 pub use query::{Options, Query};
 pub use references::{Reference, ReferenceKind, References, references};
 pub use resolution::{Answer, Attempt, Resolution, Step, Warning};

@@ -5,8 +5,8 @@ use std::path::Path;
 use rayon::prelude::*;
 use serde::Serialize;
 use spinney_deps::{STATE_FOLDER, Status, Store};
-use spinney_material::COMPILED_SUFFIX;
-use spinney_vfs::{AssetPath, RootKind, Vfs};
+use spinney_material::source_name;
+use spinney_vfs::{AssetPath, RootKind, Vfs, lookup_key};
 
 use crate::build::status;
 use crate::compile::Compiler;
@@ -57,14 +57,8 @@ impl Build<'_> {
         let real = path.canonicalize().ok().filter(|real| real.is_file());
         let affects_all = real.is_some()
             && self.project.watched_paths().iter().any(|it| it.canonicalize().ok() == real);
-        let wanted = self.mod_relative(path);
-        let uncompiled = wanted
-            .as_ref()
-            .and_then(|it| AssetPath::new(it.as_str().strip_suffix(COMPILED_SUFFIX)?).ok());
-        let is_wanted = |other: &str| {
-            AssetPath::new(other)
-                .is_ok_and(|other| wanted.iter().chain(&uncompiled).any(|it| it.matches(&other)))
-        };
+        let wanted = self.mod_relative(path).map(|it| lookup_key(&source_name(it.as_str())));
+        let is_wanted = |other: &str| Some(lookup_key(&source_name(other))) == wanted;
         let mut rows = self.dependency_graph()?;
         rows.retain_mut(|row| {
             row.dependencies.retain(|dependency| is_wanted(&dependency.path));

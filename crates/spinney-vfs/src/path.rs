@@ -49,11 +49,6 @@ impl AssetPath {
         &self.0[..self.0.len() - self.extension().map_or(0, |extension| extension.len() + 1)]
     }
 
-    /// Whether a look-up takes the two for one file, as it does whatever their letter case.
-    pub fn matches(&self, other: &Self) -> bool {
-        fold(self.as_str()) == fold(other.as_str())
-    }
-
     /// Follows `relative` from the folder that holds this file.
     ///
     /// # Errors
