@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use spinney_pipeline::explain::{Explanation, MaterialSearch, NodeReport, Place};
 use spinney_pipeline::{Build, Project};
 
+use crate::folders::Folders;
 use crate::output;
 
 #[derive(clap::Args)]
@@ -16,24 +17,15 @@ pub(crate) struct Args {
     /// The folder of source models [default: from spinney.toml, or else the model's]
     #[arg(long, value_name = "DIR")]
     content: Option<PathBuf>,
-    /// The folder of the products [default: from spinney.toml, or else `out`]
-    #[arg(short, long)]
-    out: Option<PathBuf>,
-    /// A folder of compiled materials, a VPK or a gameinfo.gi; repeat it, in the order of search
-    #[arg(long, value_name = "PATH")]
-    game: Vec<PathBuf>,
+    #[command(flatten)]
+    folders: Folders,
     /// Print the explanation as JSON
     #[arg(long)]
     json: bool,
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let mut project = find_project(&args)?;
-    project.content = args.content.unwrap_or(project.content);
-    project.out = args.out.unwrap_or(project.out);
-    if !args.game.is_empty() {
-        project.game = args.game;
-    }
+    let project = args.folders.apply(find_project(&args)?, args.content.as_deref());
     let in_content = project.content.join(&args.source);
     let file = if !args.source.exists() && in_content.exists() { in_content } else { args.source };
     let explanation = Build::new(&project).explain(&file)?;

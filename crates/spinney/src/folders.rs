@@ -10,7 +10,7 @@ pub(crate) struct Folders {
     #[arg(short, long)]
     out: Option<PathBuf>,
     /// A folder or VPK of compiled materials, or a gameinfo.gi; repeat it for more, in the order of search
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "PATH")]
     game: Vec<PathBuf>,
 }
 
