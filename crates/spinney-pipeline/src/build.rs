@@ -2,7 +2,6 @@
 
 use std::cell::LazyCell;
 use std::collections::HashSet;
-use std::fs;
 use std::num::NonZeroUsize;
 
 use rayon::prelude::*;
@@ -12,14 +11,23 @@ use spinney_vfs::{AssetPath, RootKind, Vfs};
 
 use crate::compile::{Compiler, idle_rule_warning};
 use crate::inputs::{self, Inputs};
-use crate::project::real_path;
 use crate::report::Findings;
 use crate::{
     Diagnostic, Error, ErrorKind, Progress, Project, Report, SceneBuilder, SourceReport, Status,
     builtin,
 };
 
+mod exports;
+mod folders;
+mod recovery;
+
+use folders::Owner;
+
 const SOURCE_EXTENSIONS: [&str; 3] = ["fbx", "gltf", "glb"];
+
+/// How often one run goes back for files saved meanwhile. What is still changing after that is
+/// left to the next run.
+const MAX_REVISITS: usize = 3;
 
 /// The scope of the inputs that are not files.
 const SETTING_SCOPE: &str = "setting";
@@ -46,7 +54,7 @@ impl<'a> Build<'a> {
         self
     }
 
-    /// Whether to build fresh sources too.
+    /// Whether to build fresh sources too, and to take over another content folder's output.
     pub fn force(self, force: bool) -> Self {
         Self { force, ..self }
     }
@@ -68,28 +76,30 @@ impl<'a> Build<'a> {
     /// If the content or output folder cannot be used. A source's errors are in the report.
     pub fn run(&self) -> Result<Report, Error> {
         let Project { content, out, .. } = self.project;
-        fs::read_dir(content).map_err(|cause| Error::new(content, ErrorKind::Read(cause)))?;
-        if real_path(out).ok() == Some(real_path(content)?) {
-            return Err(Error::new(out, ErrorKind::OutputIsContent));
-        }
-        let store =
-            Store::open(out).map_err(|it| Error::new(it.path, ErrorKind::Output(it.kind)))?;
-        let run = Run {
-            build: self,
-            store,
-            vfs: self.project.vfs().skipping_folders_with(spinney_deps::STATE_FOLDER),
-            hashes: FileHashes::default(),
-        };
+        folders::check(self.project)?;
+        let unusable = |it: spinney_deps::Error| Error::new(it.path, ErrorKind::Output(it.kind));
+        let store = Store::open_announcing(out, &|| (self.progress)(Progress::Waiting))
+            .map_err(unusable)?;
+        let mut run = Run::new(self, &store);
 
         let mut diagnostics = Vec::new();
-        if run.store.discarded() > 0 {
+        if store.discarded() > 0 {
+            recovery::adopt_products(&store, out).map_err(unusable)?;
             let message =
                 "some of the build's state was damaged or from a later release, and is rebuilt";
             diagnostics.push(Diagnostic::warning(message));
         }
         let (sources, is_complete) = run.sources(&mut diagnostics);
         // A source in a folder that could not be listed may well still be there.
-        let mut outcomes = if is_complete { run.remove_all_but(&sources) } else { Vec::new() };
+        let missing = if is_complete { run.missing(&sources) } else { Vec::new() };
+        let owner = Owner::of(self.project)?;
+        if !self.force {
+            owner.check_succession(self.project, &store, &missing, !sources.is_empty())?;
+        }
+        let removed: Vec<_> = missing.into_iter().map(|source| run.remove(source)).collect();
+        if is_complete && store.owner().as_ref() != Some(&owner) {
+            store.set_owner(&owner).map_err(unusable)?;
+        }
 
         let threads =
             rayon::ThreadPoolBuilder::new().num_threads(self.jobs.map_or(0, NonZeroUsize::get));
@@ -98,12 +108,32 @@ impl<'a> Build<'a> {
             .map_err(|it| Error::new(content, ErrorKind::Threads(it.to_string())))?;
         (self.progress)(Progress::Found(sources.len()));
         let update = |source: &AssetPath| {
-            let outcome = run.update(source);
+            let outcome = run.update(source, self.force);
             (self.progress)(Progress::Finished(source.as_str()));
             outcome
         };
-        threads.install(|| outcomes.par_extend(sources.par_iter().with_max_len(1).map(update)));
-        Ok(run.report(outcomes, diagnostics))
+        let mut outcomes: Vec<_> =
+            threads.install(|| sources.par_iter().with_max_len(1).map(update).collect());
+
+        let mut was_busy = outcomes.iter().any(|it| it.status != Status::Fresh);
+        for _ in 0..MAX_REVISITS {
+            // On a full disk, the sources' own errors say more.
+            if !was_busy || store.look_again().is_err() {
+                break;
+            }
+            run = Run::new(self, &store);
+            let both = sources.par_iter().zip(&mut outcomes).with_max_len(1);
+            was_busy = threads.install(|| {
+                both.map(|(it, last)| run.revisit(it, last)).reduce(|| false, |a, b| a | b)
+            });
+        }
+
+        outcomes.extend(removed);
+        let mut report = run.report(outcomes, diagnostics);
+        report
+            .diagnostics
+            .extend(store.close().err().map(|it| Diagnostic::warning(it.to_string())));
+        Ok(report)
     }
 
     /// All that shapes a source's products besides files. Rules for other sources are no part of it.
@@ -112,7 +142,10 @@ impl<'a> Build<'a> {
         let builders: Vec<_> = builders.iter().map(|it| (it.name(), it.version())).collect();
         // Debug text may change between releases, but then the first input changes too.
         let described = [
-            ("the version of spinney", builtin::VERSION.to_owned()),
+            (
+                "the version of spinney",
+                format!("{} {}", builtin::VERSION, env!("SPINNEY_CODE_FINGERPRINT")),
+            ),
             ("the scene builders", format!("{builders:?}")),
             (
                 "the settings",
@@ -137,17 +170,31 @@ pub(crate) fn status(
     vfs: &Vfs,
     hashes: &FileHashes,
 ) -> spinney_deps::Status<Findings> {
-    store.status(source.as_str(), &|input: &Input| match input.scope.as_str() {
-        SETTING_SCOPE => settings.iter().find(|it| it.name == input.name)?.fingerprint,
-        _ => inputs::observe(input, vfs, hashes),
-    })
+    store.status(source.as_str(), &|input| observe(input, settings, vfs, hashes))
 }
 
+fn observe(
+    input: &Input,
+    settings: &[Input],
+    vfs: &Vfs,
+    hashes: &FileHashes,
+) -> Option<Fingerprint> {
+    match input.scope.as_str() {
+        SETTING_SCOPE => settings.iter().find(|it| it.name == input.name)?.fingerprint,
+        _ => inputs::observe(input, vfs, hashes),
+    }
+}
+
+fn is_source(path: &AssetPath) -> bool {
+    path.extension()
+        .is_some_and(|it| SOURCE_EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(it)))
+}
+
+/// One pass over the sources, with one view of the files.
 struct Run<'a> {
     build: &'a Build<'a>,
-    store: Store,
+    store: &'a Store,
     vfs: Vfs,
-    hashes: FileHashes,
 }
 
 struct Outcome {
@@ -156,6 +203,8 @@ struct Outcome {
     reason: Option<String>,
     products: Vec<String>,
     findings: Findings,
+    /// What a failed source was tried with. The store knows only of successes.
+    tried: Vec<Input>,
 }
 
 impl Outcome {
@@ -165,7 +214,12 @@ impl Outcome {
     }
 }
 
-impl Run<'_> {
+impl<'a> Run<'a> {
+    fn new(build: &'a Build<'a>, store: &'a Store) -> Self {
+        let vfs = build.project.vfs().skipping_folders_with(spinney_deps::STATE_FOLDER);
+        Self { build, store, vfs }
+    }
+
     /// The sources, and whether every folder could be searched for them.
     fn sources(&self, diagnostics: &mut Vec<Diagnostic>) -> (Vec<AssetPath>, bool) {
         let walk = self.vfs.walk_first(RootKind::Content);
@@ -176,35 +230,44 @@ impl Run<'_> {
             let diagnostic = if unlisted { Diagnostic::error } else { Diagnostic::warning };
             diagnostics.push(diagnostic(error.to_string()));
         }
-        let is_source = |path: &AssetPath| {
-            path.extension().is_some_and(|it| {
-                SOURCE_EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(it))
-            })
-        };
         (walk.files.into_iter().map(|file| file.path).filter(is_source).collect(), is_complete)
     }
 
-    fn remove_all_but(&self, sources: &[AssetPath]) -> Vec<Outcome> {
+    /// The sources on record that are not among these.
+    fn missing(&self, sources: &[AssetPath]) -> Vec<String> {
         let present: HashSet<&str> = sources.iter().map(AssetPath::as_str).collect();
-        let remove = |source: String| {
-            let (removal, reason) =
-                (self.store.remove(&source), Some(format!("{source} disappeared")));
-            let (products, findings) = Default::default();
-            let mut outcome =
-                Outcome { source, status: Status::Removed, reason, products, findings };
-            removal.unwrap_or_else(|cause| outcome.fail(&cause));
-            outcome
-        };
-        self.store
-            .jobs()
-            .into_iter()
-            .filter(|job| !present.contains(job.as_str()))
-            .map(remove)
-            .collect()
+        self.store.jobs().into_iter().filter(|job| !present.contains(job.as_str())).collect()
     }
 
-    fn update(&self, source: &AssetPath) -> Outcome {
-        let Build { project, builders, force, .. } = self.build;
+    fn remove(&self, source: String) -> Outcome {
+        let (removal, reason) = (self.store.remove(&source), Some(format!("{source} disappeared")));
+        let (products, findings, tried) = Default::default();
+        let mut outcome =
+            Outcome { source, status: Status::Removed, reason, products, findings, tried };
+        removal.unwrap_or_else(|cause| outcome.fail(&cause));
+        outcome
+    }
+
+    /// Builds a source again if a file has changed since `last`, and says whether it did.
+    fn revisit(&self, source: &AssetPath, last: &mut Outcome) -> bool {
+        let settings = self.build.settings(source);
+        let is_same =
+            |it: &Input| it.fingerprint == observe(it, &settings, &self.vfs, self.store.hashes());
+        let has_failed = last.status == Status::Failed;
+        let is_gone = self.vfs.find(RootKind::Content, source).is_none_or(|it| it.path != *source);
+        if is_gone || (has_failed && last.tried.iter().all(is_same)) {
+            return false;
+        }
+        let outcome = self.update(source, false);
+        let is_news = outcome.status != Status::Fresh;
+        if is_news || has_failed {
+            *last = outcome;
+        }
+        is_news
+    }
+
+    fn update(&self, source: &AssetPath, force: bool) -> Outcome {
+        let (Build { project, builders, .. }, hashes) = (self.build, self.store.hashes());
         let mut settings = self.build.settings(source);
         let outcome = |status, reason, products, findings| Outcome {
             source: source.to_string(),
@@ -212,19 +275,19 @@ impl Run<'_> {
             reason,
             products,
             findings,
+            tried: Vec::new(),
         };
-        let reason = match (!force)
-            .then(|| status(&self.store, source, &settings, &self.vfs, &self.hashes))
-        {
-            Some(spinney_deps::Status::Fresh(done)) => {
-                return outcome(Status::Fresh, None, done.products, done.summary);
-            }
-            Some(spinney_deps::Status::Stale(reason)) => reason.to_string(),
-            None => "forced".to_owned(),
-        };
+        let reason =
+            match (!force).then(|| status(self.store, source, &settings, &self.vfs, hashes)) {
+                Some(spinney_deps::Status::Fresh(done)) => {
+                    return outcome(Status::Fresh, None, done.products, done.summary);
+                }
+                Some(spinney_deps::Status::Stale(reason)) => reason.to_string(),
+                None => "forced".to_owned(),
+            };
 
         (self.build.progress)(Progress::Building(source.as_str()));
-        let inputs = Inputs::new(&self.vfs);
+        let inputs = Inputs::hashing(&self.vfs, hashes);
         let compiler = Compiler {
             project,
             builders,
@@ -234,13 +297,17 @@ impl Run<'_> {
         };
         let (products, mut findings) = compiler.products();
         findings.reason = Some(reason.clone());
+        settings.extend(inputs.into_probed(hashes));
+        findings.edited_since_export =
+            exports::edited_since_export(self.store, source, &settings, &findings);
         let mut outcome = outcome(Status::Failed, Some(reason), Vec::new(), findings);
+        outcome.tried.clone_from(&settings);
         if let Some(products) = products {
-            settings.extend(inputs.into_probed(&self.hashes));
             match self.store.commit(source.as_str(), settings, &products, &outcome.findings) {
                 Err(cause) => outcome.fail(&cause),
                 Ok(()) => {
                     outcome.status = Status::Built;
+                    outcome.tried = Vec::new();
                     outcome.products = products.into_iter().map(|product| product.path).collect();
                     outcome.products.sort();
                 }
@@ -263,9 +330,11 @@ impl Run<'_> {
         diagnostics.extend(self.vfs.errors().iter().map(|it| Diagnostic::warning(it.to_string())));
         let catalog = LazyCell::new(|| Catalog::new(&self.vfs, &project.materials));
         outcomes.sort_by(|a, b| a.source.cmp(&b.source));
-        let row = |Outcome { source, status, reason, products, findings }| {
+        let row = |Outcome { source, status, reason, products, findings, .. }| {
+            let old_exports = exports::warnings(&source, &findings, &self.vfs);
             let Findings { materials, dependencies, mut diagnostics, unresolved, .. } = findings;
             diagnostics.extend(unresolved.iter().map(|name| miss_warning(name, &catalog)));
+            diagnostics.extend(old_exports);
             SourceReport { source, status, reason, products, materials, dependencies, diagnostics }
         };
         Report { sources: outcomes.into_iter().map(row).collect(), diagnostics }

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::iter::once;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use parking_lot::Mutex;
 use spinney_import::Imported;
@@ -52,7 +53,8 @@ impl Compiler<'_> {
         finish: impl FnOnce(&Self, &Context<'_>, &Stage<'_>) -> Option<T>,
     ) -> (Option<T>, Findings) {
         let mut findings = Findings::default();
-        let result = self.import().and_then(|scene| {
+        let result = unless_it_panics(|| {
+            let scene = self.import()?;
             let Self { source, inputs, diagnostics, .. } = &self;
             let context = Context { source, scene: &scene, inputs, diagnostics };
             let manifest = self.manifest(&context, &mut findings)?;
@@ -61,6 +63,8 @@ impl Compiler<'_> {
             self.unless_failed(())?;
             finish(&self, &context, &stage)
         });
+        let result = result.map_err(|it| format!("spinney {it}; this is a bug in spinney"));
+        let result = self.or_report(result).flatten();
         findings.dependencies = self.inputs.dependencies();
         findings.diagnostics = self.diagnostics.into_inner();
         (result, findings)
@@ -200,10 +204,8 @@ impl Compiler<'_> {
         mut event: impl FnMut(&dyn SceneBuilder) -> Result<(), BuilderError>,
     ) -> Option<()> {
         once(built_in).chain(self.builders.iter().copied()).try_for_each(|builder| {
-            self.or_report(
-                event(builder)
-                    .map_err(|cause| format!("scene builder {}: {cause}", builder.name())),
-            )
+            let result = unless_it_panics(|| event(builder).map_err(|it| it.to_string())).flatten();
+            self.or_report(result.map_err(|it| format!("scene builder {}: {it}", builder.name())))
         })
     }
 
@@ -216,6 +218,14 @@ impl Compiler<'_> {
     fn unless_failed<T>(&self, value: T) -> Option<T> {
         (!self.diagnostics.lock().iter().any(Diagnostic::is_error)).then_some(value)
     }
+}
+
+/// All that the work leaves half done belongs to one source, which then fails.
+fn unless_it_panics<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|payload| {
+        let owned = payload.downcast_ref::<String>().map(String::as_str);
+        format!("panicked: {}", owned.or(payload.downcast_ref().copied()).unwrap_or("no message"))
+    })
 }
 
 /// An omitted skeleton stays if a drawn mesh is skinned to it.

@@ -31,6 +31,22 @@ pub enum ErrorKind {
     /// Products would be taken for sources.
     #[error("the output folder is the content folder; choose another, which may be inside it")]
     OutputIsContent,
+    /// The output folder is in the content folder and has this source, which builds would skip.
+    #[error("holds the source {0}, so it cannot be the output folder; choose another")]
+    OutputHoldsSource(String),
+    /// The output folder was built from this other content folder.
+    #[error(
+        "holds the products of another content folder, {}; choose another output folder, or \
+         pass --force to remove them",
+        .0.display()
+    )]
+    OutputOfOtherContent(PathBuf),
+    /// The content folder has no sources, and is not the one that had this many.
+    #[error(
+        "has no models, where the last build had {0}; check that it is the right folder and is \
+         mounted, or pass --force to remove their products"
+    )]
+    NoSources(usize),
     /// It is not one of the project's sources.
     #[error("is not in the content folder, {}", .0.display())]
     OutsideContent(PathBuf),

@@ -17,11 +17,23 @@ pub(crate) struct Inputs<'a> {
     /// Of the very bytes that were read, so that a file saved meanwhile is built again.
     read: Mutex<BTreeMap<AssetPath, Fingerprint>>,
     dependencies: Mutex<BTreeSet<Dependency>>,
+    hashes: Option<(&'a Vfs, &'a FileHashes)>,
 }
 
 impl<'a> Inputs<'a> {
     pub(crate) fn new(vfs: &'a Vfs) -> Self {
-        Self { recorder: vfs.recorder(), read: Mutex::default(), dependencies: Mutex::default() }
+        Self {
+            recorder: vfs.recorder(),
+            read: Mutex::default(),
+            dependencies: Mutex::default(),
+            hashes: None,
+        }
+    }
+
+    /// Hashes each dependency as it is listed, so that saving one after that counts as a change
+    /// even if it is never read.
+    pub(crate) fn hashing(vfs: &'a Vfs, hashes: &'a FileHashes) -> Self {
+        Self { hashes: Some((vfs, hashes)), ..Self::new(vfs) }
     }
 
     /// The first of these paths that CONTENT has.
@@ -39,6 +51,12 @@ impl<'a> Inputs<'a> {
     }
 
     pub(crate) fn list(&self, kind: DependencyKind, path: &str, exists: bool) {
+        if let Some((vfs, hashes)) = self.hashes.filter(|_| exists)
+            && let Some(file) =
+                AssetPath::new(path).ok().and_then(|it| vfs.find(RootKind::Content, &it))
+        {
+            _ = file.location().map(|location| hashes.of(location));
+        }
         self.dependencies.lock().insert(Dependency { path: path.to_owned(), kind, exists });
     }
 
@@ -80,6 +98,16 @@ pub(crate) fn observe(input: &Input, vfs: &Vfs, hashes: &FileHashes) -> Option<F
     let (kind, _) = SCOPES.into_iter().find(|(_, scope)| *scope == input.scope)?;
     let file = vfs.find(kind, &AssetPath::new(&input.name).ok()?)?;
     Some(fingerprint(kind, &file, None, hashes))
+}
+
+/// Whether a file of CONTENT differs between two builds, if both found it.
+pub(crate) fn has_changed(path: &str, then: &[Input], now: &[Input]) -> Option<bool> {
+    // A probe is spelled as it was asked for, and `path` as it is on disk.
+    let (path, (_, scope)) = (path.to_lowercase(), SCOPES[0]);
+    let seen = |inputs: &[Input]| {
+        inputs.iter().find(|it| it.scope == scope && it.name.to_lowercase() == path)?.fingerprint
+    };
+    Some(seen(then)? != seen(now)?)
 }
 
 /// Covers a file's spelling, which products repeat. Nothing reads a GAME file, so compiling one

@@ -115,6 +115,8 @@ pub(crate) struct Findings {
     pub(crate) matched_rules: Vec<String>,
     /// Why the source was built.
     pub(crate) reason: Option<String>,
+    /// The authoring files whose content changed while the source's did not.
+    pub(crate) edited_since_export: Vec<String>,
     #[serde(skip)]
     pub(crate) searches: Vec<MaterialSearch>,
 }

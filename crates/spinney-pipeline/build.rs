@@ -1,0 +1,55 @@
+//! Fingerprints the code that shapes products, so that a change to it rebuilds them.
+
+use std::collections::BTreeSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+fn main() -> io::Result<()> {
+    let folder = |name| PathBuf::from(env::var_os(name).expect("cargo sets it for build scripts"));
+    let (own, mut hasher) = (folder("CARGO_MANIFEST_DIR"), DefaultHasher::new());
+
+    for folder in crates_below(&own)? {
+        hash(&folder.join("Cargo.toml"), &mut hasher)?;
+        hash(&folder.join("src"), &mut hasher)?;
+    }
+    // Published crates never change, so their versions stand for their code. The target folder
+    // is usually in the workspace that is being built, whose lock file has those versions.
+    for start in [own, folder("OUT_DIR")] {
+        if let Some(lock) =
+            start.ancestors().map(|it| it.join("Cargo.lock")).find(|it| it.is_file())
+        {
+            hash(&lock, &mut hasher)?;
+        }
+    }
+    println!("cargo::rustc-env=SPINNEY_CODE_FINGERPRINT={:016x}", hasher.finish());
+    Ok(())
+}
+
+/// This crate, and those of its workspace that it depends on. A packaged crate has only itself.
+fn crates_below(own: &Path) -> io::Result<BTreeSet<PathBuf>> {
+    let (mut found, mut pending) = (BTreeSet::new(), vec![own.to_owned()]);
+    while let Some(folder) = pending.pop() {
+        let manifest = fs::read_to_string(folder.join("Cargo.toml"))?;
+        let lines = manifest.lines().take_while(|line| *line != "[dev-dependencies]");
+        let names = lines.filter_map(|line| line.split(['.', ' ', '=']).next());
+        let siblings =
+            names.filter(|it| it.starts_with("spinney-")).map(|it| own.with_file_name(it));
+        if found.insert(folder) {
+            pending.extend(siblings.filter(|it| it.join("Cargo.toml").is_file()));
+        }
+    }
+    Ok(found)
+}
+
+fn hash(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
+    println!("cargo::rerun-if-changed={}", path.display());
+    path.file_name().hash(hasher);
+    if !path.is_dir() {
+        return fs::read(path).map(|bytes| bytes.hash(hasher));
+    }
+    let entries = fs::read_dir(path)?.map(|entry| entry.map(|it| it.path()));
+    // An editor's lock file may be a link to nothing.
+    let entries = entries.collect::<io::Result<BTreeSet<_>>>()?;
+    entries.iter().filter(|it| it.exists()).try_for_each(|it| hash(it, hasher))
+}

@@ -1,0 +1,95 @@
+//! Refuses pairs of content and output folders that would cost the user files.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use spinney_deps::{STATE_FOLDER, Store};
+use spinney_vfs::{AssetPath, RootKind, Vfs};
+
+use super::is_source;
+use crate::project::real_path;
+use crate::{Error, ErrorKind, Project};
+
+/// Writes nothing, so that a mistyped folder leaves no trace.
+pub(super) fn check(Project { content, out, .. }: &Project) -> Result<(), Error> {
+    fs::read_dir(content).map_err(|cause| Error::new(content, ErrorKind::Read(cause)))?;
+    let (real_content, Ok(real_out)) = (real_path(content)?, real_path(out)) else { return Ok(()) };
+    if real_out == real_content {
+        return Err(Error::new(out, ErrorKind::OutputIsContent));
+    }
+    if real_out.starts_with(real_content) && !out.join(STATE_FOLDER).exists() {
+        // A product is named for its source, and comes with a manifest.
+        let is_product = |path: &AssetPath| {
+            let source = path.without_extension();
+            let source = source.strip_suffix(".physics").unwrap_or(source);
+            out.join(format!("{source}.manifest.json")).exists()
+        };
+        let vfs = Vfs::new().with_root(RootKind::Content, out).skipping_folders_with(STATE_FOLDER);
+        let mut paths = vfs.walk(RootKind::Content).files.into_iter().map(|file| file.path);
+        if let Some(source) = paths.find(|path| is_source(path) && !is_product(path)) {
+            return Err(Error::new(out, ErrorKind::OutputHoldsSource(source.to_string())));
+        }
+    }
+    Ok(())
+}
+
+/// The content folder that an output folder was last built from.
+#[derive(PartialEq, Serialize, Deserialize)]
+pub(super) struct Owner {
+    version: u32,
+    /// From the output folder, so that the two can move together.
+    content: String,
+    /// Device and inode, which tell an emptied folder from a mount point with nothing on it.
+    identity: Option<(u64, u64)>,
+}
+
+impl Owner {
+    pub(super) fn of(project: &Project) -> Result<Self, Error> {
+        let (content, out) = (real_path(&project.content)?, real_path(&project.out)?);
+        let shared = content.components().zip(out.components()).take_while(|(a, b)| a == b).count();
+        let up = out.components().skip(shared).map(|_| std::path::Component::ParentDir);
+        let route: PathBuf = up.chain(content.components().skip(shared)).collect();
+        Ok(Self {
+            version: 1,
+            content: route.to_string_lossy().into(),
+            identity: identity(&content),
+        })
+    }
+
+    /// Fails if the `missing` sources look less like deleted files than like the wrong folder.
+    pub(super) fn check_succession(
+        &self,
+        project: &Project,
+        store: &Store,
+        missing: &[String],
+        has_sources: bool,
+    ) -> Result<(), Error> {
+        if missing.is_empty() {
+            return Ok(());
+        }
+        let last = store.owner::<Self>();
+        if !has_sources && (self.identity.is_none() || last.as_ref() != Some(self)) {
+            return Err(Error::new(&project.content, ErrorKind::NoSources(missing.len())));
+        }
+        let Some(last) = last.filter(|last| last.content != self.content) else { return Ok(()) };
+        let other = real_path(&project.out)?.join(&last.content);
+        let are_elsewhere = missing.iter().any(|source| other.join(source).exists());
+        if are_elsewhere || missing.len() == store.jobs().len() {
+            let other = other.canonicalize().unwrap_or(other);
+            return Err(Error::new(&project.out, ErrorKind::OutputOfOtherContent(other)));
+        }
+        Ok(())
+    }
+}
+
+#[cfg(unix)]
+fn identity(folder: &Path) -> Option<(u64, u64)> {
+    use std::os::unix::fs::MetadataExt;
+    fs::metadata(folder).ok().map(|it| (it.dev(), it.ino()))
+}
+
+#[cfg(not(unix))]
+fn identity(_: &Path) -> Option<(u64, u64)> {
+    None
+}
