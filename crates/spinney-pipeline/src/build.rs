@@ -185,7 +185,7 @@ fn observe(
     }
 }
 
-fn is_source(path: &AssetPath) -> bool {
+pub(crate) fn is_source(path: &AssetPath) -> bool {
     path.extension()
         .is_some_and(|it| SOURCE_EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(it)))
 }

@@ -8,7 +8,7 @@ use spinney_deps::{STATE_FOLDER, Status, Store};
 use spinney_material::source_name;
 use spinney_vfs::{AssetPath, RootKind, Vfs, lookup_key};
 
-use crate::build::status;
+use crate::build::{is_source, status};
 use crate::compile::Compiler;
 use crate::inputs::Inputs;
 use crate::{Build, Dependency, Error, ErrorKind};
@@ -109,9 +109,4 @@ impl Build<'_> {
         };
         Ok(sources.par_iter().map(examine).collect())
     }
-}
-
-fn is_source(path: &AssetPath) -> bool {
-    path.extension()
-        .is_some_and(|it| ["fbx", "gltf", "glb"].iter().any(|known| known.eq_ignore_ascii_case(it)))
 }

@@ -28,7 +28,7 @@ pub(crate) struct Args {
     /// Exit with status 1 if there is any warning
     #[arg(long)]
     strict: bool,
-    /// Build sources that are up to date, too
+    /// Build sources that are up to date too, and even if that removes all earlier products
     #[arg(long)]
     force: bool,
     /// Keep running, and build again whenever a file is saved
