@@ -19,6 +19,17 @@ pub(crate) struct Draft {
     pub(crate) plants: Vec<Plant>,
     pub(crate) runs: Vec<Run>,
     pub(crate) tags: TagStore,
+    /// The number of surface hits.
+    pub(crate) points: usize,
+    pub(crate) tallies: Vec<Tally>,
+}
+
+/// What one turn that reaches the sector did with its points.
+pub(crate) struct Tally {
+    pub(crate) turn: Arc<Turn>,
+    pub(crate) offered: u32,
+    /// One count for each of the turn's refusals; none if no point was offered.
+    pub(crate) refused: Vec<u32>,
 }
 
 /// The plants of one turn.
@@ -50,11 +61,23 @@ impl Draft {
         earlier: &[Arc<Draft>],
     ) -> Self {
         let plants = Vec::with_capacity(samples.points.len());
-        let mut draft = Self { sector, plants, runs: Vec::new(), tags: TagStore::default() };
+        let mut draft = Self {
+            sector,
+            plants,
+            runs: Vec::new(),
+            tags: TagStore::default(),
+            points: samples.points.len(),
+            tallies: Vec::new(),
+        };
         let mut free: Vec<u32> = (0..samples.points.len() as u32).collect();
         for turn in plan.turns_in(sector) {
             if free.is_empty() {
-                break;
+                draft.tallies.push(Tally {
+                    turn: Arc::clone(turn),
+                    offered: 0,
+                    refused: Vec::new(),
+                });
+                continue;
             }
             let mut obstacles = Obstacles::new(turn, &plan.settings, sector);
             obstacles.add_draft(&draft, |_| true);
@@ -84,12 +107,13 @@ impl Draft {
         mut obstacles: Obstacles,
     ) {
         let (first, mut choices) = (self.plants.len(), Vec::new());
+        let (offered, mut refused) = (free.len() as u32, vec![0; turn.refusals.len()]);
         free.retain(|&point| {
             let sample = &samples.points[point as usize];
             let tags = samples.tags.get(sample.tags);
             let spot = Spot { position: samples.position(sample), normal: sample.normal, tags };
             let claim = turn.claim(&plan.ground, spot, &mut choices, |descriptor, candidate| {
-                obstacles.leave_room_for(descriptor, candidate.position, candidate.scale)
+                obstacles.conflict(descriptor, candidate.position, candidate.scale)
             });
             if let Claim::Planted { descriptor, candidate } = &claim {
                 obstacles.add(&turn.descriptors[*descriptor], candidate.position, candidate.scale);
@@ -106,8 +130,11 @@ impl Draft {
                     descriptor: *descriptor as u32,
                 });
             }
-            matches!(claim, Claim::Free)
+            let Claim::Free(reason) = claim else { return false };
+            refused[reason] += 1;
+            true
         });
+        self.tallies.push(Tally { turn: Arc::clone(turn), offered, refused });
         if self.plants.len() > first {
             self.runs.push(Run { turn: Arc::clone(turn), plants: first..self.plants.len() });
         }

@@ -104,6 +104,18 @@ impl Filter {
         Self { allows_overrides: true, ..self }
     }
 
+    pub(crate) fn kind(&self) -> &'static str {
+        match self.test {
+            Test::Altitude(_) | Test::AltitudeOfShape(_) => "altitude",
+            Test::Slope(_) => "slope",
+            Test::Distribution(..) => "distribution",
+            Test::Inside(_) => "shape_intersection",
+            Test::Mask { .. } => "surface_mask",
+            Test::Depth(..) => "surface_depth",
+            Test::Distance(_) => "distance_between",
+        }
+    }
+
     pub(crate) fn spacing(&self) -> Option<Spacing> {
         let Test::Distance(radius) = self.test else { return None };
         Some(Spacing { radius, allows_overrides: self.allows_overrides })

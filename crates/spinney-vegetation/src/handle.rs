@@ -13,7 +13,7 @@ use crate::error::require;
 use crate::settings::check_camera;
 use crate::snapshot::Snapshot;
 use crate::table::Table;
-use crate::{Aabb, Area, Error, Instance, Settings, Stream};
+use crate::{Aabb, Area, Census, Error, Instance, Settings, Stream};
 
 /// Sends requests to a vegetation system and queries it, from any thread. Cloning is cheap.
 ///
@@ -124,7 +124,12 @@ impl Handle {
         bounds: Aabb,
         visit: impl FnMut(&Instance) -> ControlFlow<()>,
     ) {
-        enumerate(self.shared.table.load().overlapping(bounds), Aabb::EVERYWHERE, visit);
+        let table = self.shared.table.load();
+        enumerate(
+            table.overlapping(bounds, table.settings.sector_search_padding),
+            Aabb::EVERYWHERE,
+            visit,
+        );
     }
 
     /// Visits the instances whose position is in the box, until `visit` breaks.
@@ -157,6 +162,12 @@ impl Handle {
             ControlFlow::Continue(())
         });
         instances
+    }
+
+    /// What each area did with the points of the published sectors that the box touches in X and
+    /// Z. Sectors count whole, and the search padding plays no part.
+    pub fn census(&self, bounds: Aabb) -> Census {
+        Census::of(self.shared.table.load().overlapping(bounds, 0).map(Arc::as_ref))
     }
 
     /// A new stream of creations and destructions, for a host that holds nothing yet.

@@ -60,6 +60,7 @@ mod spacing;
 mod turn;
 
 // Keeping a view filled, and reading it.
+mod census;
 mod coordinator;
 mod handle;
 mod instance;
@@ -72,6 +73,7 @@ mod table;
 pub use glam;
 
 pub use crate::area::{Area, AreaKind, Blender, MeshBlocker, Spawner};
+pub use crate::census::{AreaCensus, Census, Refusal};
 pub use crate::coordinator::Step;
 pub use crate::descriptor::{Descriptor, Overrides, Radius, Selector, Sort, TagOverride};
 pub use crate::error::Error;

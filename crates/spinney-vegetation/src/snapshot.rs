@@ -51,6 +51,13 @@ impl Snapshot {
         &self.draft.plants[self.standing[index] as usize]
     }
 
+    /// How many plants of each of the draft's runs stand.
+    pub(crate) fn standing_by_run(&self) -> Vec<u64> {
+        let mut counts = vec![0; self.draft.runs.len()];
+        (0..self.len()).for_each(|index| counts[self.plant(index).run as usize] += 1);
+        counts
+    }
+
     /// Plants must be asked for in order: `cursor` only moves forward.
     fn id_of_twin(&self, draft: &Draft, plant: &Plant, cursor: &mut usize) -> Option<InstanceId> {
         let cell = |plant: &Plant| (plant.key.row, plant.key.column);
@@ -86,7 +93,7 @@ fn not_withdrawn(plan: &Plan, draft: &Draft, neighbors: &[Arc<Draft>]) -> Vec<u3
         }
         let has_room = |&index: &usize| {
             let plant = &draft.plants[index];
-            obstacles.leave_room_for(draft.descriptor_of(plant), plant.position, plant.scale)
+            obstacles.conflict(draft.descriptor_of(plant), plant.position, plant.scale).is_none()
         };
         standing.extend(run.plants.clone().filter(has_room).map(|index| index as u32));
     }

@@ -94,13 +94,16 @@ impl Obstacles {
         }
     }
 
-    pub(crate) fn leave_room_for(
+    /// The first of the turn's spacings that an instance here would break.
+    pub(crate) fn conflict(
         &self,
         descriptor: &Descriptor,
         center: DVec3,
         scale: f64,
-    ) -> bool {
-        !self.0.iter().any(|grid| grid.touches(center, grid.spacing.radius_of(descriptor) * scale))
+    ) -> Option<usize> {
+        self.0
+            .iter()
+            .position(|grid| grid.touches(center, grid.spacing.radius_of(descriptor) * scale))
     }
 }
 

@@ -56,9 +56,13 @@ impl Table {
         self.rows.values().flat_map(|row| row.values())
     }
 
-    /// The sectors that the box overlaps, and the padding around them.
-    pub(crate) fn overlapping(&self, bounds: Aabb) -> impl Iterator<Item = &Arc<Snapshot>> {
-        let padding = self.settings.sector_search_padding as i32;
+    /// The sectors that the box overlaps, and `padding` rings around them.
+    pub(crate) fn overlapping(
+        &self,
+        bounds: Aabb,
+        padding: u32,
+    ) -> impl Iterator<Item = &Arc<Snapshot>> {
+        let padding = padding as i32;
         self.within(
             SectorRect::covering(bounds, &self.settings).map(|rect| rect.grown(padding, padding)),
         )

@@ -9,9 +9,18 @@ use crate::hash::Hash;
 use crate::math::EPSILON;
 use crate::modifier::{BoundModifier, Candidate, Factor};
 use crate::spacing::Spacing;
-use crate::{Aabb, Area, AreaKind, Descriptor, Filter, Gradient, Shape, Sort, Stage};
+use crate::{Aabb, Area, AreaKind, Descriptor, Filter, Gradient, Refusal, Shape, Sort, Stage};
 
 const SELECTOR_SLOT: u64 = 9;
+
+/// A place in a turn's `refusals`, so that counting a refused point is one increment.
+pub(crate) type Reason = usize;
+
+const COMMON_REFUSALS: [Refusal; 4] =
+    [Refusal::NoDescriptor, Refusal::NotUnderMesh, Refusal::Overflow, Refusal::Declined];
+const NO_DESCRIPTOR: Reason = 0;
+const NOT_UNDER_MESH: Reason = 1;
+const OVERFLOW: Reason = 2;
 
 /// A turn's place in the world. It does not change when other areas come and go, so drafts made
 /// under different plans can be compared.
@@ -35,11 +44,15 @@ pub(crate) struct Turn {
     /// The farthest that an instance moves from its point, in X or Z.
     pub(crate) largest_offset: f64,
     pub(crate) largest_scale: f64,
-    shapes: Vec<Shape>,
+    /// Every reason for which it may leave a point free.
+    pub(crate) refusals: Vec<Refusal>,
+    /// One for each of `spacings`.
+    spacing_reasons: Vec<Reason>,
+    shapes: Vec<(Shape, Reason)>,
     /// The filters whose answer holds for every descriptor, and so is asked once a point.
-    point_filters: Vec<Filter>,
-    pre_filters: Vec<Filter>,
-    post_filters: Vec<Filter>,
+    point_filters: Vec<(Filter, Reason)>,
+    pre_filters: Vec<(Filter, Reason)>,
+    post_filters: Vec<(Filter, Reason)>,
     selectors: Vec<(Sort, Factor)>,
     modifiers: Vec<BoundModifier>,
     /// Whether one descriptor may pass where another has failed.
@@ -48,7 +61,7 @@ pub(crate) struct Turn {
 
 #[expect(clippy::large_enum_variant, reason = "a box would be an allocation for every plant")]
 pub(crate) enum Claim<'a> {
-    Free,
+    Free(Reason),
     Bare,
     Planted { descriptor: usize, candidate: Candidate<'a> },
 }
@@ -67,6 +80,8 @@ impl Turn {
             spacings: Vec::new(),
             largest_offset: 0.0,
             largest_scale: 0.0,
+            refusals: COMMON_REFUSALS.to_vec(),
+            spacing_reasons: Vec::new(),
             shapes: Vec::new(),
             point_filters: Vec::new(),
             pre_filters: Vec::new(),
@@ -100,48 +115,55 @@ impl Turn {
         let filters = self.point_filters.iter().chain(&self.pre_filters).chain(&self.post_filters);
         let factors = (self.modifiers.iter().flat_map(|bound| &bound.factors))
             .chain(self.selectors.iter().map(|(_, factor)| factor));
-        let gradients =
-            filters.filter_map(Filter::gradient).chain(factors.filter_map(Factor::gradient));
+        let gradients = filters
+            .filter_map(|(filter, _)| filter.gradient())
+            .chain(factors.filter_map(Factor::gradient));
         let reach = |gradient: &Gradient| gradient.reach(ground);
         self.largest_offset + gradients.map(reach).fold(0.0, f64::max)
     }
 
-    /// Decides one point. `choices` is scratch space.
+    /// Decides one point. `choices` is scratch space, and `crowded` finds the first of `spacings`
+    /// that a candidate breaks.
     pub(crate) fn claim<'a>(
         &self,
         ground: &Ground,
         spot: Spot<'a>,
         choices: &mut Vec<usize>,
-        has_room: impl Fn(&Descriptor, &Candidate<'_>) -> bool,
+        crowded: impl Fn(&Descriptor, &Candidate<'_>) -> Option<usize>,
     ) -> Claim<'a> {
-        if !self.shapes.iter().all(|shape| shape.contains(spot.position))
-            || !self.point_filters.iter().all(|filter| filter.passes(ground, spot, None))
-        {
-            return Claim::Free;
+        let admitted = pass_all(&self.shapes, |shape| shape.contains(spot.position))
+            .and_then(|()| pass_all(&self.point_filters, |one| one.passes(ground, spot, None)));
+        if let Err(reason) = admitted {
+            return Claim::Free(reason);
         }
         let spawner = match &self.area().kind {
             AreaKind::Spawner(spawner) => spawner,
-            AreaKind::MeshBlocker(blocker) if !blocker.covers(spot.position) => return Claim::Free,
+            AreaKind::MeshBlocker(blocker) if !blocker.covers(spot.position) => {
+                return Claim::Free(NOT_UNDER_MESH);
+            }
             _ => return Claim::Bare,
         };
         self.select(ground, spot, choices);
+        let mut first_failure = None;
         for &index in choices.iter() {
             let descriptor = &self.descriptors[index];
             if descriptor.asset.is_empty() && !spawner.allow_empty {
                 continue;
             }
-            match self.try_descriptor(ground, spot, descriptor) {
-                Some(candidate) if has_room(descriptor, &candidate) => {
-                    if descriptor.asset.is_empty() {
-                        return Claim::Bare;
-                    }
-                    return Claim::Planted { descriptor: index, candidate };
-                }
-                _ if self.has_fallbacks => {}
-                _ => break,
+            let reason = match self.try_descriptor(ground, spot, descriptor) {
+                Ok(candidate) => match crowded(descriptor, &candidate) {
+                    Some(spacing) => self.spacing_reasons[spacing],
+                    None if descriptor.asset.is_empty() => return Claim::Bare,
+                    None => return Claim::Planted { descriptor: index, candidate },
+                },
+                Err(reason) => reason,
+            };
+            first_failure.get_or_insert(reason);
+            if !self.has_fallbacks {
+                break;
             }
         }
-        Claim::Free
+        Claim::Free(first_failure.unwrap_or(NO_DESCRIPTOR))
     }
 
     fn select(&self, ground: &Ground, spot: Spot<'_>, choices: &mut Vec<usize>) {
@@ -168,13 +190,11 @@ impl Turn {
         ground: &Ground,
         spot: Spot<'a>,
         descriptor: &Descriptor,
-    ) -> Option<Candidate<'a>> {
-        let all_pass = |filters: &[Filter], spot: Spot<'_>| {
-            filters.iter().all(|filter| filter.passes(ground, spot, Some(&descriptor.overrides)))
+    ) -> Result<Candidate<'a>, Reason> {
+        let check = |filters: &[(Filter, Reason)], spot: Spot<'_>| {
+            pass_all(filters, |filter| filter.passes(ground, spot, Some(&descriptor.overrides)))
         };
-        if !all_pass(&self.pre_filters, spot) {
-            return None;
-        }
+        check(&self.pre_filters, spot)?;
         let mut candidate = Candidate::new(spot);
         for modifier in &self.modifiers {
             modifier.apply(ground, descriptor, &mut candidate);
@@ -183,24 +203,36 @@ impl Turn {
         let finite = candidate.position.is_finite()
             && candidate.degrees.is_finite()
             && candidate.scale.is_finite();
-        (finite && all_pass(&self.post_filters, candidate.spot())).then_some(candidate)
+        if !finite {
+            return Err(OVERFLOW);
+        }
+        check(&self.post_filters, candidate.spot())?;
+        Ok(candidate)
     }
 
     fn take_rules(&mut self, seed: Hash, area: &Area) {
+        let blender = matches!(area.kind, AreaKind::Blender(_)).then(|| area.name.clone());
         if let Some(shape) = &area.shape {
             self.bounds = self.bounds.intersection(shape.outer_bounds());
-            self.shapes.push(shape.clone());
+            self.shapes.push((shape.clone(), self.refusals.len()));
+            self.refusals.push(Refusal::OutsideShape { blender: blender.clone() });
+        }
+        let filters = area.filters.iter().cloned().zip(self.refusals.len()..);
+        for (filter, number) in area.filters.iter().zip(1..) {
+            let (blender, kind) = (blender.clone(), filter.kind());
+            self.refusals.push(Refusal::Filter { blender, number, kind });
         }
         let AreaKind::Spawner(spawner) = &self.area().kind else {
-            self.point_filters.extend(area.filters.iter().cloned());
+            self.point_filters.extend(filters);
             return;
         };
         let default_stage = spawner.filter_stage;
-        for filter in &area.filters {
+        for (filter, reason) in filters {
             self.has_fallbacks |= filter.allows_overrides;
             if let Some(spacing) = filter.spacing() {
                 self.has_fallbacks |= spacing.radius == crate::Radius::Mesh;
                 self.spacings.push(spacing);
+                self.spacing_reasons.push(reason);
                 continue;
             }
             let filters = match filter.stage.unwrap_or(default_stage) {
@@ -208,7 +240,7 @@ impl Turn {
                 Stage::Pre => &mut self.point_filters,
                 Stage::Post => &mut self.post_filters,
             };
-            filters.push(filter.clone());
+            filters.push((filter, reason));
         }
         let hash = seed.and(Hash::of_name(&area.name).0);
         self.descriptors.extend(area.descriptors.iter().cloned());
@@ -222,4 +254,8 @@ impl Turn {
             self.modifiers.push(modifier.bind(hash));
         }
     }
+}
+
+fn pass_all<T>(tests: &[(T, Reason)], passes: impl Fn(&T) -> bool) -> Result<(), Reason> {
+    tests.iter().try_for_each(|(test, reason)| if passes(test) { Ok(()) } else { Err(*reason) })
 }
