@@ -28,7 +28,7 @@ fn a_negative_camera_gives_the_instances_in_query_order() {
     };
     let all = [daisy(-16.0, -32.0), daisy(-8.0, -32.0), daisy(-16.0, -24.0), daisy(-8.0, -24.0)];
     assert_eq!(scratch.json("out.json"), json!({ "version": 1, "instances": all }));
-    assert_eq!((&*run.stdout, &*run.stderr), ("", "wrote 4 instances to out.json\n"));
+    assert_eq!(run.stderr, "wrote 4 instances to out.json\n");
 }
 
 #[test]
@@ -48,11 +48,73 @@ fn a_bad_camera_or_output_name_is_wrong_usage() {
         ("1", "a.json", "two numbers and a comma"),
         ("nan,0", "a.json", "must be finite"),
         ("0,1e30", "a.json", "within 1e9 m"),
-        ("0,0", "a.txt", "must end in .json, .png or .glb"),
+        ("0,0", "a.txt", "must end in .json, .csv, .png or .glb"),
     ] {
         let run = scratch.run(&["scatter", "world.toml", "--camera", camera, "-o", output]);
         assert!(run.status == 2 && run.stderr.contains(reason), "{run:?}");
     }
+}
+
+#[test]
+fn the_census_names_the_filter_that_refused() {
+    let world = r#"
+        settings = { view_area_grid_size = 1, sector_point_density = 4 }
+        surface = [{ kind = "plane", slope = [1, 0] }]
+        [[area]]
+        name = "meadow"
+        descriptors = [{ name = "daisy" }]
+        filters = [{ kind = "slope" }, { kind = "altitude", range = [0, 1] }]
+    "#;
+    assert_eq!(
+        with_world(world).succeed(&["scatter", "world.toml"]).stdout,
+        "16 points of ground, 12 left free\nmeadow: claimed 4 of 16, planted 4\n        12 refused: filter 2 (altitude)\n"
+    );
+}
+
+#[test]
+fn csv_keeps_names_as_text() {
+    let scratch = with_world(&MEADOW.replace("\"meadow\"", "'a,\"b\"'").replace("daisy", "=1+1"));
+    scratch.succeed(&["scatter", "world.toml", "--region", "8,-8,9,-7", "-o", "out.csv"]);
+    let expected = "area,descriptor,x,y,z,qx,qy,qz,qw,scale\n\"a,\"\"b\"\"\",\"'=1+1\",8,3,-8,0,0,0,1,1\n";
+    assert_eq!(String::from_utf8(scratch.read("out.csv")).unwrap(), expected);
+}
+
+#[test]
+fn a_region_of_many_tiles_holds_what_a_view_has_there() {
+    let scratch = with_world(
+        r#"
+        settings = { view_area_grid_size = 60, sector_point_density = 2, sector_size_in_meters = 2 }
+        surface = [{ kind = "plane" }]
+        [[area]]
+        name = "meadow"
+        descriptors = [{ name = "daisy" }]
+        filters = [{ kind = "distance_between", radius = 0.4 }]
+        modifiers = [{ kind = "position", min = [-3, 0, -3], max = [3, 0, 3] }]
+        "#,
+    );
+    scratch.succeed(&["scatter", "world.toml", "-o", "view.json"]);
+    scratch.succeed(&["scatter", "world.toml", "--region", "41,-20.5,-37,30", "-o", "region.json", "-o", "region.png"]);
+    let sorted = |file: &str, keep: &dyn Fn(f64, f64) -> bool| {
+        let all = scratch.json(file)["instances"].as_array().unwrap().clone();
+        let at = |it: &serde_json::Value, axis: usize| it["position"][axis].as_f64().unwrap();
+        let mut lines: Vec<_> = all.iter().filter(|it| keep(at(it, 0), at(it, 2))).map(|it| it.to_string()).collect();
+        lines.sort();
+        lines
+    };
+    let expected = sorted("view.json", &|x, z| (-37.0..41.0).contains(&x) && (-20.5..30.0).contains(&z));
+    assert!(expected.len() > 500);
+    assert_eq!(sorted("region.json", &|_, _| true), expected);
+}
+
+#[test]
+fn plain_nodes_share_a_mesh_and_need_no_extension() {
+    let scratch = Scratch::sample();
+    scratch.write("a.toml", MEADOW.replace("\"daisy\"", "'tuft', asset = 'content/models/nature/grass_tuft.fbx'"));
+    scratch.succeed(&["scatter", "a.toml", "--plain-nodes", "-o", "a.glb"]);
+    let glb = scratch.json("a.glb");
+    let tufts: Vec<_> = glb["nodes"].as_array().unwrap().iter().filter(|node| node["mesh"] == 1).collect();
+    assert_eq!((tufts.len(), &tufts[3]["translation"]), (4, &json!([8.0, 3.0, 8.0])));
+    assert!(glb["extensionsUsed"].is_null());
 }
 
 #[test]
@@ -77,9 +139,9 @@ fn the_map_has_a_dot_where_each_instance_stands() {
 #[test]
 fn a_model_of_the_world_needs_the_assets() {
     let scratch = with_world(MEADOW);
-    let run = scratch.run(&["scatter", "world.toml", "-o", "out.glb"]);
+    let run = scratch.run(&["scatter", "world.toml", "-o", "out.json", "-o", "out.glb"]);
     assert!(run.status == 1 && run.stderr.contains("descriptor `daisy` needs a model"), "{run:?}");
-    assert!(!scratch.path("out.glb").exists());
+    assert_eq!(std::fs::read_dir(scratch.path("")).unwrap().count(), 1);
 }
 
 #[test]

@@ -24,4 +24,9 @@ impl World {
     pub fn validate(&self) -> Result<(), Error> {
         Registry::new(self.clone())?.plan(None).map(drop)
     }
+
+    /// The farthest that a modifier can move an instance from its grid point, in X or in Z.
+    pub fn largest_offset_meters(&self) -> Result<f64, Error> {
+        Ok(Registry::new(self.clone())?.plan(None)?.largest_offset())
+    }
 }

@@ -1,38 +1,47 @@
-//! `spinney scatter`: the settled vegetation around a camera, as a list, a map or a model.
+//! `spinney scatter`: settled vegetation, as a list, a map or a model.
 
 mod canvas;
+mod census;
+mod extent;
 mod glb;
-mod json;
+mod list;
 mod map;
 mod models;
 mod relief;
 
-use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Context;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use glam::{DVec2, DVec3};
-use spinney_vegetation::{Aabb, Instance, Settings, System};
+use spinney_vegetation::{Instance, World};
 use spinney_world::WorldFile;
 
+use self::extent::Extent;
+use self::list::{List, Syntax};
 use self::models::Models;
-use crate::output;
+use crate::output::{self, Draft};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// The world file.
+    /// The world file
     world: PathBuf,
-    /// The point on the ground that the view is centered on, in meters.
-    #[arg(long, value_name = "X,Z", default_value = "0,0", allow_hyphen_values = true, value_parser = camera)]
+    /// The point on the ground that the view is centered on, in meters
+    #[arg(long, value_name = "X,Z", default_value = "0,0", allow_hyphen_values = true, value_parser = extent::camera)]
     camera: DVec3,
-    /// What to write: a .json list, a .png map or a .glb model. May be given more than once.
-    #[arg(short, long, value_name = "OUT", required = true, value_parser = PathBufValueParser::new().try_map(target))]
+    /// Plant this rectangle, of any size, instead of a view
+    #[arg(long, value_name = "X0,Z0,X1,Z1", conflicts_with = "camera", allow_hyphen_values = true, value_parser = extent::region)]
+    region: Option<[DVec2; 2]>,
+    /// What to write: a .json or .csv list, a .png map or a .glb model; may be repeated
+    #[arg(short, long, value_name = "OUT", value_parser = PathBufValueParser::new().try_map(target))]
     output: Vec<Target>,
-    /// The side of the map, less its legend.
+    /// The longer side of the map, less its legend
     #[arg(long, value_name = "PIXELS", default_value_t = 1440, value_parser = clap::value_parser!(u32).range(64..=8192))]
     map_size: u32,
+    /// Give each plant of a .glb a node, for engines without EXT_mesh_gpu_instancing
+    #[arg(long)]
+    plain_nodes: bool,
 }
 
 #[derive(Clone)]
@@ -43,84 +52,82 @@ struct Target {
 
 #[derive(Clone, Copy)]
 enum Format {
-    Json,
+    List(Syntax),
     Png,
     Glb,
 }
 
-/// A settled view.
-struct Planting {
-    file: WorldFile,
-    /// The view's lowest and highest (x, z).
-    view: [DVec2; 2],
-    instances: Vec<Instance>,
+/// What is being planted.
+#[derive(Clone, Copy)]
+struct Site<'a> {
+    file: &'a WorldFile,
+    /// The lowest and the highest (x, z).
+    bounds: [DVec2; 2],
+}
+
+/// An output, which takes the instances a batch at a time.
+trait Sink {
+    fn add(&mut self, instances: &[Instance], file: &mut Draft) -> anyhow::Result<()>;
+    fn finish(self: Box<Self>, models: &mut Models, file: &mut Draft) -> anyhow::Result<()>;
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut models = Models::default();
-    let file =
-        spinney_world::load(&args.world, &mut |path| Ok(models.get(path)?.world_triangles()))?;
+    let file = spinney_world::load(&args.world, &mut |path| Ok(models.get(path)?.world_triangles()))?;
     let in_world = || args.world.display().to_string();
-    let planting = plant(file, args.camera).with_context(in_world)?;
-    if planting.instances.is_empty() {
-        output::warning(format_args!("{}: nothing grows: {}", in_world(), why_bare(&planting)));
-    }
+    let extent = args.region.map_or(Extent::View(args.camera), Extent::Region);
+    let site = Site { file: &file, bounds: extent.bounds(&file.world).with_context(in_world)? };
+
+    let mut outputs: Vec<(Box<dyn Sink>, Draft)> = Vec::new();
     for Target { path, format } in &args.output {
-        match format {
-            Format::Json => output::write_file(path, |out| json::write(&planting.instances, out))?,
-            Format::Png => {
-                let picture = map::draw(&planting, &mut models, args.map_size as usize);
-                output::write_file(path, |out| picture.write_png(out))?;
-            }
-            Format::Glb => {
-                let glb = glb::export(&planting, &mut models).with_context(in_world)?;
-                glb.warnings().iter().for_each(output::warning);
-                output::write_file(path, |out| glb.write_to(out))?;
-            }
-        }
-        output::note(format_args!(
-            "wrote {} instances to {}",
-            planting.instances.len(),
-            path.display()
-        ));
+        let mut draft = Draft::create(path)?;
+        let sink: Box<dyn Sink> = match *format {
+            Format::List(syntax) => Box::new(List::start(syntax, &mut draft)?),
+            Format::Png => Box::new(map::Map::new(site, &mut models, args.map_size as usize)),
+            Format::Glb => Box::new(glb::Model::new(site, args.plain_nodes)),
+        };
+        outputs.push((sink, draft));
+    }
+    let mut count = 0;
+    let census = extent.plant(&file.world, &mut |instances| {
+        count += instances.len();
+        outputs.iter_mut().try_for_each(|(sink, draft)| sink.add(instances, draft))
+    });
+    let census = census.with_context(in_world)?;
+    if count == 0 {
+        output::warning(format_args!("{}: nothing grows: {}", in_world(), why_bare(&file.world, census.points)));
+    }
+
+    // No file is replaced until all are whole.
+    let finish = |(sink, mut draft): (Box<dyn Sink>, Draft)| sink.finish(&mut models, &mut draft).map(|()| draft);
+    let drafts: Vec<Draft> = outputs.into_iter().map(finish).collect::<Result<_, _>>().with_context(in_world)?;
+    output::print(|stdout| census::write(&census, stdout))?;
+    for (draft, target) in drafts.into_iter().zip(&args.output) {
+        draft.publish()?;
+        output::note(format_args!("wrote {count} instances to {}", target.path.display()));
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn plant(file: WorldFile, camera: DVec3) -> anyhow::Result<Planting> {
-    let view = file.world.settings.view_bounds(camera)?;
-    let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
-    let system = System::start_with_workers(file.world.clone(), if cores > 1 { cores } else { 0 })?;
-    system.set_camera(camera)?;
-    system.settle()?;
-    Ok(Planting { instances: system.instances_in_aabb(Aabb::EVERYWHERE), file, view })
-}
-
-fn why_bare(Planting { file, view: [min, max], .. }: &Planting) -> String {
-    if file.world.surfaces.is_empty() {
-        "the world has no surface".to_owned()
-    } else if file.world.areas.iter().all(|area| area.descriptors.is_empty()) {
-        "no area has a descriptor".to_owned()
+fn why_bare(world: &World, points: u64) -> &'static str {
+    if world.surfaces.is_empty() {
+        "the world has no surface"
+    } else if points == 0 {
+        "no surface reaches this place"
+    } else if world.areas.iter().all(|area| area.descriptors.is_empty()) {
+        "no area has a descriptor"
     } else {
-        format!("no spawner claims a point of ground between {min} and {max}")
+        "no spawner planted anything here"
     }
-}
-
-fn camera(text: &str) -> Result<DVec3, String> {
-    let number = |part: &str| part.trim().parse::<f64>().ok();
-    let position =
-        text.split_once(',').and_then(|(x, z)| Some(DVec3::new(number(x)?, 0.0, number(z)?)));
-    let position = position.ok_or("expected two numbers and a comma, such as -20,35.5")?;
-    Settings::default().view_bounds(position).map_err(|error| error.to_string())?;
-    Ok(position)
 }
 
 fn target(path: PathBuf) -> Result<Target, &'static str> {
     let format = match extension(&path).as_str() {
-        "json" => Format::Json,
+        "json" => Format::List(Syntax::Json),
+        "csv" => Format::List(Syntax::Csv),
         "png" => Format::Png,
         "glb" => Format::Glb,
-        _ => return Err("the name must end in .json, .png or .glb"),
+        _ => return Err("the name must end in .json, .csv, .png or .glb"),
     };
     Ok(Target { path, format })
 }

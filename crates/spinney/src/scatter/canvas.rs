@@ -13,11 +13,13 @@ pub(super) struct Canvas {
     width: usize,
     height: usize,
     pixels: Vec<[u8; 3]>,
+    /// The highest layer that covers each pixel, so that discs may come in any order.
+    layers: Vec<u16>,
 }
 
 impl Canvas {
     pub(super) fn new(width: usize, height: usize, color: Vec3) -> Self {
-        Self { width, height, pixels: vec![bytes(color); width * height] }
+        Self { width, height, pixels: vec![bytes(color); width * height], layers: vec![0; width * height] }
     }
 
     pub(super) fn set(&mut self, x: usize, y: usize, color: Vec3) {
@@ -43,6 +45,7 @@ impl Canvas {
         center: Vec2,
         radius: f32,
         opacity: f32,
+        layer: u16,
         color: impl Fn(Vec2) -> Vec3,
     ) {
         let (low, high) = (center - radius - 0.5, center + radius + 1.5);
@@ -50,8 +53,12 @@ impl Canvas {
             for x in low.x as usize..(high.x as usize).min(self.width) {
                 let offset = Vec2::new(x as f32, y as f32) + 0.5 - center;
                 let coverage = (radius + 0.5 - offset.length()).min(1.0);
-                if coverage > 0.0 {
-                    let pixel = &mut self.pixels[y * self.width + x];
+                let place = y * self.width + x;
+                if coverage > 0.0 && layer >= self.layers[place] {
+                    if coverage * opacity > 0.5 {
+                        self.layers[place] = layer;
+                    }
+                    let pixel = &mut self.pixels[place];
                     let below = Vec3::from(pixel.map(f32::from));
                     *pixel = bytes(below.lerp(color(offset / radius), coverage * opacity));
                 }

@@ -9,18 +9,58 @@ use spinney_scene::{
     Content, Material, Mesh, MeshInstance, Node, NodeId, Primitive, Scene, Topology, Transform,
     Vertices,
 };
-use spinney_vegetation::{Instance, Surface};
+use spinney_vegetation::{Descriptor, Instance, Surface};
 
-use super::Planting;
 use super::models::Models;
+use super::{Sink, Site};
+use crate::output::{self, Draft};
 
 /// The cells along a side of the view, for a surface that is no model file.
 const GROUND_CELLS: u32 = 256;
 /// GLB holds `f32`, so positions count from the multiple of this that is nearest to the view.
 const ORIGIN_STEP_METERS: f64 = 4096.0;
+/// Each of these takes a few gigabytes to write.
+const MOST_INSTANCES: usize = 16_000_000;
+const MOST_PLAIN_NODES: usize = 2_000_000;
 
-pub(super) fn export(planting: &Planting, models: &mut Models) -> anyhow::Result<Glb> {
-    let Planting { file, view, instances } = planting;
+/// A GLB file is laid out whole, so this output alone holds every instance until the end.
+pub(super) struct Model<'a> {
+    site: Site<'a>,
+    as_plain_nodes: bool,
+    /// By asset: the name of the first descriptor that has it, and each instance's place.
+    plants: BTreeMap<String, (String, Vec<Transform>)>,
+    count: usize,
+}
+
+impl<'a> Model<'a> {
+    pub(super) fn new(site: Site<'a>, as_plain_nodes: bool) -> Self {
+        Self { site, as_plain_nodes, plants: BTreeMap::new(), count: 0 }
+    }
+}
+
+impl Sink for Model<'_> {
+    fn add(&mut self, instances: &[Instance], _: &mut Draft) -> anyhow::Result<()> {
+        self.count += instances.len();
+        let most = if self.as_plain_nodes { MOST_PLAIN_NODES } else { MOST_INSTANCES };
+        anyhow::ensure!(self.count <= most, "a .glb of this kind takes at most {most} instances; plant a smaller region, or write a list");
+        for instance in instances {
+            let Descriptor { name, asset, .. } = instance.descriptor();
+            let (_, places) = self.plants.entry(asset.clone()).or_insert_with(|| (name.clone(), Vec::new()));
+            let (translation, rotation) = (instance.position(), instance.orientation());
+            places.push(Transform { translation, rotation, scale: DVec3::splat(instance.scale()) });
+        }
+        Ok(())
+    }
+
+    fn finish(self: Box<Self>, models: &mut Models, file: &mut Draft) -> anyhow::Result<()> {
+        let glb = export(*self, models)?;
+        glb.warnings().iter().for_each(output::warning);
+        file.write(|out| glb.write_to(out))
+    }
+}
+
+fn export(model: Model<'_>, models: &mut Models) -> anyhow::Result<Glb> {
+    let Model { site: Site { file, bounds: view }, as_plain_nodes, plants, .. } = model;
     let middle = ((view[0] + view[1]) / 2.0 / ORIGIN_STEP_METERS).round() * ORIGIN_STEP_METERS;
     let origin = DVec3::new(middle.x, 0.0, middle.y);
     let mut scene = Scene::default();
@@ -29,39 +69,42 @@ pub(super) fn export(planting: &Planting, models: &mut Models) -> anyhow::Result
         if let Some(model) = model {
             let group = add_group(&mut scene, "ground", &model.world_from_model);
             scene.graft(Some(group), models.get(&model.path)?);
-        } else if let Some(primitive) = tessellate(surface, *view, origin)? {
+        } else if let Some(primitive) = tessellate(surface, view, origin)? {
             let group = add_group(&mut scene, "ground", &DAffine3::from_translation(origin));
             add_plain_ground(&mut scene, group, primitive);
         }
     }
 
-    let mut by_asset: BTreeMap<&str, Vec<&Instance>> = BTreeMap::new();
-    for instance in instances {
-        by_asset.entry(&instance.descriptor().asset).or_default().push(instance);
-    }
     let mut instanced = Vec::new();
-    for (asset, instances) in by_asset {
-        let name = &instances[0].descriptor().name;
-        let model = (models.get(&file.asset_path(asset))).with_context(|| {
-            format!("descriptor `{name}` needs a model as its `asset` to be drawn")
-        })?;
-        let group = add_group(&mut scene, name, &DAffine3::from_translation(origin));
+    for (asset, (name, places)) in plants {
+        let model = (models.get(&file.asset_path(&asset)))
+            .with_context(|| format!("descriptor `{name}` needs a model as its `asset` to be drawn"))?;
+        let group = add_group(&mut scene, &name, &DAffine3::from_translation(origin));
         for (node, model_from_mesh) in add_flattened(&mut scene, group, model) {
-            let place = |instance: &&Instance| {
-                let group_from_model = DAffine3::from_scale_rotation_translation(
-                    DVec3::splat(instance.scale()),
-                    instance.orientation(),
-                    instance.position() - origin,
-                );
-                Transform::from_affine(&(group_from_model * model_from_mesh))
-            };
-            instanced.push((node, instances.iter().map(place).collect::<Vec<_>>()));
+            let transforms = places.iter().map(|place| {
+                Transform::from_affine(&(DAffine3::from_translation(-origin) * place.to_affine() * model_from_mesh))
+            });
+            if as_plain_nodes {
+                repeat(&mut scene, node, transforms);
+            } else {
+                instanced.push((node, transforms.collect::<Vec<_>>()));
+            }
         }
     }
     scene.animations.clear();
     let export = (instanced.into_iter())
         .fold(Export::new(&scene), |export, (node, transforms)| export.instances(node, transforms));
     Ok(export.to_glb()?)
+}
+
+/// Replaces a node by a copy of it at each of `transforms`. They share its mesh.
+fn repeat(scene: &mut Scene, original: NodeId, transforms: impl Iterator<Item = Transform>) {
+    for (number, transform) in transforms.enumerate() {
+        let mut copy = scene[original].clone();
+        (copy.name, copy.transform) = (format!("{}.{number}", copy.name), transform);
+        scene.add_node(scene.parent(original), copy);
+    }
+    scene.remove_node(original);
 }
 
 fn add_group(scene: &mut Scene, name: &str, world_from_group: &DAffine3) -> NodeId {

@@ -1,15 +1,16 @@
 //! The view from above, with +X to the right and +Z downward, and a legend beside it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeSet, HashMap};
 
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::{DVec2, Vec2, Vec3, Vec3Swizzles};
 use spinney_vegetation::{Aabb, Instance};
+use spinney_world::WorldFile;
 
-use super::Planting;
+use super::{Sink, Site};
 use super::canvas::{Canvas, GLYPH};
 use super::models::Models;
 use super::relief::{Relief, round_down};
-use crate::output;
+use crate::output::{self, Draft};
 
 const PAPER: Vec3 = Vec3::new(247.0, 245.0, 238.0);
 const INK: Vec3 = Vec3::new(40.0, 44.0, 48.0);
@@ -35,78 +36,104 @@ const MOST_LEGEND_ROWS: usize = 30;
 /// The instances of one descriptor.
 struct Species<'a> {
     name: &'a str,
-    instances: Vec<&'a Instance>,
+    asset: &'a str,
+    count: usize,
     radius_meters: f32,
     height_meters: f32,
 }
 
-pub(super) fn draw(planting: &Planting, models: &mut Models, pixels: usize) -> Canvas {
-    let species = census(planting, models);
-    let relief = Relief::new(&planting.file.world.surfaces, planting.view, pixels);
-    let legend_height = 2 * MARGIN + (species.len().min(MOST_LEGEND_ROWS) + 10) * LINE;
-    let size = [pixels + LEGEND_COLUMNS * GLYPH + 2 * MARGIN, pixels.max(legend_height)];
-    let mut canvas = Canvas::new(size[0], size[1], PAPER);
-    relief.draw(&mut canvas);
-
-    let [min, max] = planting.view;
-    let pixels_per_meter = pixels as f64 / (max.x - min.x);
-    for (rank, one) in species.iter().enumerate().rev() {
-        let discs = one.instances.iter().map(|instance| {
-            let center = ((instance.position().xz() - min) * pixels_per_meter).as_vec2();
-            (center, (instance.scale() * pixels_per_meter) as f32)
-        });
-        let radius = |scale: f32| (one.radius_meters * scale).clamp(0.6, pixels as f32 / 8.0);
-        for (center, scale) in discs.clone().filter(|&(_, scale)| radius(scale) > 2.5) {
-            let shadow =
-                Vec2::splat(one.height_meters * scale * 0.11).min(Vec2::splat(radius(scale)));
-            canvas.disc(center + shadow, radius(scale), 0.25, |_| INK);
-        }
-        discs.for_each(|(center, scale)| draw_crown(&mut canvas, center, radius(scale), rank));
-    }
-
-    // Crowns at the edge of the view spill over it.
-    canvas.rectangle([pixels, 0], size, PAPER);
-    canvas.rectangle([0, pixels], [pixels, size[1] - pixels], PAPER);
-    let top = draw_species(&mut canvas, pixels + MARGIN, &species);
-    draw_measures(&mut canvas, [pixels + MARGIN, top], planting, &relief, pixels_per_meter);
-    canvas
+pub(super) struct Map<'a> {
+    site: Site<'a>,
+    /// The tallest first.
+    species: Vec<Species<'a>>,
+    relief: Relief,
+    canvas: Canvas,
+    /// The size of the map itself, and of the picture with its legend.
+    pixels: [usize; 2],
+    size: [usize; 2],
+    pixels_per_meter: f64,
 }
 
-/// The species, tallest first.
-fn census<'a>(planting: &'a Planting, models: &mut Models) -> Vec<Species<'a>> {
-    let mut groups: BTreeMap<(&str, &str), Vec<&Instance>> = BTreeMap::new();
-    for instance in &planting.instances {
-        let descriptor = instance.descriptor();
-        groups.entry((&descriptor.name, &descriptor.asset)).or_default().push(instance);
+impl<'a> Map<'a> {
+    pub(super) fn new(site: Site<'a>, models: &mut Models, longer_side: usize) -> Self {
+        let species = species(site.file, models);
+        let meters = site.bounds[1] - site.bounds[0];
+        let pixels_per_meter = longer_side as f64 / meters.max_element();
+        let pixels = (meters * pixels_per_meter).round().to_array().map(|side| (side as usize).max(1));
+        let relief = Relief::new(&site.file.world.surfaces, site.bounds, pixels, pixels_per_meter);
+        let legend_height = 2 * MARGIN + (species.len().min(MOST_LEGEND_ROWS) + 10) * LINE;
+        let size = [pixels[0] + LEGEND_COLUMNS * GLYPH + 2 * MARGIN, pixels[1].max(legend_height)];
+        let mut canvas = Canvas::new(size[0], size[1], PAPER);
+        relief.draw(&mut canvas);
+        Self { site, species, relief, canvas, pixels, size, pixels_per_meter }
     }
-    let settings = planting.file.world.settings;
+}
+
+impl Sink for Map<'_> {
+    fn add(&mut self, instances: &[Instance], _: &mut Draft) -> anyhow::Result<()> {
+        let ranks: HashMap<(&str, &str), usize> = self.species.iter().map(|one| (one.name, one.asset)).zip(0..).collect();
+        let mut discs = vec![Vec::new(); self.species.len()];
+        for instance in instances {
+            let descriptor = instance.descriptor();
+            let center = (instance.position().xz() - self.site.bounds[0]) * self.pixels_per_meter;
+            let scale = instance.scale() * self.pixels_per_meter;
+            discs[ranks[&(&*descriptor.name, &*descriptor.asset)]].push((center.as_vec2(), scale as f32));
+        }
+        let largest = self.pixels[0].max(self.pixels[1]) as f32 / 8.0;
+        for (rank, (one, discs)) in self.species.iter_mut().zip(discs).enumerate().rev() {
+            one.count += discs.len();
+            let radius = |scale: f32| (one.radius_meters * scale).clamp(0.6, largest);
+            // A shadow lies over shorter species, and under its own.
+            let layer = u16::MAX - 2 * rank.min(30_000) as u16 - 1;
+            for &(center, scale) in discs.iter().filter(|&&(_, scale)| radius(scale) > 2.5) {
+                let shadow = (one.height_meters * scale * 0.11).min(radius(scale));
+                self.canvas.disc(center + shadow, radius(scale), 0.25, layer - 1, |_| INK);
+            }
+            discs.into_iter().for_each(|(center, scale)| draw_crown(&mut self.canvas, center, radius(scale), rank, layer));
+        }
+        Ok(())
+    }
+
+    fn finish(self: Box<Self>, _: &mut Models, file: &mut Draft) -> anyhow::Result<()> {
+        let Self { site, species, relief, mut canvas, pixels: [width, height], size, pixels_per_meter } = *self;
+        // Crowns at the edge of the map spill over it.
+        canvas.rectangle([width, 0], size, PAPER);
+        canvas.rectangle([0, height], [width, size[1] - height], PAPER);
+        let top = draw_species(&mut canvas, width + MARGIN, &species);
+        draw_measures(&mut canvas, [width + MARGIN, top], site.bounds, &relief, pixels_per_meter);
+        file.write(|out| canvas.write_png(out))
+    }
+}
+
+/// All that the world could plant, tallest first, so that every map of it has the same colors.
+fn species<'a>(file: &'a WorldFile, models: &mut Models) -> Vec<Species<'a>> {
+    let descriptors = file.world.areas.iter().flat_map(|area| &area.descriptors).filter(|it| !it.asset.is_empty());
+    let distinct: BTreeSet<(&str, &str)> = descriptors.map(|it| (&*it.name, &*it.asset)).collect();
+    let settings = file.world.settings;
     let cell_meters = settings.sector_size_in_meters as f32 / settings.sector_point_density as f32;
     let mut species = Vec::new();
-    for ((name, asset), instances) in groups {
+    for (name, asset) in distinct {
         // An asset need not be a file. Then it is a dot that fits its grid cell.
-        let path = planting.file.asset_path(asset);
+        let path = file.asset_path(asset);
         let model = path.is_file().then(|| models.get(&path)).transpose();
-        let model =
-            model.inspect_err(|error| output::warning(format_args!("{error:#}"))).ok().flatten();
+        let model = model.inspect_err(|error| output::warning(format_args!("{error:#}"))).ok().flatten();
         let bounds = model.map(|model| Aabb::around(model.world_triangles().into_flattened()));
         let (radius_meters, height_meters) = match bounds.filter(|bounds| !bounds.is_empty()) {
             Some(Aabb { min, max }) => ((max - min).xz().element_sum() as f32 / 4.0, max.y as f32),
             None => (0.4 * cell_meters, 0.0),
         };
-        species.push(Species { name, instances, radius_meters, height_meters });
+        species.push(Species { name, asset, count: 0, radius_meters, height_meters });
     }
     species.sort_by(|a, b| b.height_meters.total_cmp(&a.height_meters));
     species
 }
 
-fn draw_crown(canvas: &mut Canvas, center: Vec2, radius: f32, rank: usize) {
-    let color =
-        Vec3::from(PALETTE[rank % PALETTE.len()]) * 0.7f32.powi((rank / PALETTE.len() % 3) as i32);
+fn draw_crown(canvas: &mut Canvas, center: Vec2, radius: f32, rank: usize, layer: u16) {
+    let color = Vec3::from(PALETTE[rank % PALETTE.len()]) * 0.7f32.powi((rank / PALETTE.len() % 3) as i32);
     // Lit from the same side as the hills, and darker at the rim, so that crowns stand apart.
     let roundness = ((radius - 1.5) / 3.0).clamp(0.0, 1.0);
-    canvas.disc(center, radius, 1.0, |offset| {
-        let light =
-            0.12 - 0.2 * offset.element_sum() - 0.26 * offset.length_squared().min(1.0).powi(2);
+    canvas.disc(center, radius, 1.0, layer, |offset| {
+        let light = 0.12 - 0.2 * offset.element_sum() - 0.26 * offset.length_squared().min(1.0).powi(2);
         color * (1.0 + roundness * light)
     });
 }
@@ -118,15 +145,15 @@ fn draw_species(canvas: &mut Canvas, left: usize, species: &[Species<'_>]) -> us
         let room = columns - count.len() - 1;
         format!("{name:room$.room$} {count}")
     };
-    let total = species.iter().map(|one| one.instances.len()).sum();
+    let total = species.iter().map(|one| one.count).sum();
     canvas.text([left, MARGIN], &row("Instances", total, LEGEND_COLUMNS), INK);
     canvas.rectangle([left, MARGIN + LINE - 4], [LEGEND_COLUMNS * GLYPH, 2], INK);
     let mut top = MARGIN + LINE + LINE / 3;
     for (rank, one) in species.iter().enumerate().take(MOST_LEGEND_ROWS) {
-        draw_crown(canvas, Vec2::new(left as f32 + 11.0, top as f32 + 7.0), 11.0, rank);
+        draw_crown(canvas, Vec2::new(left as f32 + 11.0, top as f32 + 7.0), 11.0, rank, u16::MAX);
         canvas.text(
             [left + 2 * GLYPH, top],
-            &row(one.name, one.instances.len(), LEGEND_COLUMNS - 2),
+            &row(one.name, one.count, LEGEND_COLUMNS - 2),
             INK,
         );
         top += LINE;
@@ -144,11 +171,10 @@ fn draw_species(canvas: &mut Canvas, left: usize, species: &[Species<'_>]) -> us
 fn draw_measures(
     canvas: &mut Canvas,
     [left, mut top]: [usize; 2],
-    planting: &Planting,
+    [min, max]: [DVec2; 2],
     relief: &Relief,
     pixels_per_meter: f64,
 ) {
-    let [min, max] = planting.view;
     let lines = [
         Some(format!("X {} to {}, right", min.x, max.x)),
         Some(format!("Z {} to {}, down", min.y, max.y)),

@@ -13,9 +13,11 @@ const HIGHLAND: Vec3 = Vec3::new(236.0, 228.0, 216.0);
 const NO_GROUND: Vec3 = Vec3::new(58.0, 62.0, 70.0);
 
 pub(super) struct Relief {
-    pixels: usize,
-    /// Corners along a side.
+    /// The width and the height.
+    pixels: [usize; 2],
+    /// Corners along a row, and along a column.
     side: usize,
+    rows: usize,
     cell_meters: f32,
     /// The highest ground at each corner; NaN where there is none.
     heights: Vec<f32>,
@@ -24,9 +26,9 @@ pub(super) struct Relief {
 }
 
 impl Relief {
-    pub(super) fn new(surfaces: &[Surface], [min, max]: [DVec2; 2], pixels: usize) -> Self {
-        let side = pixels.div_ceil(PIXELS_PER_CELL) + 1;
-        let cell_meters = (max.x - min.x) * PIXELS_PER_CELL as f64 / pixels as f64;
+    pub(super) fn new(surfaces: &[Surface], [min, max]: [DVec2; 2], pixels: [usize; 2], pixels_per_meter: f64) -> Self {
+        let [side, rows] = pixels.map(|pixels| pixels.div_ceil(PIXELS_PER_CELL) + 1);
+        let cell_meters = PIXELS_PER_CELL as f64 / pixels_per_meter;
         let height = |corner: usize| {
             let at = min + DVec2::new((corner % side) as f64, (corner / side) as f64) * cell_meters;
             // The far edges of the view are not part of it, nor of ground that ends with it.
@@ -34,11 +36,11 @@ impl Relief {
             let hits = surfaces.iter().filter_map(|surface| surface.hit(at.x, at.y));
             hits.map(|hit| hit.height as f32).fold(f32::NAN, f32::max)
         };
-        let heights: Vec<f32> = (0..side * side).map(height).collect();
+        let heights: Vec<f32> = (0..side * rows).map(height).collect();
         let ground = heights.iter().filter(|height| height.is_finite());
         let extremes =
             ground.map(|&height| (height, height)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
-        Self { pixels, side, cell_meters: cell_meters as f32, heights, extremes }
+        Self { pixels, side, rows, cell_meters: cell_meters as f32, heights, extremes }
     }
 
     /// The height between two contour lines, unless the ground is flat.
@@ -56,8 +58,8 @@ impl Relief {
                 ((pixel % PIXELS_PER_CELL) as f32 + 0.5) / PIXELS_PER_CELL as f32,
             )
         };
-        for y in 0..self.pixels {
-            for x in 0..self.pixels {
+        for y in 0..self.pixels[1] {
+            for x in 0..self.pixels[0] {
                 let ((column, u), (row, v)) = (split(x), split(y));
                 let quad =
                     [0, 1, self.side, self.side + 1].map(|step| row * self.side + column + step);
@@ -82,14 +84,14 @@ impl Relief {
             return NO_GROUND;
         };
         let (column, row) = (corner % self.side, corner / self.side);
-        let slope = |index: usize, stride: usize| {
+        let slope = |index: usize, count: usize, stride: usize| {
             let before = (index > 0).then(|| height - self.heights[corner - stride]);
-            let after = (index + 1 < self.side).then(|| self.heights[corner + stride] - height);
+            let after = (index + 1 < count).then(|| self.heights[corner + stride] - height);
             let rises = || [before, after].into_iter().flatten().filter(|rise| rise.is_finite());
             rises().sum::<f32>() / rises().count().max(1) as f32 / self.cell_meters
         };
         let normal =
-            Vec3::new(-slope(column, 1), 1.0, -slope(row, self.side)).normalize_or(Vec3::Y);
+            Vec3::new(-slope(column, self.side, 1), 1.0, -slope(row, self.rows, self.side)).normalize_or(Vec3::Y);
         let light = 0.4 + 0.78 * normal.dot(TOWARD_SUN).max(0.0);
         LOWLAND.lerp(HIGHLAND, (height - low) / (high - low).max(1.0)) * light
     }

@@ -1,0 +1,100 @@
+//! Where to plant: the view of a camera, or a rectangle that a view moves across.
+
+use std::num::NonZero;
+
+use glam::{DVec2, DVec3, I64Vec2, Vec3Swizzles};
+use indicatif::ProgressBar;
+use spinney_vegetation::{Aabb, Census, Instance, Settings, System, World};
+
+/// Sectors along a side of the part of a region that is in memory at once.
+const TILE_SECTORS: i64 = 16;
+
+#[derive(Clone, Copy)]
+pub(super) enum Extent {
+    View(DVec3),
+    /// The lowest and the highest (x, z). It owns its low edges and not its high ones.
+    Region([DVec2; 2]),
+}
+
+type Take<'a> = dyn FnMut(&[Instance]) -> anyhow::Result<()> + 'a;
+
+impl Extent {
+    pub(super) fn bounds(self, world: &World) -> anyhow::Result<[DVec2; 2]> {
+        Ok(match self {
+            Self::View(camera) => world.settings.view_bounds(camera)?,
+            Self::Region(corners) => corners,
+        })
+    }
+
+    pub(super) fn plant(self, world: &World, take: &mut Take<'_>) -> anyhow::Result<Census> {
+        match self {
+            Self::Region(corners) => plant_region(world, corners, take),
+            Self::View(camera) => {
+                let system = start(world.clone())?;
+                system.set_camera(camera)?;
+                system.settle()?;
+                take(&system.instances_in_aabb(Aabb::EVERYWHERE))?;
+                Ok(system.census(Aabb::EVERYWHERE))
+            }
+        }
+    }
+}
+
+/// A sector is the same in any view, so the tiles join without a seam.
+fn plant_region(world: &World, [min, max]: [DVec2; 2], take: &mut Take<'_>) -> anyhow::Result<Census> {
+    let size = f64::from(world.settings.sector_size_in_meters);
+    // A plant may have moved into the rectangle from a sector outside it.
+    let margin = world.largest_offset_meters()?;
+    let first = ((min - margin) / size).floor().as_i64vec2();
+    let sectors = ((max + margin) / size).ceil().as_i64vec2() - first;
+    let side = sectors.min_element().clamp(1, TILE_SECTORS);
+    let tiles = (sectors + side - 1) / side;
+
+    let mut tiled = world.clone();
+    tiled.settings.view_area_grid_size = side as u32;
+    let system = start(tiled)?;
+    let column = |[min, max]: [DVec2; 2]| {
+        Aabb::new(DVec3::new(min.x, f64::NEG_INFINITY, min.y), DVec3::new(max.x, f64::INFINITY, max.y))
+    };
+    let inside = column([min, max.map(f64::next_down)]);
+    let bar = ProgressBar::new(tiles.x.saturating_mul(tiles.y) as u64);
+    let mut census = Census::default();
+    for tile in (0..tiles.y).flat_map(|z| (0..tiles.x).map(move |x| I64Vec2::new(x, z))) {
+        let middle = ((first + tile * side + side / 2).as_dvec2() + 0.5) * size;
+        system.set_camera(middle.extend(0.0).xzy())?;
+        system.settle()?;
+        take(&system.instances_in_aabb(inside))?;
+        census.add(&system.census(inside));
+        bar.inc(1);
+    }
+    bar.finish_and_clear();
+    Ok(census)
+}
+
+fn start(world: World) -> anyhow::Result<System> {
+    let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
+    Ok(System::start_with_workers(world, if cores > 1 { cores } else { 0 })?)
+}
+
+pub(super) fn camera(text: &str) -> Result<DVec3, String> {
+    let [position] = points(text, "two numbers and a comma, such as -20,35.5")?;
+    Ok(position.extend(0.0).xzy())
+}
+
+pub(super) fn region(text: &str) -> Result<[DVec2; 2], String> {
+    let [a, b] = points(text, "the X and Z of two opposite corners, such as -100,-50,100,50")?;
+    if a.cmpeq(b).any() {
+        return Err("the rectangle has no area".to_owned());
+    }
+    Ok([a.min(b), a.max(b)])
+}
+
+fn points<const COUNT: usize>(text: &str, expected: &str) -> Result<[DVec2; COUNT], String> {
+    let numbers: Option<Vec<f64>> = text.split(',').map(|part| part.trim().parse().ok()).collect();
+    let numbers = numbers.filter(|all| all.len() == 2 * COUNT).ok_or(format!("expected {expected}"))?;
+    let points = std::array::from_fn(|place| DVec2::from_slice(&numbers[2 * place..]));
+    for point in points {
+        Settings::default().view_bounds(point.extend(0.0).xzy()).map_err(|error| error.to_string())?;
+    }
+    Ok(points)
+}
