@@ -75,7 +75,8 @@ fn the_census_names_the_filter_that_refused() {
 fn csv_keeps_names_as_text() {
     let scratch = with_world(&MEADOW.replace("\"meadow\"", "'a,\"b\"'").replace("daisy", "=1+1"));
     scratch.succeed(&["scatter", "world.toml", "--region", "8,-8,9,-7", "-o", "out.csv"]);
-    let expected = "area,descriptor,x,y,z,qx,qy,qz,qw,scale\n\"a,\"\"b\"\"\",\"'=1+1\",8,3,-8,0,0,0,1,1\n";
+    let expected =
+        "area,descriptor,x,y,z,qx,qy,qz,qw,scale\n\"a,\"\"b\"\"\",\"'=1+1\",8,3,-8,0,0,0,1,1\n";
     assert_eq!(String::from_utf8(scratch.read("out.csv")).unwrap(), expected);
 }
 
@@ -93,15 +94,26 @@ fn a_region_of_many_tiles_holds_what_a_view_has_there() {
         "#,
     );
     scratch.succeed(&["scatter", "world.toml", "-o", "view.json"]);
-    scratch.succeed(&["scatter", "world.toml", "--region", "41,-20.5,-37,30", "-o", "region.json", "-o", "region.png"]);
+    scratch.succeed(&[
+        "scatter",
+        "world.toml",
+        "--region",
+        "41,-20.5,-37,30",
+        "-o",
+        "region.json",
+        "-o",
+        "region.png",
+    ]);
     let sorted = |file: &str, keep: &dyn Fn(f64, f64) -> bool| {
         let all = scratch.json(file)["instances"].as_array().unwrap().clone();
         let at = |it: &serde_json::Value, axis: usize| it["position"][axis].as_f64().unwrap();
-        let mut lines: Vec<_> = all.iter().filter(|it| keep(at(it, 0), at(it, 2))).map(|it| it.to_string()).collect();
+        let mut lines: Vec<_> =
+            all.iter().filter(|it| keep(at(it, 0), at(it, 2))).map(|it| it.to_string()).collect();
         lines.sort();
         lines
     };
-    let expected = sorted("view.json", &|x, z| (-37.0..41.0).contains(&x) && (-20.5..30.0).contains(&z));
+    let expected =
+        sorted("view.json", &|x, z| (-37.0..41.0).contains(&x) && (-20.5..30.0).contains(&z));
     assert!(expected.len() > 500);
     assert_eq!(sorted("region.json", &|_, _| true), expected);
 }
@@ -109,10 +121,14 @@ fn a_region_of_many_tiles_holds_what_a_view_has_there() {
 #[test]
 fn plain_nodes_share_a_mesh_and_need_no_extension() {
     let scratch = Scratch::sample();
-    scratch.write("a.toml", MEADOW.replace("\"daisy\"", "'tuft', asset = 'content/models/nature/grass_tuft.fbx'"));
+    scratch.write(
+        "a.toml",
+        MEADOW.replace("\"daisy\"", "'tuft', asset = 'content/models/nature/grass_tuft.fbx'"),
+    );
     scratch.succeed(&["scatter", "a.toml", "--plain-nodes", "-o", "a.glb"]);
     let glb = scratch.json("a.glb");
-    let tufts: Vec<_> = glb["nodes"].as_array().unwrap().iter().filter(|node| node["mesh"] == 1).collect();
+    let tufts: Vec<_> =
+        glb["nodes"].as_array().unwrap().iter().filter(|node| node["mesh"] == 1).collect();
     assert_eq!((tufts.len(), &tufts[3]["translation"]), (4, &json!([8.0, 3.0, 8.0])));
     assert!(glb["extensionsUsed"].is_null());
 }

@@ -111,6 +111,10 @@ impl Plan {
         self.turns.iter().filter(move |(_, rect)| rect.contains(sector)).map(|(turn, _)| turn)
     }
 
+    pub(crate) fn largest_offset(&self) -> f64 {
+        self.turns.iter().map(|(turn, _)| turn.largest_offset).fold(0.0, f64::max)
+    }
+
     /// Whether what grows in the sector can depend on what grows in others.
     pub(crate) fn reads_neighbors(&self, sector: SectorId) -> bool {
         self.rings > 0 && self.spaced.iter().any(|rect| rect.contains(sector))

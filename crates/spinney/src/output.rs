@@ -10,7 +10,10 @@ use anyhow::Context;
 use tempfile::TempPath;
 
 /// Writes a whole file or nothing.
-pub(crate) fn write_file(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Result<()> {
+pub(crate) fn write_file(
+    path: &Path,
+    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> anyhow::Result<()> {
     let mut draft = Draft::create(path)?;
     draft.write(fill)?;
     draft.publish()
@@ -29,14 +32,20 @@ impl Draft {
         Ok(Self { path: path.to_owned(), writer: BufWriter::new(file), temporary })
     }
 
-    pub(crate) fn write(&mut self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Result<()> {
-        fill(&mut self.writer).and_then(|()| self.writer.flush()).with_context(|| cannot_write(&self.path))
+    pub(crate) fn write(
+        &mut self,
+        fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> anyhow::Result<()> {
+        fill(&mut self.writer)
+            .and_then(|()| self.writer.flush())
+            .with_context(|| cannot_write(&self.path))
     }
 
     pub(crate) fn publish(self) -> anyhow::Result<()> {
         let Self { path, writer, temporary } = self;
         drop(writer);
-        let renamed = temporary.map_or(Ok(()), |temporary| temporary.persist(&path).map_err(io::Error::from));
+        let renamed =
+            temporary.map_or(Ok(()), |temporary| temporary.persist(&path).map_err(io::Error::from));
         renamed.with_context(|| cannot_write(&path))
     }
 
@@ -48,7 +57,9 @@ impl Draft {
         let folder = path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
         fs::create_dir_all(folder)?;
         // `create_new` gives the usual permissions, where a temporary file's are private.
-        let made = tempfile::Builder::new().prefix(".spinney-").make_in(folder, |draft| fs::File::create_new(draft))?;
+        let made = tempfile::Builder::new()
+            .prefix(".spinney-")
+            .make_in(folder, |draft| fs::File::create_new(draft))?;
         let (file, temporary) = made.into_parts();
         Ok((file, Some(temporary)))
     }

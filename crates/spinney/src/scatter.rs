@@ -73,7 +73,8 @@ trait Sink {
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut models = Models::default();
-    let file = spinney_world::load(&args.world, &mut |path| Ok(models.get(path)?.world_triangles()))?;
+    let file =
+        spinney_world::load(&args.world, &mut |path| Ok(models.get(path)?.world_triangles()))?;
     let in_world = || args.world.display().to_string();
     let extent = args.region.map_or(Extent::View(args.camera), Extent::Region);
     let site = Site { file: &file, bounds: extent.bounds(&file.world).with_context(in_world)? };
@@ -95,12 +96,19 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     });
     let census = census.with_context(in_world)?;
     if count == 0 {
-        output::warning(format_args!("{}: nothing grows: {}", in_world(), why_bare(&file.world, census.points)));
+        output::warning(format_args!(
+            "{}: nothing grows: {}",
+            in_world(),
+            why_bare(&file.world, census.points)
+        ));
     }
 
     // No file is replaced until all are whole.
-    let finish = |(sink, mut draft): (Box<dyn Sink>, Draft)| sink.finish(&mut models, &mut draft).map(|()| draft);
-    let drafts: Vec<Draft> = outputs.into_iter().map(finish).collect::<Result<_, _>>().with_context(in_world)?;
+    let finish = |(sink, mut draft): (Box<dyn Sink>, Draft)| {
+        sink.finish(&mut models, &mut draft).map(|()| draft)
+    };
+    let drafts: Vec<Draft> =
+        outputs.into_iter().map(finish).collect::<Result<_, _>>().with_context(in_world)?;
     output::print(|stdout| census::write(&census, stdout))?;
     for (draft, target) in drafts.into_iter().zip(&args.output) {
         draft.publish()?;

@@ -19,7 +19,12 @@ pub(super) struct Canvas {
 
 impl Canvas {
     pub(super) fn new(width: usize, height: usize, color: Vec3) -> Self {
-        Self { width, height, pixels: vec![bytes(color); width * height], layers: vec![0; width * height] }
+        Self {
+            width,
+            height,
+            pixels: vec![bytes(color); width * height],
+            layers: vec![0; width * height],
+        }
     }
 
     pub(super) fn set(&mut self, x: usize, y: usize, color: Vec3) {

@@ -8,7 +8,12 @@ use crate::output::plain;
 
 pub(super) fn write(census: &Census, out: &mut dyn Write) -> io::Result<()> {
     let claimed: u64 = census.areas.iter().map(|area| area.claimed).sum();
-    writeln!(out, "{} points of ground, {} left free", census.points, census.points.saturating_sub(claimed))?;
+    writeln!(
+        out,
+        "{} points of ground, {} left free",
+        census.points,
+        census.points.saturating_sub(claimed)
+    )?;
     for area in &census.areas {
         let (name, claimed, offered) = (plain(&area.name), area.claimed, area.offered);
         writeln!(out, "{name}: claimed {claimed} of {offered}, planted {}", area.planted)?;

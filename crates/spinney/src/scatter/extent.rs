@@ -8,6 +8,8 @@ use spinney_vegetation::{Aabb, Census, Instance, Settings, System, World};
 
 /// Sectors along a side of the part of a region that is in memory at once.
 const TILE_SECTORS: i64 = 16;
+/// Beyond this, even a tiny region would have to plant the country around it.
+const MOST_MARGIN_SECTORS: f64 = 64.0;
 
 #[derive(Clone, Copy)]
 pub(super) enum Extent {
@@ -41,10 +43,18 @@ impl Extent {
 }
 
 /// A sector is the same in any view, so the tiles join without a seam.
-fn plant_region(world: &World, [min, max]: [DVec2; 2], take: &mut Take<'_>) -> anyhow::Result<Census> {
+fn plant_region(
+    world: &World,
+    [min, max]: [DVec2; 2],
+    take: &mut Take<'_>,
+) -> anyhow::Result<Census> {
     let size = f64::from(world.settings.sector_size_in_meters);
     // A plant may have moved into the rectangle from a sector outside it.
     let margin = world.largest_offset_meters()?;
+    anyhow::ensure!(
+        margin <= MOST_MARGIN_SECTORS * size,
+        "a position modifier moves plants by {margin} m, and --region allows {MOST_MARGIN_SECTORS} sectors"
+    );
     let first = ((min - margin) / size).floor().as_i64vec2();
     let sectors = ((max + margin) / size).ceil().as_i64vec2() - first;
     let side = sectors.min_element().clamp(1, TILE_SECTORS);
@@ -54,7 +64,10 @@ fn plant_region(world: &World, [min, max]: [DVec2; 2], take: &mut Take<'_>) -> a
     tiled.settings.view_area_grid_size = side as u32;
     let system = start(tiled)?;
     let column = |[min, max]: [DVec2; 2]| {
-        Aabb::new(DVec3::new(min.x, f64::NEG_INFINITY, min.y), DVec3::new(max.x, f64::INFINITY, max.y))
+        Aabb::new(
+            DVec3::new(min.x, f64::NEG_INFINITY, min.y),
+            DVec3::new(max.x, f64::INFINITY, max.y),
+        )
     };
     let inside = column([min, max.map(f64::next_down)]);
     let bar = ProgressBar::new(tiles.x.saturating_mul(tiles.y) as u64);
@@ -91,10 +104,13 @@ pub(super) fn region(text: &str) -> Result<[DVec2; 2], String> {
 
 fn points<const COUNT: usize>(text: &str, expected: &str) -> Result<[DVec2; COUNT], String> {
     let numbers: Option<Vec<f64>> = text.split(',').map(|part| part.trim().parse().ok()).collect();
-    let numbers = numbers.filter(|all| all.len() == 2 * COUNT).ok_or(format!("expected {expected}"))?;
+    let numbers =
+        numbers.filter(|all| all.len() == 2 * COUNT).ok_or(format!("expected {expected}"))?;
     let points = std::array::from_fn(|place| DVec2::from_slice(&numbers[2 * place..]));
     for point in points {
-        Settings::default().view_bounds(point.extend(0.0).xzy()).map_err(|error| error.to_string())?;
+        Settings::default()
+            .view_bounds(point.extend(0.0).xzy())
+            .map_err(|error| error.to_string())?;
     }
     Ok(points)
 }

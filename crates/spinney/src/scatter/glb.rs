@@ -42,10 +42,14 @@ impl Sink for Model<'_> {
     fn add(&mut self, instances: &[Instance], _: &mut Draft) -> anyhow::Result<()> {
         self.count += instances.len();
         let most = if self.as_plain_nodes { MOST_PLAIN_NODES } else { MOST_INSTANCES };
-        anyhow::ensure!(self.count <= most, "a .glb of this kind takes at most {most} instances; plant a smaller region, or write a list");
+        anyhow::ensure!(
+            self.count <= most,
+            "a .glb of this kind takes at most {most} instances; plant a smaller region, or write a list"
+        );
         for instance in instances {
             let Descriptor { name, asset, .. } = instance.descriptor();
-            let (_, places) = self.plants.entry(asset.clone()).or_insert_with(|| (name.clone(), Vec::new()));
+            let (_, places) =
+                self.plants.entry(asset.clone()).or_insert_with(|| (name.clone(), Vec::new()));
             let (translation, rotation) = (instance.position(), instance.orientation());
             places.push(Transform { translation, rotation, scale: DVec3::splat(instance.scale()) });
         }
@@ -77,12 +81,15 @@ fn export(model: Model<'_>, models: &mut Models) -> anyhow::Result<Glb> {
 
     let mut instanced = Vec::new();
     for (asset, (name, places)) in plants {
-        let model = (models.get(&file.asset_path(&asset)))
-            .with_context(|| format!("descriptor `{name}` needs a model as its `asset` to be drawn"))?;
+        let model = (models.get(&file.asset_path(&asset))).with_context(|| {
+            format!("descriptor `{name}` needs a model as its `asset` to be drawn")
+        })?;
         let group = add_group(&mut scene, &name, &DAffine3::from_translation(origin));
         for (node, model_from_mesh) in add_flattened(&mut scene, group, model) {
             let transforms = places.iter().map(|place| {
-                Transform::from_affine(&(DAffine3::from_translation(-origin) * place.to_affine() * model_from_mesh))
+                Transform::from_affine(
+                    &(DAffine3::from_translation(-origin) * place.to_affine() * model_from_mesh),
+                )
             });
             if as_plain_nodes {
                 repeat(&mut scene, node, transforms);

@@ -52,12 +52,17 @@ impl List {
         };
         match self.syntax {
             Syntax::Json => {
-                line.extend_from_slice(if std::mem::take(&mut self.is_empty) { b"\n" } else { b",\n" });
+                line.extend_from_slice(if std::mem::take(&mut self.is_empty) {
+                    b"\n"
+                } else {
+                    b",\n"
+                });
                 Ok(serde_json::to_writer(line, &record)?)
             }
             Syntax::Csv => {
                 write!(line, "{},{}", cell(record.area), cell(record.descriptor))?;
-                let mut numbers = record.position.into_iter().chain(record.rotation).chain([record.scale]);
+                let mut numbers =
+                    record.position.into_iter().chain(record.rotation).chain([record.scale]);
                 numbers.try_for_each(|number| write!(line, ",{number}"))?;
                 writeln!(line)
             }

@@ -6,10 +6,10 @@ use glam::{DVec2, Vec2, Vec3, Vec3Swizzles};
 use spinney_vegetation::{Aabb, Instance};
 use spinney_world::WorldFile;
 
-use super::{Sink, Site};
 use super::canvas::{Canvas, GLYPH};
 use super::models::Models;
 use super::relief::{Relief, round_down};
+use super::{Sink, Site};
 use crate::output::{self, Draft};
 
 const PAPER: Vec3 = Vec3::new(247.0, 245.0, 238.0);
@@ -59,7 +59,8 @@ impl<'a> Map<'a> {
         let species = species(site.file, models);
         let meters = site.bounds[1] - site.bounds[0];
         let pixels_per_meter = longer_side as f64 / meters.max_element();
-        let pixels = (meters * pixels_per_meter).round().to_array().map(|side| (side as usize).max(1));
+        let pixels =
+            (meters * pixels_per_meter).round().to_array().map(|side| (side as usize).max(1));
         let relief = Relief::new(&site.file.world.surfaces, site.bounds, pixels, pixels_per_meter);
         let legend_height = 2 * MARGIN + (species.len().min(MOST_LEGEND_ROWS) + 10) * LINE;
         let size = [pixels[0] + LEGEND_COLUMNS * GLYPH + 2 * MARGIN, pixels[1].max(legend_height)];
@@ -71,13 +72,15 @@ impl<'a> Map<'a> {
 
 impl Sink for Map<'_> {
     fn add(&mut self, instances: &[Instance], _: &mut Draft) -> anyhow::Result<()> {
-        let ranks: HashMap<(&str, &str), usize> = self.species.iter().map(|one| (one.name, one.asset)).zip(0..).collect();
+        let ranks: HashMap<(&str, &str), usize> =
+            self.species.iter().map(|one| (one.name, one.asset)).zip(0..).collect();
         let mut discs = vec![Vec::new(); self.species.len()];
         for instance in instances {
             let descriptor = instance.descriptor();
             let center = (instance.position().xz() - self.site.bounds[0]) * self.pixels_per_meter;
             let scale = instance.scale() * self.pixels_per_meter;
-            discs[ranks[&(&*descriptor.name, &*descriptor.asset)]].push((center.as_vec2(), scale as f32));
+            discs[ranks[&(&*descriptor.name, &*descriptor.asset)]]
+                .push((center.as_vec2(), scale as f32));
         }
         let largest = self.pixels[0].max(self.pixels[1]) as f32 / 8.0;
         for (rank, (one, discs)) in self.species.iter_mut().zip(discs).enumerate().rev() {
@@ -89,13 +92,23 @@ impl Sink for Map<'_> {
                 let shadow = (one.height_meters * scale * 0.11).min(radius(scale));
                 self.canvas.disc(center + shadow, radius(scale), 0.25, layer - 1, |_| INK);
             }
-            discs.into_iter().for_each(|(center, scale)| draw_crown(&mut self.canvas, center, radius(scale), rank, layer));
+            discs.into_iter().for_each(|(center, scale)| {
+                draw_crown(&mut self.canvas, center, radius(scale), rank, layer)
+            });
         }
         Ok(())
     }
 
     fn finish(self: Box<Self>, _: &mut Models, file: &mut Draft) -> anyhow::Result<()> {
-        let Self { site, species, relief, mut canvas, pixels: [width, height], size, pixels_per_meter } = *self;
+        let Self {
+            site,
+            species,
+            relief,
+            mut canvas,
+            pixels: [width, height],
+            size,
+            pixels_per_meter,
+        } = *self;
         // Crowns at the edge of the map spill over it.
         canvas.rectangle([width, 0], size, PAPER);
         canvas.rectangle([0, height], [width, size[1] - height], PAPER);
@@ -107,7 +120,12 @@ impl Sink for Map<'_> {
 
 /// All that the world could plant, tallest first, so that every map of it has the same colors.
 fn species<'a>(file: &'a WorldFile, models: &mut Models) -> Vec<Species<'a>> {
-    let descriptors = file.world.areas.iter().flat_map(|area| &area.descriptors).filter(|it| !it.asset.is_empty());
+    let descriptors = file
+        .world
+        .areas
+        .iter()
+        .flat_map(|area| &area.descriptors)
+        .filter(|it| !it.asset.is_empty());
     let distinct: BTreeSet<(&str, &str)> = descriptors.map(|it| (&*it.name, &*it.asset)).collect();
     let settings = file.world.settings;
     let cell_meters = settings.sector_size_in_meters as f32 / settings.sector_point_density as f32;
@@ -116,7 +134,8 @@ fn species<'a>(file: &'a WorldFile, models: &mut Models) -> Vec<Species<'a>> {
         // An asset need not be a file. Then it is a dot that fits its grid cell.
         let path = file.asset_path(asset);
         let model = path.is_file().then(|| models.get(&path)).transpose();
-        let model = model.inspect_err(|error| output::warning(format_args!("{error:#}"))).ok().flatten();
+        let model =
+            model.inspect_err(|error| output::warning(format_args!("{error:#}"))).ok().flatten();
         let bounds = model.map(|model| Aabb::around(model.world_triangles().into_flattened()));
         let (radius_meters, height_meters) = match bounds.filter(|bounds| !bounds.is_empty()) {
             Some(Aabb { min, max }) => ((max - min).xz().element_sum() as f32 / 4.0, max.y as f32),
@@ -129,11 +148,13 @@ fn species<'a>(file: &'a WorldFile, models: &mut Models) -> Vec<Species<'a>> {
 }
 
 fn draw_crown(canvas: &mut Canvas, center: Vec2, radius: f32, rank: usize, layer: u16) {
-    let color = Vec3::from(PALETTE[rank % PALETTE.len()]) * 0.7f32.powi((rank / PALETTE.len() % 3) as i32);
+    let color =
+        Vec3::from(PALETTE[rank % PALETTE.len()]) * 0.7f32.powi((rank / PALETTE.len() % 3) as i32);
     // Lit from the same side as the hills, and darker at the rim, so that crowns stand apart.
     let roundness = ((radius - 1.5) / 3.0).clamp(0.0, 1.0);
     canvas.disc(center, radius, 1.0, layer, |offset| {
-        let light = 0.12 - 0.2 * offset.element_sum() - 0.26 * offset.length_squared().min(1.0).powi(2);
+        let light =
+            0.12 - 0.2 * offset.element_sum() - 0.26 * offset.length_squared().min(1.0).powi(2);
         color * (1.0 + roundness * light)
     });
 }
@@ -151,11 +172,7 @@ fn draw_species(canvas: &mut Canvas, left: usize, species: &[Species<'_>]) -> us
     let mut top = MARGIN + LINE + LINE / 3;
     for (rank, one) in species.iter().enumerate().take(MOST_LEGEND_ROWS) {
         draw_crown(canvas, Vec2::new(left as f32 + 11.0, top as f32 + 7.0), 11.0, rank, u16::MAX);
-        canvas.text(
-            [left + 2 * GLYPH, top],
-            &row(one.name, one.count, LEGEND_COLUMNS - 2),
-            INK,
-        );
+        canvas.text([left + 2 * GLYPH, top], &row(one.name, one.count, LEGEND_COLUMNS - 2), INK);
         top += LINE;
     }
     if species.len() > MOST_LEGEND_ROWS {

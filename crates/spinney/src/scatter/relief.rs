@@ -26,7 +26,12 @@ pub(super) struct Relief {
 }
 
 impl Relief {
-    pub(super) fn new(surfaces: &[Surface], [min, max]: [DVec2; 2], pixels: [usize; 2], pixels_per_meter: f64) -> Self {
+    pub(super) fn new(
+        surfaces: &[Surface],
+        [min, max]: [DVec2; 2],
+        pixels: [usize; 2],
+        pixels_per_meter: f64,
+    ) -> Self {
         let [side, rows] = pixels.map(|pixels| pixels.div_ceil(PIXELS_PER_CELL) + 1);
         let cell_meters = PIXELS_PER_CELL as f64 / pixels_per_meter;
         let height = |corner: usize| {
@@ -91,7 +96,8 @@ impl Relief {
             rises().sum::<f32>() / rises().count().max(1) as f32 / self.cell_meters
         };
         let normal =
-            Vec3::new(-slope(column, self.side, 1), 1.0, -slope(row, self.rows, self.side)).normalize_or(Vec3::Y);
+            Vec3::new(-slope(column, self.side, 1), 1.0, -slope(row, self.rows, self.side))
+                .normalize_or(Vec3::Y);
         let light = 0.4 + 0.78 * normal.dot(TOWARD_SUN).max(0.0);
         LOWLAND.lerp(HIGHLAND, (height - low) / (high - low).max(1.0)) * light
     }
