@@ -14,3 +14,4 @@ mod rules;
 mod scatter;
 mod scratch;
 mod watch;
+mod world;

@@ -1,18 +1,19 @@
 use std::fs;
 use std::path::Path;
 
-use spinney_scene::Scene;
+use spinney_scene::{Content, NodeId, Scene};
 use spinney_vfs::AssetPath;
 
 use crate::compile::Compiler;
 use crate::inputs::Inputs;
 use crate::project::real_path;
-use crate::{Diagnostic, Error, ErrorKind, Project};
+use crate::{BuilderError, Context, Diagnostic, Error, ErrorKind, Manifest, Project, SceneBuilder};
 
-/// What a source model draws at level 0: no colliders, coarser levels or hidden meshes.
+/// What a model draws at level 0: no colliders, coarser levels or hidden meshes.
 ///
-/// The rules of its sidecar apply, and so do those of the nearest `spinney.toml` if the model is
-/// in that project's content. Nothing is written, and warnings are left for a build to give.
+/// A source gets the rules of its sidecar, and those of the nearest `spinney.toml` if it is in
+/// that project's content. A built model, such as `pine.fbx.glb`, has had its rules and gets none.
+/// Nothing is written, and warnings are left for a build to give.
 ///
 /// # Errors
 ///
@@ -20,6 +21,9 @@ use crate::{Diagnostic, Error, ErrorKind, Project};
 pub fn finest_level(path: &Path) -> Result<Scene, Error> {
     let unreadable = |cause| Error::new(path, ErrorKind::Read(cause));
     fs::metadata(path).map_err(unreadable)?;
+    if let Some(built) = built_model(path) {
+        return Ok(shown_at_rest(built));
+    }
     // Only the folder's links are resolved: a linked model belongs where its link is.
     let folder = real_path(path.parent().filter(|it| *it != "").unwrap_or(Path::new(".")))?;
     let file = folder.join(path.file_name().unwrap_or_default());
@@ -39,9 +43,71 @@ pub fn finest_level(path: &Path) -> Result<Scene, Error> {
 
     let vfs = project.vfs();
     let (inputs, diagnostics) = (&Inputs::new(&vfs), Default::default());
-    let compiler =
-        Compiler { project: &project, builders: &[], source: &source, inputs, diagnostics };
+    let compiler = Compiler {
+        project: &project,
+        builders: &[&NoGeneratedLevels],
+        source: &source,
+        inputs,
+        diagnostics,
+    };
     let (scene, mut findings) = compiler.finest_level();
     findings.diagnostics.retain(Diagnostic::is_error);
     scene.ok_or_else(|| Error::new(path, ErrorKind::Source(findings.diagnostics)))
+}
+
+/// `convert` signs its files as a build does, but only a build keeps the source's extension.
+/// A file that cannot be read is left to be reported as a source.
+fn built_model(path: &Path) -> Option<Scene> {
+    let name = path.file_name()?.to_string_lossy().to_ascii_lowercase();
+    [".fbx.glb", ".gltf.glb", ".glb.glb"].iter().find(|&ending| name.ends_with(ending))?;
+    let scene = spinney_import::import_file(path).ok()?.scene;
+    (scene.source.creator.as_deref() == Some("spinney")).then_some(scene)
+}
+
+/// The importer turns `MSFT_lod` into a group whose first child is the finest level.
+fn shown_at_rest(mut scene: Scene) -> Scene {
+    for node in scene.nodes().collect::<Vec<_>>() {
+        if scene.contains(node) && matches!(scene[node].content, Content::LodGroup(_)) {
+            let coarser: Vec<NodeId> = scene.children(node).skip(1).collect();
+            coarser.into_iter().for_each(|level| scene.remove_node(level));
+            scene[node].content = Content::Empty;
+        }
+    }
+    without_hidden_meshes(scene)
+}
+
+/// Also drops the channels of nodes that have been removed.
+pub(crate) fn without_hidden_meshes(mut scene: Scene) -> Scene {
+    let hidden = scene.nodes().filter(|&node| !scene[node].visible);
+    for node in hidden.flat_map(|node| scene.subtree(node)).collect::<Vec<_>>() {
+        scene[node].content = Content::Empty;
+    }
+    let mut clips = std::mem::take(&mut scene.animations);
+    clips.iter_mut().for_each(|clip| clip.channels.retain(|channel| scene.contains(channel.node)));
+    scene.animations = clips;
+    scene
+}
+
+/// Spares the simplifier work that would be thrown away.
+struct NoGeneratedLevels;
+
+impl SceneBuilder for NoGeneratedLevels {
+    fn name(&self) -> &str {
+        "no generated levels"
+    }
+
+    fn version(&self) -> String {
+        crate::builtin::VERSION.into()
+    }
+
+    fn update_manifest(
+        &self,
+        _: &Context<'_>,
+        manifest: &mut Manifest,
+    ) -> Result<(), BuilderError> {
+        for group in &mut manifest.mesh_groups {
+            group.levels.retain(|level| level.simplify.is_none());
+        }
+        Ok(())
+    }
 }

@@ -60,16 +60,7 @@ impl<'a> Model<'a> {
         for &coarser in self.parts.iter().flat_map(|part| &part.levels[1..]) {
             scene.remove_node(coarser);
         }
-        let hidden = scene.nodes().filter(|&node| !scene[node].visible);
-        for node in hidden.flat_map(|node| scene.subtree(node)).collect::<Vec<_>>() {
-            scene[node].content = Content::Empty;
-        }
-        let mut clips = std::mem::take(&mut scene.animations);
-        clips
-            .iter_mut()
-            .for_each(|clip| clip.channels.retain(|channel| scene.contains(channel.node)));
-        scene.animations = clips;
-        scene
+        crate::finest::without_hidden_meshes(scene)
     }
 
     /// The file, and the component that each group's node gets.
