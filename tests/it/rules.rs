@@ -189,7 +189,7 @@ fn the_published_schemas_are_current() {
     let scratch = Scratch::empty();
     scratch.succeed(&["schemas"]);
     let published = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/schemas");
-    for name in ["prefab", "manifest", "project", "sidecar"] {
+    for name in ["prefab", "manifest", "project", "sidecar", "world"] {
         let file = format!("{name}.schema.json");
         let stored: Value =
             serde_json::from_slice(&fs::read(published.join(&file)).unwrap()).unwrap();

@@ -1,9 +1,12 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use crate::excerpt::{excerpt, harmless};
+
 /// Why a world file was refused.
+///
+/// It displays as one line with the place and the cause, above that line of the file and a mark.
 #[derive(Debug, thiserror::Error)]
-#[error("{}{}: {kind}", path.display(), place.map(|place| format!(":{place}")).unwrap_or_default())]
 #[non_exhaustive]
 pub struct Error {
     /// The world file.
@@ -12,6 +15,7 @@ pub struct Error {
     pub place: Option<Place>,
     /// What is wrong there.
     pub kind: ErrorKind,
+    excerpt: Option<Box<str>>,
 }
 
 /// A place in a text, counted from 1.
@@ -72,8 +76,23 @@ pub enum ErrorKind {
     },
 }
 
+impl Error {
+    pub(crate) fn unreadable(path: &Path, cause: std::io::Error) -> Self {
+        Self { path: path.to_owned(), place: None, kind: ErrorKind::Io(cause), excerpt: None }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let place = self.place.map(|place| format!(":{place}")).unwrap_or_default();
+        let cause = self.kind.to_string().lines().collect::<Vec<_>>().join("; ");
+        f.write_str(&harmless(&format!("{}{place}: {cause}", self.path.display())))?;
+        self.excerpt.iter().try_for_each(|excerpt| write!(f, "\n{excerpt}"))
+    }
+}
+
 impl Place {
-    pub(crate) fn after(text: &str) -> Self {
+    fn after(text: &str) -> Self {
         let last_line = text.rsplit('\n').next().unwrap_or("");
         Self { line: text.matches('\n').count() + 1, column: last_line.chars().count() + 1 }
     }
@@ -114,7 +133,8 @@ impl Fault {
 
     pub(crate) fn locate(self, path: &Path, text: &str) -> Error {
         let place = Place::after(&text[..text.floor_char_boundary(self.offset)]);
-        Error { path: path.to_owned(), place: Some(place), kind: *self.kind }
+        let excerpt = excerpt(text, place).map(String::into_boxed_str);
+        Error { path: path.to_owned(), place: Some(place), kind: *self.kind, excerpt }
     }
 }
 

@@ -23,10 +23,13 @@
 mod area;
 mod descriptor;
 mod error;
+mod excerpt;
 mod gradient;
 mod picture;
 mod reader;
 mod rule;
+#[cfg(feature = "schema")]
+mod schema;
 mod shape;
 mod surface;
 mod value;
@@ -36,7 +39,10 @@ use std::path::{Path, PathBuf};
 use glam::{DAffine3, DVec3};
 use spinney_vegetation::World;
 
+use crate::error::Fault;
 pub use crate::error::{Error, ErrorKind, Place};
+#[cfg(feature = "schema")]
+pub use crate::schema::schema;
 
 /// The newest version of the format that this release reads.
 pub const FORMAT_VERSION: u32 = 1;
@@ -75,15 +81,13 @@ impl WorldFile {
 
 /// Reads the world file at `path`, and the pictures and models that it names.
 pub fn load(path: &Path, read_model: &mut ReadModel<'_>) -> Result<WorldFile, Error> {
-    let whole_file = |kind: ErrorKind| Error { path: path.to_owned(), place: None, kind };
-    let bytes = std::fs::read(path).map_err(|error| whole_file(ErrorKind::Io(error)))?;
-    match std::str::from_utf8(&bytes) {
-        Ok(text) => parse(text, path, read_model),
-        Err(error) => {
-            let place = Place::after(&String::from_utf8_lossy(&bytes[..error.valid_up_to()]));
-            Err(Error { place: Some(place), ..whole_file(ErrorKind::NotUtf8) })
-        }
-    }
+    let bytes = std::fs::read(path).map_err(|error| Error::unreadable(path, error))?;
+    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+    let text = std::str::from_utf8(bytes).map_err(|error| {
+        let fault = Fault::new(error.valid_up_to(), ErrorKind::NotUtf8);
+        fault.locate(path, &String::from_utf8_lossy(bytes))
+    })?;
+    parse(text, path, read_model)
 }
 
 /// Reads a world from its text. `path` names it in errors, and its paths start from there.

@@ -41,7 +41,7 @@ enum Command {
     Explain(explain::Args),
     /// Show what a source depends on, or which sources depend on a file
     Deps(deps::Args),
-    /// Write the JSON Schemas of the prefab, the manifest, spinney.toml and the sidecar
+    /// Write the JSON Schemas of the prefab, the manifest, spinney.toml, the sidecar and the world
     Schemas(schemas::Args),
     /// Plant a world around a camera, and write it as a list, a map or a model
     Scatter(scatter::Args),

@@ -13,7 +13,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
-    for (name, schema) in spinney_pipeline::schemas() {
+    for (name, schema) in spinney_pipeline::schemas().chain([("world", spinney_world::schema())]) {
         let path = args.out.join(format!("{name}.schema.json"));
         output::write_file(&path, |file| writeln!(file, "{schema:#}"))?;
         output::note(format_args!("wrote {}", path.display()));

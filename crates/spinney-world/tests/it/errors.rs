@@ -4,10 +4,42 @@ use crate::{parse, spawner};
 
 #[track_caller]
 fn check(text: &str, expected: &str) {
-    assert_eq!(
-        parse(Path::new(""), text).unwrap_err().to_string(),
-        format!("world.toml:{expected}")
+    assert_eq!(message(text).lines().next().unwrap(), format!("world.toml:{expected}"));
+}
+
+fn message(text: &str) -> String {
+    parse(Path::new(""), text).unwrap_err().to_string()
+}
+
+#[track_caller]
+fn check_excerpt(text: &str, expected: [&str; 2]) {
+    assert_eq!(message(text).split('\n').skip(1).collect::<Vec<_>>(), expected);
+}
+
+#[test]
+fn the_mark_stands_under_the_place() {
+    check_excerpt("\r\nseed = true\r\n", [" 2 | seed = true", "   |        ^"]);
+    check_excerpt("\tsede = 1", [" 1 |     sede = 1", "   |     ^"]);
+    check_excerpt("list.'森' = 1", [" 1 | list.'森' = 1", "   |             ^"]);
+    check_excerpt(&("\n".repeat(9) + "seed ="), [" 10 | seed =", "    |       ^"]);
+}
+
+#[test]
+fn a_long_line_is_cut_around_the_place() {
+    let gap = |width| " ".repeat(width);
+    check_excerpt(
+        &format!("seed ={0}true{0}# far", gap(500)),
+        [&format!(" 1 | ...{}true{}...", gap(50), gap(46)), &format!("   | {}^", gap(53))],
     );
+}
+
+#[test]
+fn control_characters_never_reach_a_message() {
+    for text in ["seed = 1 # \u{1b}[2J", r#""\u001b[2J" = 1"#, "'\u{202e}' = 1", "a\rb = 1"] {
+        let message = message(text);
+        assert!(message.contains('\u{fffd}'), "{message:?}");
+        assert!(!message.contains(['\u{1b}', '\u{202e}', '\r']), "{message:?}");
+    }
 }
 
 #[test]

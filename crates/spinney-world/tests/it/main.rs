@@ -3,6 +3,8 @@
 mod errors;
 mod gradients;
 mod planting;
+#[cfg(feature = "schema")]
+mod schema;
 
 use std::path::Path;
 
