@@ -5,9 +5,9 @@ use proptest::collection::vec;
 use proptest::option;
 use proptest::prelude::*;
 use spinney_vegetation::{
-    Area, AreaKind, Blender, Descriptor, DitherPattern, Filter, Gradient, MixOp, Modifier, Radius,
-    Ramp, Range, Selector, Shape, Snap, SnapMode, Stage, Surface, SurfaceModifier, Tag, TagRule,
-    World,
+    Area, AreaKind, Blender, Descriptor, DitherPattern, Filter, Gradient, HostArea, MixOp,
+    Modifier, Point, Radius, Ramp, Range, Selector, Shape, Snap, SnapMode, Stage, Surface,
+    SurfaceModifier, Tag, TagRule, Verdict, World,
 };
 
 const VALID: &str = "generated values are in range";
@@ -41,8 +41,8 @@ pub fn world() -> impl Strategy<Value = World> {
     })
 }
 
-/// A spawner, blocker or blender named `a` to `e`, which fits into any [`world`]: a blender lists
-/// only later names, so none form a cycle.
+/// A spawner, blocker, blender or host's area named `a` to `e`, which fits into any [`world`]: a
+/// blender lists only later names, so none form a cycle.
 pub fn area() -> impl Strategy<Value = Area> {
     let turn = (0..AREA_NAMES.len(), 0..8u8, 0..2u32, 0..3u32, prop::bool::weighted(0.8));
     let rules = (option::of(shape()), vec(filter(), 0..3), vec(modifier(), 0..3));
@@ -55,6 +55,10 @@ pub fn area() -> impl Strategy<Value = Area> {
                 1 if name < 2 => Area::new(
                     AREA_NAMES[name],
                     AreaKind::Blender(Blender::new(later_names.collect())),
+                ),
+                2 => Area::new(
+                    AREA_NAMES[name],
+                    AreaKind::Host(HostArea::new(stripes).expect(VALID)),
                 ),
                 _ => Area::spawner(AREA_NAMES[name]),
             };
@@ -108,6 +112,11 @@ pub fn gradient() -> impl Strategy<Value = Gradient> {
         ]
         .prop_map(|gradient| gradient.expect(VALID))
     })
+}
+
+fn stripes(point: &Point<'_>) -> Verdict {
+    let verdicts = [Verdict::Leave, Verdict::Block, Verdict::Spawn, Verdict::Plant(1)];
+    verdicts[point.position.x.abs() as usize % verdicts.len()]
 }
 
 fn filter() -> impl Strategy<Value = Filter> {

@@ -1,7 +1,8 @@
 use crate::error::{Error, between};
-use crate::{Descriptor, Filter, Mesh, Modifier, Range, Selector, Shape, Stage};
+use crate::{Descriptor, Filter, HostArea, Mesh, Modifier, Range, Selector, Shape, Stage};
 
 const HIGHEST_PRIORITY: u32 = 10_000;
+const DEFAULT_SPAWNER: Spawner = Spawner { filter_stage: Stage::Pre, allow_empty: true };
 
 /// A rule that claims points of the ground.
 ///
@@ -44,6 +45,9 @@ pub enum AreaKind {
     MeshBlocker(MeshBlocker),
     /// Offers it to other areas.
     Blender(Blender),
+    /// Asks the host's code, once the point has passed the filters that run before modifiers and
+    /// allow no overrides.
+    Host(HostArea),
 }
 
 /// The options of an area that plants.
@@ -111,9 +115,20 @@ impl Area {
     }
 }
 
+impl AreaKind {
+    /// How it plants, if it may.
+    pub(crate) fn spawner(&self) -> Option<&Spawner> {
+        match self {
+            Self::Spawner(spawner) => Some(spawner),
+            Self::Host(_) => Some(&DEFAULT_SPAWNER),
+            _ => None,
+        }
+    }
+}
+
 impl Default for Spawner {
     fn default() -> Self {
-        Self { filter_stage: Stage::Pre, allow_empty: true }
+        DEFAULT_SPAWNER
     }
 }
 

@@ -77,6 +77,7 @@ impl Coordinator {
         let has_moved = self.camera_sector() != self.schedule.center();
         if self.time_to_pickup(now).is_some_and(|wait| wait.is_zero() || is_urgent || has_moved) {
             self.last_pickup = Some(now);
+            self.schedule.retry_failed();
             self.take_requests();
         }
         // Read again: a waiter that was just taken must get the camera that was set before it.
@@ -165,6 +166,7 @@ impl Coordinator {
             }
             Request::RefreshAll => self.schedule.resample(Aabb::EVERYWHERE),
             Request::SurfaceChanged(bounds) => self.schedule.resample(bounds),
+            Request::SourceChanged(bounds) => self.schedule.ask_host_again(bounds),
             Request::ClearAll => self.schedule.clear(),
             Request::Settle(waiter) => self.waiters.push(waiter),
         }

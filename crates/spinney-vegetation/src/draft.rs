@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use glam::{DQuat, DVec3, Vec3};
 
-use crate::filter::Spot;
 use crate::ground::{PointKey, Samples};
+use crate::host::Point;
 use crate::plan::Plan;
 use crate::spacing::Obstacles;
 use crate::tag::{StoredTags, TagStore};
@@ -111,7 +111,7 @@ impl Draft {
         free.retain(|&point| {
             let sample = &samples.points[point as usize];
             let tags = samples.tags.get(sample.tags);
-            let spot = Spot { position: samples.position(sample), normal: sample.normal, tags };
+            let spot = Point { position: samples.position(sample), normal: sample.normal, tags };
             let claim = turn.claim(&plan.ground, spot, &mut choices, |descriptor, candidate| {
                 obstacles.conflict(descriptor, candidate.position, candidate.scale)
             });

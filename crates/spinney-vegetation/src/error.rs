@@ -26,7 +26,8 @@ pub enum Error {
         /// What is wrong with it.
         problem: String,
     },
-    /// A host's code panicked during a fill. The sector keeps what it held.
+    /// A host's code panicked during a fill. The sector keeps what it held, and is tried again
+    /// with the next request or move of the view.
     #[error("filling sector {sector} panicked: {message}")]
     #[non_exhaustive]
     Panicked {

@@ -1,6 +1,7 @@
-use glam::DVec3;
+use std::sync::Arc;
 
 use crate::ground::Ground;
+use crate::host::{FilterSource, Hosted, Point};
 use crate::math::slope_degrees;
 use crate::spacing::Spacing;
 use crate::{Error, Gradient, Overrides, Radius, Range, Shape, Tag, tag};
@@ -23,6 +24,7 @@ enum Test {
     Mask { include: TagRule, exclude: TagRule },
     Depth(Vec<Tag>, Range),
     Distance(Radius),
+    Host(&'static str, Hosted<dyn FilterSource>),
 }
 
 /// When a filter runs.
@@ -43,55 +45,54 @@ pub struct TagRule {
     weights: Range,
 }
 
-/// What a filter sees of a point.
-#[derive(Clone, Copy)]
-pub(crate) struct Spot<'a> {
-    pub(crate) position: DVec3,
-    pub(crate) normal: DVec3,
-    pub(crate) tags: &'a [(Tag, f64)],
-}
-
 impl Filter {
+    /// A host's own filter, which a [`Census`](crate::Census) calls `kind`. Fails if its reach is
+    /// negative or not finite.
+    pub fn new(kind: &'static str, source: impl FilterSource + 'static) -> Result<Self, Error> {
+        let rule = Hosted::<dyn FilterSource>::new(source.reach_meters(), Arc::new(source))?;
+        Ok(Self::of(Test::Host(kind, rule)))
+    }
+
     /// Passes points whose Y is in range.
     pub fn altitude(heights: Range) -> Self {
-        Self::new(Test::Altitude(heights))
+        Self::of(Test::Altitude(heights))
     }
 
     /// Passes points between the lowest and highest Y of the shape. No override replaces that.
     pub fn altitude_of(shape: &Shape) -> Self {
-        Self::new(Test::AltitudeOfShape(shape.heights()))
+        Self::of(Test::AltitudeOfShape(shape.heights()))
     }
 
     /// Passes points whose normal is this many degrees from +Y.
     pub fn slope(degrees: Range) -> Self {
-        Self::new(Test::Slope(degrees))
+        Self::of(Test::Slope(degrees))
     }
 
     /// Passes points where the gradient is in range.
     pub fn distribution(gradient: Gradient, range: Range) -> Self {
-        Self::new(Test::Distribution(gradient, range))
+        Self::of(Test::Distribution(gradient, range))
     }
 
     /// Passes points inside the shape.
     pub fn shape_intersection(shape: Shape) -> Self {
-        Self::new(Test::Inside(shape))
+        Self::of(Test::Inside(shape))
     }
 
     /// Passes points that do not match `exclude`, and match `include` unless it has no tags.
     pub fn surface_mask(include: TagRule, exclude: TagRule) -> Self {
-        Self::new(Test::Mask { include, exclude })
+        Self::of(Test::Mask { include, exclude })
     }
 
     /// Passes points whose height above a surface with one of the tags is in range.
     pub fn surface_depth(tags: Vec<Tag>, heights: Range) -> Self {
-        Self::new(Test::Depth(tags, heights))
+        Self::of(Test::Depth(tags, heights))
     }
 
     /// Refuses a candidate that comes within the sum of the two scaled radii of any area's
     /// instance, on all three axes. It always runs last.
     pub fn distance_between(radius: Radius) -> Result<Self, Error> {
         radius.validate()?;
-        Ok(Self::new(Test::Distance(radius)))
+        Ok(Self::of(Test::Distance(radius)))
     }
 
     /// Runs at this stage, whatever the spawner's default.
@@ -113,6 +114,7 @@ impl Filter {
             Test::Mask { .. } => "surface_mask",
             Test::Depth(..) => "surface_depth",
             Test::Distance(_) => "distance_between",
+            Test::Host(kind, _) => kind,
         }
     }
 
@@ -121,14 +123,18 @@ impl Filter {
         Some(Spacing { radius, allows_overrides: self.allows_overrides })
     }
 
-    pub(crate) fn gradient(&self) -> Option<&Gradient> {
-        let Test::Distribution(gradient, _) = &self.test else { return None };
-        Some(gradient)
+    /// How far from a point, in X or Z, the filter may look.
+    pub(crate) fn reach(&self, ground: &Ground) -> f64 {
+        match &self.test {
+            Test::Distribution(gradient, _) => gradient.reach(ground),
+            Test::Host(_, rule) => rule.reach,
+            _ => 0.0,
+        }
     }
 
-    pub(crate) fn passes(&self, ground: &Ground, spot: Spot<'_>, own: Option<&Overrides>) -> bool {
+    pub(crate) fn passes(&self, ground: &Ground, spot: Point<'_>, own: Option<&Overrides>) -> bool {
         let own = own.filter(|_| self.allows_overrides);
-        let Spot { position, normal, tags } = spot;
+        let Point { position, normal, tags } = spot;
         match &self.test {
             Test::Altitude(heights) => {
                 own.and_then(|own| own.altitude).unwrap_or(*heights).holds(position.y)
@@ -156,10 +162,11 @@ impl Filter {
             }
             // Needs the other instances, so the draft runs it.
             Test::Distance(_) => true,
+            Test::Host(_, rule) => rule.source.passes(&spot),
         }
     }
 
-    fn new(test: Test) -> Self {
+    fn of(test: Test) -> Self {
         Self { test, stage: None, allows_overrides: false }
     }
 }

@@ -4,6 +4,7 @@ use glam::DVec3;
 
 use crate::error::{Error, between, finite, non_negative, positive, require};
 use crate::ground::Ground;
+use crate::host::{GradientSource, Hosted};
 use crate::math::{EPSILON, floor, ratio, slope_degrees};
 use crate::{Range, Raster, Sampling, Shape, Tag, Wrap, tag};
 
@@ -19,6 +20,7 @@ pub struct Gradient {
 
 #[derive(Debug)]
 enum Kind {
+    Host(Hosted<dyn GradientSource>),
     Constant(f64),
     Random { seed: u64 },
     Perlin { seed: u64, frequency: f64, amplitudes: Vec<f64>, total: f64 },
@@ -95,6 +97,12 @@ pub enum MixOp {
 }
 
 impl Gradient {
+    /// A host's own gradient. Fails if its reach is negative or not finite.
+    pub fn new(source: impl GradientSource + 'static) -> Result<Self, Error> {
+        let rule = Hosted::<dyn GradientSource>::new(source.reach_meters(), Arc::new(source))?;
+        Ok(Self::leaf(Kind::Host(rule)))
+    }
+
     /// The same value everywhere, clamped to 0..1. NaN counts as 0.
     pub fn constant(value: f64) -> Self {
         Self::leaf(Kind::Constant(value))
@@ -200,12 +208,17 @@ impl Gradient {
         matches!(*self.kind, Kind::SurfaceMask(_)) || self.kind.inputs().any(Self::reads_tags)
     }
 
+    pub(crate) fn reads_host(&self) -> bool {
+        matches!(*self.kind, Kind::Host(_)) || self.kind.inputs().any(Self::reads_host)
+    }
+
     /// How far from a point, in X or Z, the gradient may look at the ground.
     pub(crate) fn reach(&self, ground: &Ground) -> f64 {
         let own = match *self.kind {
             Kind::Dither { points_per_meter, .. } => {
                 1.0 / points_per_meter.unwrap_or(ground.points_per_meter)
             }
+            Kind::Host(ref rule) => rule.reach,
             _ => 0.0,
         };
         own + self.kind.inputs().map(|input| input.reach(ground)).fold(0.0, f64::max)
@@ -218,6 +231,7 @@ impl Gradient {
 
     fn unclamped(&self, ground: &Ground, at: DVec3) -> f64 {
         match &*self.kind {
+            Kind::Host(rule) => rule.source.value(at),
             Kind::Constant(value) => *value,
             Kind::Random { seed } => ground.seed.and(*seed).and(0).random_at(at),
             Kind::Perlin { seed, frequency, amplitudes, total } => {

@@ -9,7 +9,6 @@ use crossbeam::queue::SegQueue;
 use glam::DVec3;
 
 use crate::coordinator::Waiter;
-use crate::error::require;
 use crate::settings::check_camera;
 use crate::snapshot::Snapshot;
 use crate::table::Table;
@@ -47,6 +46,7 @@ pub(crate) enum Request {
     ClearAll,
     Settings(Settings),
     SurfaceChanged(Aabb),
+    SourceChanged(Aabb),
     Settle(Arc<Waiter>),
 }
 
@@ -108,12 +108,18 @@ impl Handle {
     /// Samples the ground again where a host's surface was and where it now is. Fails for a box
     /// that is inverted or has a NaN.
     pub fn surface_changed(&self, old: Aabb, new: Aabb) -> Result<(), Error> {
-        for bounds in [old, new] {
-            let found = format_args!("from {} to {}", bounds.min, bounds.max);
-            require(!bounds.is_empty(), "bounds", "a box, lowest corner first", found)?;
-        }
+        old.validate()?;
+        new.validate()?;
         self.send(Request::SurfaceChanged(old));
         self.send(Request::SurfaceChanged(new));
+        Ok(())
+    }
+
+    /// Refills what may depend on a box in which the data of a host's gradient, filter or area has
+    /// changed. Their reach is added here. Fails for a box that is inverted or has a NaN.
+    pub fn source_changed(&self, bounds: Aabb) -> Result<(), Error> {
+        bounds.validate()?;
+        self.send(Request::SourceChanged(bounds));
         Ok(())
     }
 

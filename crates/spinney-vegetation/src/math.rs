@@ -91,6 +91,11 @@ impl Aabb {
         self.min.cmple(point).all() && point.cmple(self.max).all()
     }
 
+    pub(crate) fn validate(self) -> Result<(), Error> {
+        let found = format_args!("from {} to {}", self.min, self.max);
+        require(!self.is_empty(), "bounds", "a box, lowest corner first", found)
+    }
+
     /// The range of heights that a finite box spans.
     pub(crate) fn heights(self) -> Range {
         Range { low: self.min.y, high: self.max.y }

@@ -1,9 +1,9 @@
 use glam::DVec3;
 
 use crate::error::{Error, between, non_negative};
-use crate::filter::Spot;
 use crate::ground::Ground;
 use crate::hash::Hash;
+use crate::host::Point;
 use crate::tag::{self, Weights};
 use crate::{Descriptor, Gradient, Range, Tag};
 
@@ -41,7 +41,7 @@ pub enum Snap {
 
 /// An instance in the making.
 pub(crate) struct Candidate<'a> {
-    start: Spot<'a>,
+    start: Point<'a>,
     pub(crate) position: DVec3,
     pub(crate) normal: DVec3,
     snapped_tags: Option<Weights>,
@@ -213,8 +213,8 @@ impl Factor {
 }
 
 impl<'a> Candidate<'a> {
-    pub(crate) fn new(start: Spot<'a>) -> Self {
-        let Spot { position, normal, .. } = start;
+    pub(crate) fn new(start: Point<'a>) -> Self {
+        let Point { position, normal, .. } = start;
         Self {
             start,
             position,
@@ -226,13 +226,13 @@ impl<'a> Candidate<'a> {
         }
     }
 
-    pub(crate) fn spot(&self) -> Spot<'_> {
+    pub(crate) fn spot(&self) -> Point<'_> {
         let tags = self.snapped_tags.as_deref().unwrap_or(self.start.tags);
-        Spot { position: self.position, normal: self.normal, tags }
+        Point { position: self.position, normal: self.normal, tags }
     }
 
     fn snap(&mut self, ground: &Ground, wanted: &[Tag]) {
-        let Spot { position, tags: own, .. } = self.spot();
+        let Point { position, tags: own, .. } = self.spot();
         let takes_any = wanted.is_empty() && own.is_empty();
         let mut column = ground.column(position.x, position.z);
         let gap = |height: f64| (height - position.y).abs();

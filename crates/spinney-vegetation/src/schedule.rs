@@ -33,7 +33,7 @@ struct Sector {
     is_running: bool,
     samples: Option<Arc<Samples>>,
     draft: Option<Arc<Draft>>,
-    /// Its job, or one that it needs, panicked. Nothing is tried again until it is dirtied.
+    /// Its job, or one that it needs, panicked. It rests until requests come or the view moves.
     has_failed: bool,
     is_published: bool,
 }
@@ -105,10 +105,25 @@ impl Schedule {
         self.soil(bounds.grown(self.plan.ground_reach()), Dirt::Resample, self.plan.rings);
     }
 
+    /// Samples hold a host's answers only if a surface modifier paints with its gradient.
+    pub(crate) fn ask_host_again(&mut self, bounds: Aabb) {
+        let paints = self.plan.ground.modifiers.iter().any(|modifier| modifier.weight.reads_host());
+        let dirt = if paints { Dirt::Resample } else { Dirt::Refill };
+        self.soil(bounds.grown(self.plan.ground_reach()), dirt, self.plan.rings);
+    }
+
+    /// Gives the sectors whose job panicked another try, so that a passing fault leaves no hole.
+    pub(crate) fn retry_failed(&mut self) {
+        for state in self.sectors.values_mut().filter(|state| state.has_failed) {
+            (state.has_failed, self.cursor) = (false, 0);
+        }
+    }
+
     pub(crate) fn look_from(&mut self, center: SectorId) {
         if self.center.replace(center) == Some(center) {
             return;
         }
+        self.retry_failed();
         let view = self.plan.settings.view(center);
         let nearest_first = |&sector: &SectorId| (sector.distance_squared(center), sector);
         (self.view, self.cursor) = (view.sectors().collect(), 0);

@@ -50,16 +50,19 @@ impl Stream {
 
     /// Delivers one batch of events, then more until the budget is spent. A sector's destructions
     /// come before its creations. Returns whether the host now holds all that was published.
+    ///
+    /// If `deliver` panics, its event counts as not delivered, and the stream stays usable.
     pub fn drain(&mut self, budget: Duration, mut deliver: impl FnMut(Event)) -> bool {
         let start = Instant::now();
         self.catch_up();
         loop {
             for _ in 0..self.batch_size {
                 let Some(event) = self.next_event() else { return true };
-                deliver(event);
+                deliver(event.clone());
+                self.events.pop_front();
             }
             if start.elapsed() >= budget {
-                return false;
+                return self.next_event().is_none();
             }
         }
     }
@@ -97,12 +100,12 @@ impl Stream {
         }
     }
 
-    fn next_event(&mut self) -> Option<Event> {
+    fn next_event(&mut self) -> Option<&Event> {
         while self.events.is_empty() {
             let sector = self.changed.pop()?;
             self.compare(sector);
         }
-        self.events.pop_front()
+        self.events.front()
     }
 
     /// Replaces `events`, which must be empty or the same sector's.

@@ -3,24 +3,31 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use crate::filter::Spot;
 use crate::ground::Ground;
 use crate::hash::Hash;
+use crate::host::Point;
 use crate::math::EPSILON;
 use crate::modifier::{BoundModifier, Candidate, Factor};
 use crate::spacing::Spacing;
-use crate::{Aabb, Area, AreaKind, Descriptor, Filter, Gradient, Refusal, Shape, Sort, Stage};
+use crate::{Aabb, Area, AreaKind, Descriptor, Filter, Refusal, Shape, Sort, Stage, Verdict};
 
 const SELECTOR_SLOT: u64 = 9;
 
 /// A place in a turn's `refusals`, so that counting a refused point is one increment.
 pub(crate) type Reason = usize;
 
-const COMMON_REFUSALS: [Refusal; 4] =
-    [Refusal::NoDescriptor, Refusal::NotUnderMesh, Refusal::Overflow, Refusal::Declined];
+const COMMON_REFUSALS: [Refusal; 5] = [
+    Refusal::NoDescriptor,
+    Refusal::NotUnderMesh,
+    Refusal::Overflow,
+    Refusal::Declined,
+    Refusal::OutsideShape { blender: None },
+];
 const NO_DESCRIPTOR: Reason = 0;
 const NOT_UNDER_MESH: Reason = 1;
 const OVERFLOW: Reason = 2;
+const DECLINED: Reason = 3;
+const OUTSIDE_BOUNDS: Reason = 4;
 
 /// A turn's place in the world. It does not change when other areas come and go, so drafts made
 /// under different plans can be compared.
@@ -96,6 +103,9 @@ impl Turn {
             turn.bounds =
                 turn.bounds.intersection(blocker.mesh.bounds().grown(0.1 + 2.0 * EPSILON));
         }
+        if let AreaKind::Host(host) = &turn.area().kind {
+            turn.bounds = turn.bounds.intersection(host.bounds);
+        }
         for descriptor in &turn.descriptors {
             let modifiers = || turn.modifiers.iter().map(|bound| &bound.modifier);
             let offset = modifiers().map(|modifier| modifier.largest_offset(descriptor)).sum();
@@ -115,11 +125,10 @@ impl Turn {
         let filters = self.point_filters.iter().chain(&self.pre_filters).chain(&self.post_filters);
         let factors = (self.modifiers.iter().flat_map(|bound| &bound.factors))
             .chain(self.selectors.iter().map(|(_, factor)| factor));
-        let gradients = filters
-            .filter_map(|(filter, _)| filter.gradient())
-            .chain(factors.filter_map(Factor::gradient));
-        let reach = |gradient: &Gradient| gradient.reach(ground);
-        self.largest_offset + gradients.map(reach).fold(0.0, f64::max)
+        let gradients = factors.filter_map(Factor::gradient).map(|gradient| gradient.reach(ground));
+        let own = if let AreaKind::Host(host) = &self.area().kind { host.rule.reach } else { 0.0 };
+        let reaches = filters.map(|(filter, _)| filter.reach(ground)).chain(gradients);
+        self.largest_offset + reaches.fold(own, f64::max)
     }
 
     /// Decides one point. `choices` is scratch space, and `crowded` finds the first of `spacings`
@@ -127,7 +136,7 @@ impl Turn {
     pub(crate) fn claim<'a>(
         &self,
         ground: &Ground,
-        spot: Spot<'a>,
+        spot: Point<'a>,
         choices: &mut Vec<usize>,
         crowded: impl Fn(&Descriptor, &Candidate<'_>) -> Option<usize>,
     ) -> Claim<'a> {
@@ -136,18 +145,32 @@ impl Turn {
         if let Err(reason) = admitted {
             return Claim::Free(reason);
         }
-        let spawner = match &self.area().kind {
-            AreaKind::Spawner(spawner) => spawner,
+        let kind = &self.area().kind;
+        let verdict = match kind {
+            AreaKind::Spawner(_) => Verdict::Spawn,
             AreaKind::MeshBlocker(blocker) if !blocker.covers(spot.position) => {
                 return Claim::Free(NOT_UNDER_MESH);
             }
-            _ => return Claim::Bare,
+            AreaKind::Host(host) if !host.bounds.contains(spot.position) => {
+                return Claim::Free(OUTSIDE_BOUNDS);
+            }
+            AreaKind::Host(host) => host.rule.source.claim(&spot, &self.descriptors),
+            _ => Verdict::Block,
         };
-        self.select(ground, spot, choices);
+        match verdict {
+            Verdict::Leave => return Claim::Free(DECLINED),
+            Verdict::Block => return Claim::Bare,
+            Verdict::Spawn => self.select(ground, spot, choices),
+            Verdict::Plant(index) => {
+                choices.clear();
+                choices.extend((index < self.descriptors.len()).then_some(index));
+            }
+        }
+        let allows_empty = kind.spawner().is_some_and(|spawner| spawner.allow_empty);
         let mut first_failure = None;
         for &index in choices.iter() {
             let descriptor = &self.descriptors[index];
-            if descriptor.asset.is_empty() && !spawner.allow_empty {
+            if descriptor.asset.is_empty() && !allows_empty {
                 continue;
             }
             let reason = match self.try_descriptor(ground, spot, descriptor) {
@@ -166,7 +189,7 @@ impl Turn {
         Claim::Free(first_failure.unwrap_or(NO_DESCRIPTOR))
     }
 
-    fn select(&self, ground: &Ground, spot: Spot<'_>, choices: &mut Vec<usize>) {
+    fn select(&self, ground: &Ground, spot: Point<'_>, choices: &mut Vec<usize>) {
         let weight = |index: &usize| self.descriptors[*index].weight;
         choices.clear();
         choices.extend(0..self.descriptors.len());
@@ -188,10 +211,10 @@ impl Turn {
     fn try_descriptor<'a>(
         &self,
         ground: &Ground,
-        spot: Spot<'a>,
+        spot: Point<'a>,
         descriptor: &Descriptor,
     ) -> Result<Candidate<'a>, Reason> {
-        let check = |filters: &[(Filter, Reason)], spot: Spot<'_>| {
+        let check = |filters: &[(Filter, Reason)], spot: Point<'_>| {
             pass_all(filters, |filter| filter.passes(ground, spot, Some(&descriptor.overrides)))
         };
         check(&self.pre_filters, spot)?;
@@ -222,7 +245,7 @@ impl Turn {
             let (blender, kind) = (blender.clone(), filter.kind());
             self.refusals.push(Refusal::Filter { blender, number, kind });
         }
-        let AreaKind::Spawner(spawner) = &self.area().kind else {
+        let Some(spawner) = self.area().kind.spawner() else {
             self.point_filters.extend(filters);
             return;
         };

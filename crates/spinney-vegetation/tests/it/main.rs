@@ -1,8 +1,12 @@
 //! The vegetation system through its public interface.
 
+mod census;
+mod host;
 mod properties;
 mod queries;
 mod requests;
+mod settings;
+mod stream;
 mod threads;
 
 use glam::{DQuat, DVec2, DVec3};

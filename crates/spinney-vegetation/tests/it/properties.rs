@@ -86,20 +86,51 @@ proptest! {
     fn threads_settle_after_any_edits_to_what_a_fresh_stepper_plants(
         mut world in world(),
         edits in edits(),
-        workers in prop::sample::select(&[0, 1, 2, 8][..]),
     ) {
         world.settings.thread_processing_interval = Duration::ZERO;
-        let system = System::start_with_workers(world.clone(), workers).unwrap();
-        let mut camera = DVec3::ZERO;
-        system.set_camera(camera).unwrap();
-        for (edit, pause) in edits {
-            if pause % 2 == 0 {
-                system.settle().unwrap();
+        for workers in [0, 1, 2, 8] {
+            let (mut world, mut camera) = (world.clone(), DVec3::ZERO);
+            let system = System::start_with_workers(world.clone(), workers).unwrap();
+            system.set_camera(camera).unwrap();
+            for (edit, pause) in edits.clone() {
+                if pause % 2 == 0 {
+                    system.settle().unwrap();
+                }
+                apply(edit, &system, &mut world, &mut camera);
             }
-            apply(edit, &system, &mut world, &mut camera);
+            system.settle().unwrap();
+            let fresh = settled(world, camera);
+            prop_assert_eq!(planting(&system), planting(&fresh));
+            prop_assert_eq!(system.census(Aabb::EVERYWHERE), fresh.census(Aabb::EVERYWHERE));
         }
-        system.settle().unwrap();
-        prop_assert_eq!(planting(&system), planting(&settled(world, camera)));
+    }
+
+    #[test]
+    fn no_point_is_claimed_twice(mut world in world()) {
+        // Unmoved instances stand on their points.
+        world.areas.iter_mut().for_each(|area| area.modifiers.clear());
+        let stepper = settled(world, DVec3::ZERO);
+        let all = planting(&stepper);
+        let points = BTreeSet::from_iter(all.iter().map(|one| one.2.to_array().map(f64::to_bits)));
+        prop_assert_eq!(points.len(), all.len());
+        let census = stepper.census(Aabb::EVERYWHERE);
+        prop_assert!(census.areas.iter().map(|area| area.claimed).sum::<u64>() <= census.points);
+    }
+
+    #[test]
+    fn censuses_of_sectors_add_up_and_agree_with_the_queries(world in world()) {
+        let size = f64::from(world.settings.sector_size_in_meters);
+        let stepper = settled(world, DVec3::ZERO);
+        let (mut sum, all) = (Census::default(), planting(&stepper));
+        for index in 0..25 {
+            let corner = DVec3::new(f64::from(2 - index % 5), 0.0, f64::from(2 - index / 5)) * size;
+            sum.add(&stepper.census(Aabb::new(corner, corner)));
+        }
+        prop_assert_eq!(&sum, &stepper.census(Aabb::EVERYWHERE));
+        for area in sum.areas {
+            prop_assert_eq!(area.planted, all.iter().filter(|one| one.0 == area.name).count() as u64);
+            prop_assert_eq!(area.offered, area.claimed + area.refused.iter().map(|one| one.1).sum::<u64>());
+        }
     }
 
     #[test]

@@ -1,4 +1,5 @@
 use std::ops::ControlFlow;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use glam::DVec3;
 use spinney_vegetation::*;
@@ -72,4 +73,21 @@ fn instances_carry_the_tags_of_their_ground() {
     world.surface_modifiers.push(wet.unwrap());
     let all = settled(world, DVec3::ZERO).instances_in_aabb(Aabb::EVERYWHERE);
     assert_eq!(all[77].tags(), [(Tag::new("wet"), 0.5)]);
+}
+
+#[test]
+fn a_panic_in_a_query_callback_harms_nothing() {
+    let mut stepper = settled(flat([spawner("a")]), DVec3::ZERO);
+    let query = || stepper.enumerate_instances_in_aabb(Aabb::EVERYWHERE, |_| panic!("host bug"));
+    assert!(catch_unwind(AssertUnwindSafe(query)).is_err());
+    assert_eq!(count(&stepper), 144);
+    stepper.mute_area("a");
+    assert_eq!((stepper.settle(), count(&stepper)), (Ok(()), 0));
+}
+
+#[test]
+fn queries_visit_by_sector_row_then_column_then_point() {
+    let all = settled(flat([spawner("a")]), DVec3::ZERO).instances_in_aabb(Aabb::EVERYWHERE);
+    let place = |i: &Instance| (i.sector().z, i.sector().x, i.position().z, i.position().x);
+    assert!(all.len() == 144 && all.iter().map(place).is_sorted());
 }

@@ -120,3 +120,56 @@ fn cameras_that_are_not_finite_or_too_far_are_refused() {
     stepper.settle().unwrap();
     assert_eq!(planting(&stepper)[1].2, DVec3::new(-1e9 - 3.0, 0.0, -1e9 - 4.0));
 }
+
+#[test]
+fn a_clear_and_new_settings_skip_the_interval_and_bring_the_queue_along() {
+    let mut stepper = settled(flat([spawner("a")]), DVec3::ZERO);
+    stepper.register_area(pond()).unwrap();
+    stepper.clear_all_areas();
+    assert_eq!((stepper.step(Duration::ZERO), count(&stepper)), (Step::Worked, 0));
+    assert_eq!((run(&mut stepper, 1), count(&stepper)), (Step::Idle, 140));
+    stepper.unregister_area("pond");
+    stepper.set_settings(flat([]).settings).unwrap();
+    assert_eq!((run(&mut stepper, 2), count(&stepper)), (Step::Idle, 144));
+}
+
+#[test]
+fn muting_is_a_flag_that_may_precede_registration_and_outlives_a_clear() {
+    let mut stepper = settled(flat([]), DVec3::ZERO);
+    stepper.mute_area("a");
+    stepper.mute_area("a");
+    stepper.register_area(spawner("a")).unwrap();
+    stepper.clear_all_areas();
+    assert_eq!((stepper.settle(), count(&stepper)), (Ok(()), 0));
+    stepper.unmute_area("a");
+    stepper.unmute_area("nobody");
+    stepper.unregister_area("nobody");
+    assert_eq!((stepper.settle(), count(&stepper)), (Ok(()), 144));
+}
+
+#[test]
+fn a_blender_runs_a_muted_area_and_skips_an_unregistered_one() {
+    let mix = Area::new("mix", AreaKind::Blender(Blender::new(vec!["pond".into(), "a".into()])));
+    let mut stepper = settled(flat([mix, pond(), spawner("a")]), DVec3::ZERO);
+    stepper.mute_area("a");
+    assert_eq!((stepper.settle(), count(&stepper)), (Ok(()), 140));
+    stepper.unregister_area("pond");
+    assert_eq!((stepper.settle(), count(&stepper)), (Ok(()), 144));
+    stepper.unmute_area("a");
+    stepper.mute_area("mix");
+    assert_eq!((stepper.settle(), count(&stepper)), (Ok(()), 0));
+}
+
+#[test]
+fn sectors_out_of_view_go_farthest_first_as_new_ones_come() {
+    let mut stepper = settled(flat([spawner("a")]), DVec3::ZERO);
+    stepper.set_camera(DVec3::X * 400.0).unwrap();
+    let column = |stepper: &Stepper, x: f64| {
+        stepper.instance_count_in_aabb(Aabb::new(DVec3::new(x, 0.0, -4.0), DVec3::new(x, 0.0, 8.0)))
+    };
+    while stepper.step(Duration::ZERO) == Step::Worked {
+        assert_eq!(count(&stepper), 144);
+        assert!([-4.0, 0.0, 4.0].map(|x| column(&stepper, x)).is_sorted());
+    }
+    assert_eq!((column(&stepper, 4.0), column(&stepper, 400.0)), (0, 12));
+}

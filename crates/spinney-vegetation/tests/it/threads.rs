@@ -27,7 +27,7 @@ fn with_trap(workers: usize, trap: impl Fn() + Send + Sync + 'static) -> (System
 
 #[test]
 fn queries_requests_and_drains_return_while_a_fill_is_stalled() {
-    for workers in [0, 2] {
+    for workers in [0, 1, 2, 8] {
         let gate = Arc::new(Barrier::new(2));
         let inside = Arc::clone(&gate);
         let (system, armed) = with_trap(workers, move || {
@@ -39,6 +39,7 @@ fn queries_requests_and_drains_return_while_a_fill_is_stalled() {
         gate.wait();
         let (mut events, stalled_count) = (0, count(&system));
         system.stream().drain(Duration::MAX, |_| events += 1);
+        assert_eq!(system.census(Aabb::EVERYWHERE).points, 144);
         system.mute_area("a");
         gate.wait();
         system.settle().unwrap();
@@ -48,7 +49,7 @@ fn queries_requests_and_drains_return_while_a_fill_is_stalled() {
 
 #[test]
 fn a_panic_in_a_surface_is_reported_once_and_loses_no_sector() {
-    for workers in [0, 2] {
+    for workers in [0, 1, 2, 8] {
         let (system, armed) = with_trap(workers, || panic!("terrain is gone"));
         let before = ids(&system);
         armed.store(true, SeqCst);
@@ -66,4 +67,32 @@ fn a_handle_still_answers_after_the_threads_have_stopped() {
     let handle = Handle::clone(&system);
     drop(system);
     assert_eq!((count(&handle), Arc::strong_count(&armed)), (144, 1));
+}
+
+/// A thread that spins or polls never shows the kernel one unbroken sleep.
+#[test]
+#[cfg(target_os = "linux")]
+fn an_idle_thread_sleeps_and_queries_do_not_wake_it() {
+    let (sender, receiver) = std::sync::mpsc::channel();
+    let (system, armed) = with_trap(0, move || {
+        sender.send(std::fs::canonicalize("/proc/thread-self/status").unwrap()).unwrap();
+    });
+    armed.store(true, SeqCst);
+    system.refresh_all_areas();
+    system.settle().unwrap();
+    let path = receiver.recv().unwrap();
+    let activity = || {
+        let status = std::fs::read_to_string(&path).unwrap();
+        let wanted = |line: &&str| line.starts_with("State") || line.contains("ctxt_switches");
+        status.lines().filter(wanted).collect::<String>()
+    };
+    let sleeps_through_queries = |_| {
+        std::thread::yield_now();
+        let before = activity();
+        for _ in 0..20 {
+            assert!(system.stream().drain(Duration::MAX, drop) && count(&system) == 144);
+        }
+        before.contains("sleeping") && activity() == before
+    };
+    assert!((0..5000).any(sleeps_through_queries));
 }
