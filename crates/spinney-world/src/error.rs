@@ -15,16 +15,16 @@ pub struct Error {
     pub place: Option<Place>,
     /// What is wrong there.
     pub kind: ErrorKind,
-    excerpt: Option<Box<str>>,
+    excerpt: Option<Box<[String; 2]>>,
 }
 
 /// A place in a text, counted from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Place {
     /// The line.
-    pub line: usize,
+    pub line: u32,
     /// The character within the line.
-    pub column: usize,
+    pub column: u32,
 }
 
 /// What is wrong with a world file.
@@ -87,14 +87,18 @@ impl fmt::Display for Error {
         let place = self.place.map(|place| format!(":{place}")).unwrap_or_default();
         let cause = self.kind.to_string().lines().collect::<Vec<_>>().join("; ");
         f.write_str(&harmless(&format!("{}{place}: {cause}", self.path.display())))?;
-        self.excerpt.iter().try_for_each(|excerpt| write!(f, "\n{excerpt}"))
+        self.excerpt
+            .iter()
+            .flat_map(|lines| lines.iter())
+            .try_for_each(|line| write!(f, "\n{line}"))
     }
 }
 
 impl Place {
     fn after(text: &str) -> Self {
         let last_line = text.rsplit('\n').next().unwrap_or("");
-        Self { line: text.matches('\n').count() + 1, column: last_line.chars().count() + 1 }
+        let next = |count: usize| u32::try_from(count + 1).unwrap_or(u32::MAX);
+        Self { line: next(text.matches('\n').count()), column: next(last_line.chars().count()) }
     }
 }
 
@@ -133,7 +137,7 @@ impl Fault {
 
     pub(crate) fn locate(self, path: &Path, text: &str) -> Error {
         let place = Place::after(&text[..text.floor_char_boundary(self.offset)]);
-        let excerpt = excerpt(text, place).map(String::into_boxed_str);
+        let excerpt = excerpt(text, place).map(Box::new);
         Error { path: path.to_owned(), place: Some(place), kind: *self.kind, excerpt }
     }
 }

@@ -6,14 +6,14 @@ use crate::Place;
 const WIDTH: usize = 100;
 const CUT: &str = "...";
 
-/// Two lines, without a final line break. `None` if the line is blank.
-pub(crate) fn excerpt(text: &str, place: Place) -> Option<String> {
-    let line = text.split('\n').nth(place.line - 1)?;
+/// The line and the mark. `None` if the line is blank.
+pub(crate) fn excerpt(text: &str, place: Place) -> Option<[String; 2]> {
+    let line = text.split('\n').nth(place.line as usize - 1)?;
     let line: Vec<char> = line.strip_suffix('\r').unwrap_or(line).chars().collect();
     if line.iter().all(|&letter| letter == ' ' || letter == '\t') {
         return None;
     }
-    let at = (place.column - 1).min(line.len());
+    let at = (place.column as usize - 1).min(line.len());
     let start = at.saturating_sub(WIDTH / 2).min(line.len().saturating_sub(WIDTH));
     let end = (start + WIDTH).min(line.len());
     let cut_if = |is_cut: bool| if is_cut { CUT } else { "" };
@@ -23,7 +23,7 @@ pub(crate) fn excerpt(text: &str, place: Place) -> Option<String> {
     let after = format!("{}{}", shown(&line[at..end]), cut_if(end < line.len()));
     let number = place.line.to_string();
     let (margin, indent) = (number.len(), unicode_width::UnicodeWidthStr::width(&*before));
-    Some(format!(" {number} | {before}{after}\n {:margin$} | {:indent$}^", "", ""))
+    Some([format!(" {number} | {before}{after}"), format!(" {:margin$} | {:indent$}^", "", "")])
 }
 
 /// Replaces what would steer a terminal, break the line or reverse its direction.

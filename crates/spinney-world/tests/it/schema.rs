@@ -19,7 +19,7 @@ struct Walk<'a> {
 }
 
 #[test]
-fn the_schema_has_the_readers_keys_kinds_choices_and_defaults() {
+fn the_schema_has_the_readers_keys_kinds_choices_limits_and_defaults() {
     let folder = tempfile::tempdir().unwrap();
     write_png(&folder.path().join("hills.png"), png::BitDepth::Sixteen, &[0; 8]);
     let root = &spinney_world::schema();
@@ -46,8 +46,20 @@ impl Walk<'_> {
         if schema["enum"][0].is_string() {
             self.check_known(around(json!("?")), items(&schema["enum"]).filter_map(Value::as_str));
         }
+        // An editor must not underline what the reader takes.
+        for (bound, step) in [("minimum", -1.0), ("maximum", 1.0), ("exclusiveMinimum", 0.0)] {
+            if let Some(limit) = schema[bound].as_f64() {
+                let past = match schema["type"] == "integer" {
+                    true => json!((limit + step) as i64),
+                    false => json!(limit + step / 1000.0),
+                };
+                let world = around(past);
+                assert!(self.read(&world).is_err(), "{world}");
+            }
+        }
         if schema["items"].is_object() {
-            self.visit(&schema["items"], &|item| around(json!([item])));
+            let length = schema["minItems"].as_u64().unwrap_or(1) as usize;
+            self.visit(&schema["items"], &|item| around(vec![item; length].into()));
         }
         if schema["additionalProperties"].is_object() {
             self.visit(&schema["additionalProperties"], &|it| around(json!({ "a": it })));
