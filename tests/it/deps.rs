@@ -71,6 +71,20 @@ fn a_quote_in_a_name_stays_text_in_graphviz() {
 }
 
 #[test]
+fn a_project_with_scripts_is_never_built_without_them() {
+    let scratch = two_props();
+    scratch.write("spinney.toml", "content = 'content'\nscripts = 'tools/lods.py'\n");
+    for command in [&["build"][..], &["deps"], &["explain", GATE]] {
+        let run = scratch.run(command);
+        assert!(
+            run.status == 1 && run.stderr.contains("lods.py: this program cannot run Python"),
+            "{run:?}"
+        );
+    }
+    assert!(!scratch.path("out").exists());
+}
+
+#[test]
 fn a_file_that_is_no_source_points_to_reverse() {
     let run = two_props().run(&["deps", "materials/brick/red_brick.png"]);
     assert!(run.status == 1 && run.stderr.contains("--reverse"), "{}", run.stderr);

@@ -3,6 +3,7 @@
 use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::num::NonZeroUsize;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use rayon::prelude::*;
 use spinney_deps::{FileHashes, Fingerprint, Input, Store};
@@ -40,12 +41,20 @@ pub struct Build<'a> {
     force: bool,
     jobs: Option<NonZeroUsize>,
     progress: &'a (dyn Fn(Progress<'_>) + Sync),
+    must_stop: Option<&'a AtomicBool>,
 }
 
 impl<'a> Build<'a> {
     /// A build of what is stale, on every core.
     pub fn new(project: &'a Project) -> Self {
-        Self { project, builders: Vec::new(), force: false, jobs: None, progress: &|_| {} }
+        Self {
+            project,
+            builders: Vec::new(),
+            force: false,
+            jobs: None,
+            progress: &|_| {},
+            must_stop: None,
+        }
     }
 
     /// Adds a scene builder after the others.
@@ -69,6 +78,11 @@ impl<'a> Build<'a> {
         Self { progress, ..self }
     }
 
+    /// Starts no further source once `flag` is set. What was built by then stays built.
+    pub fn stop_when(self, flag: &'a AtomicBool) -> Self {
+        Self { must_stop: Some(flag), ..self }
+    }
+
     /// Brings the output folder up to date, after any other build of that folder has ended.
     ///
     /// # Errors
@@ -76,6 +90,7 @@ impl<'a> Build<'a> {
     /// If the content or output folder cannot be used. A source's errors are in the report.
     pub fn run(&self) -> Result<Report, Error> {
         let Project { content, out, .. } = self.project;
+        self.check_scripts()?;
         folders::check(self.project)?;
         let unusable = |it: spinney_deps::Error| Error::new(it.path, ErrorKind::Output(it.kind));
         let store = Store::open_announcing(out, &|| (self.progress)(Progress::Waiting))
@@ -108,12 +123,15 @@ impl<'a> Build<'a> {
             .map_err(|it| Error::new(content, ErrorKind::Threads(it.to_string())))?;
         (self.progress)(Progress::Found(sources.len()));
         let update = |source: &AssetPath| {
+            if self.must_stop.is_some_and(|flag| flag.load(Ordering::Relaxed)) {
+                return Err(Error::new(out, ErrorKind::Stopped));
+            }
             let outcome = run.update(source, self.force);
             (self.progress)(Progress::Finished(source.as_str()));
-            outcome
+            Ok(outcome)
         };
-        let mut outcomes: Vec<_> =
-            threads.install(|| sources.par_iter().with_max_len(1).map(update).collect());
+        let mut outcomes: Vec<_> = threads
+            .install(|| sources.par_iter().with_max_len(1).map(update).collect::<Result<_, _>>())?;
 
         let mut was_busy = outcomes.iter().any(|it| it.status != Status::Fresh);
         for _ in 0..MAX_REVISITS {
@@ -134,6 +152,13 @@ impl<'a> Build<'a> {
             .diagnostics
             .extend(store.close().err().map(|it| Diagnostic::warning(it.to_string())));
         Ok(report)
+    }
+
+    /// Products made without a project's scripts would be wrong, and nothing would show it.
+    pub(crate) fn check_scripts(&self) -> Result<(), Error> {
+        let is_hosted = self.builders.iter().any(|builder| !builder.scripts().is_empty());
+        let unrun = self.project.scripts.first().filter(|_| !is_hosted);
+        unrun.map_or(Ok(()), |script| Err(Error::new(script, ErrorKind::Script)))
     }
 
     /// All that shapes a source's products besides files. Rules for other sources are no part of it.
@@ -158,7 +183,11 @@ impl<'a> Build<'a> {
         let input = |(name, text): (&str, String)| {
             Input::new(SETTING_SCOPE, name, Some(Fingerprint::of(text.as_bytes())))
         };
-        described.map(input).into()
+        let scripts = self.builders.iter().flat_map(|builder| builder.scripts());
+        // First, so that the reason for a rebuild names the file.
+        let scripts =
+            scripts.map(|script| Input::new(SETTING_SCOPE, &script.path, Some(script.fingerprint)));
+        scripts.chain(described.map(input)).collect()
     }
 }
 

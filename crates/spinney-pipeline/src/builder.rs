@@ -6,7 +6,7 @@ use spinney_vfs::AssetPath;
 
 use crate::inputs::Inputs;
 use crate::prefab::{Entity, Prefab};
-use crate::{DependencyKind, Diagnostic, Manifest, Product};
+use crate::{DependencyKind, Diagnostic, Manifest, Product, Script};
 
 /// Why a [`SceneBuilder`] gave up. It fails the one source.
 pub type BuilderError = Box<dyn std::error::Error + Send + Sync>;
@@ -23,6 +23,11 @@ pub trait SceneBuilder: Sync {
 
     /// Any text that changes whenever its behavior does. A change rebuilds every source.
     fn version(&self) -> String;
+
+    /// The files of code that it runs, if it is a host for scripts.
+    fn scripts(&self) -> &[Script] {
+        &[]
+    }
 
     /// Decides what is made of the scene.
     fn update_manifest(

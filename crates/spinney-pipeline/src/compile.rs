@@ -65,6 +65,9 @@ impl Compiler<'_> {
         });
         let result = result.map_err(|it| format!("spinney {it}; this is a bug in spinney"));
         let result = self.or_report(result).flatten();
+        for script in self.builders.iter().flat_map(|builder| builder.scripts()) {
+            self.inputs.list(DependencyKind::Script, script.path(), true);
+        }
         findings.dependencies = self.inputs.dependencies();
         findings.diagnostics = self.diagnostics.into_inner();
         (result, findings)

@@ -53,6 +53,14 @@ pub enum ErrorKind {
     /// It is no model of the content folder.
     #[error("is no source in {}; for the sources that depend on it, use --reverse", .0.display())]
     NoSource(PathBuf),
+    /// The caller stopped the build.
+    #[error("the build was stopped")]
+    Stopped,
+    /// It is a script, and no builder can run one.
+    #[error(
+        "this program cannot run Python scripts; install spinney's Python package, and run the same command as `python -m spinney`"
+    )]
+    Script,
     /// The output folder cannot be kept.
     #[error("{0}")]
     Output(spinney_deps::ErrorKind),

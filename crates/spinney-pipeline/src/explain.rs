@@ -145,6 +145,7 @@ impl Build<'_> {
     /// If the file is missing or outside the content folder, or the build's state cannot be read.
     /// The source's own errors are in the explanation.
     pub fn explain(&self, file: &Path) -> Result<Explanation, Error> {
+        self.check_scripts()?;
         let Self { project, builders, .. } = self;
         let vfs = project.vfs().skipping_folders_with(STATE_FOLDER);
         let source = source_path(file, &project.content)?;

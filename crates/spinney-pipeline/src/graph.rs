@@ -35,9 +35,8 @@ impl Build<'_> {
         let content = &self.project.content;
         std::fs::read_dir(content).map_err(|cause| Error::new(content, ErrorKind::Read(cause)))?;
         let vfs = self.project.vfs().skipping_folders_with(STATE_FOLDER);
-        let files = vfs.walk(RootKind::Content).files.into_iter();
-        let own = files.filter(|file| file.location().is_some_and(|it| it.starts_with(content)));
-        self.examine(&own.map(|file| file.path).filter(is_source).collect::<Vec<_>>(), &vfs)
+        let files = vfs.walk_first(RootKind::Content).files.into_iter();
+        self.examine(&files.map(|file| file.path).filter(is_source).collect::<Vec<_>>(), &vfs)
     }
 
     /// What the source at `path` depends on. It is an error if there is none.
@@ -53,10 +52,17 @@ impl Build<'_> {
     /// The sources that a change to `path` could rebuild, each with just that dependency.
     /// The file need not exist.
     pub fn dependents(&self, path: &Path) -> Result<Vec<SourceDependencies>, Error> {
-        // The settings, an archive or a `gameinfo.gi`.
+        let scripts = self.builders.iter().flat_map(|builder| builder.scripts());
+        let scripts = scripts.map(|script| self.project.content.join(script.path()));
+        // The settings, a script, an archive or a `gameinfo.gi`.
         let real = path.canonicalize().ok().filter(|real| real.is_file());
         let affects_all = real.is_some()
-            && self.project.watched_paths().iter().any(|it| it.canonicalize().ok() == real);
+            && self
+                .project
+                .watched_paths()
+                .into_iter()
+                .chain(scripts)
+                .any(|it| it.canonicalize().ok() == real);
         let wanted = self.mod_relative(path).map(|it| lookup_key(&source_name(it.as_str())));
         let is_wanted = |other: &str| Some(lookup_key(&source_name(other))) == wanted;
         let mut rows = self.dependency_graph()?;
@@ -87,6 +93,7 @@ impl Build<'_> {
     }
 
     fn examine(&self, sources: &[AssetPath], vfs: &Vfs) -> Result<Vec<SourceDependencies>, Error> {
+        self.check_scripts()?;
         let Self { project, builders, .. } = self;
         let store = Store::read(&project.out)
             .map_err(|it| Error::new(it.path, ErrorKind::Output(it.kind)))?;

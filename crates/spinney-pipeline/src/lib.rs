@@ -43,6 +43,7 @@ mod project;
 mod report;
 #[cfg(feature = "schema")]
 mod schema;
+mod script;
 mod settings;
 mod stage;
 mod textures;
@@ -58,5 +59,6 @@ pub use project::Project;
 pub use report::{Dependency, DependencyKind, MaterialReport, Report, SourceReport, Status};
 #[cfg(feature = "schema")]
 pub use schema::schemas;
+pub use script::Script;
 pub use spinney_deps::Product;
 pub use spinney_udp::{Conventions, Diagnostic, Manifest, Severity};

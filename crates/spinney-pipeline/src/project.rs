@@ -24,6 +24,8 @@ pub struct Project {
     pub materials: spinney_material::Options,
     /// The names that mean something.
     pub conventions: Conventions,
+    /// Python scene builders. A [`Build`](crate::Build) refuses unless some builder runs scripts.
+    pub scripts: Vec<PathBuf>,
     pub(crate) rules: Vec<PathRule>,
     /// The settings file that this was read from.
     file: Option<PathBuf>,
@@ -43,6 +45,7 @@ impl Project {
             out,
             materials: Default::default(),
             conventions: Conventions::default(),
+            scripts: Vec::new(),
             rules: Vec::new(),
             file: None,
         }
@@ -78,7 +81,7 @@ impl Project {
     pub fn watched_paths(&self) -> Vec<PathBuf> {
         let vfs = self.vfs();
         let all = vfs.watched_paths().into_iter().chain(self.file.as_deref());
-        all.map(Path::to_owned).collect()
+        all.map(Path::to_owned).chain(self.scripts.iter().cloned()).collect()
     }
 
     pub(crate) fn rules_for(&self, source: &AssetPath) -> Vec<UserRule> {

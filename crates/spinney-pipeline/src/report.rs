@@ -97,6 +97,8 @@ pub enum DependencyKind {
     Material,
     /// Its own rules.
     Sidecar,
+    /// Code that a scene builder runs. Its path may climb out of the content folder.
+    Script,
     /// A file that a scene builder read.
     Builder,
 }

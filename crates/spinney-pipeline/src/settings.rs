@@ -44,6 +44,7 @@ pub(crate) fn project(bytes: &[u8], folder: &Path) -> Result<Project, ErrorKind>
     project.libraries = content.collect();
     project.out = file.out.as_deref().map_or(project.out, locate);
     project.game = file.game.iter().flat_map(OneOrMore::iter).map(locate).collect();
+    project.scripts = file.scripts.iter().flat_map(OneOrMore::iter).map(locate).collect();
     project.materials = file.materials.into_options(&text)?;
     project.conventions = file.conventions.over(project.conventions);
     project.rules = text.rules(&file.rule, Project::FILE_NAME)?;
@@ -88,6 +89,8 @@ pub(crate) struct ProjectFile {
     game: Option<OneOrMore>,
     /// The folder for the products. The default is `out`.
     out: Option<String>,
+    /// Python scene builders, in order. A project that has any is built by `python -m spinney`.
+    scripts: Option<OneOrMore>,
     materials: MaterialsTable,
     conventions: ConventionsTable,
     /// Rules that set keys as if the artist had. Of two, the later wins.

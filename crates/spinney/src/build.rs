@@ -15,6 +15,7 @@ use self::changes::Changes;
 use self::summary::Round;
 use crate::folders::Folders;
 use crate::output;
+use crate::scripts::{ScriptHost, Scripts};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -42,24 +43,30 @@ pub(crate) struct Args {
     jobs: Option<NonZeroUsize>,
 }
 
-pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
+pub(crate) fn run(args: Args, host: Option<&ScriptHost>) -> anyhow::Result<ExitCode> {
     let Some(project) = args.folders.project(args.content.as_deref())? else {
         return Ok(output::wrong_usage(
             "there is no spinney.toml here or above; name the folder: spinney build CONTENT",
         ));
     };
     if args.watch {
-        return watch(&args, project);
+        return watch(&args, project, host);
     }
-    let report = build(&args, &project, Round::Only)?;
+    let report = build(&args, &project, &Scripts::load(&project, host)?, Round::Only)?;
     let failed = report.all_diagnostics().any(|(_, it)| args.strict || it.is_error());
     Ok(if failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 
-fn build(args: &Args, project: &Project, round: Round) -> anyhow::Result<Report> {
+fn build(
+    args: &Args,
+    project: &Project,
+    scripts: &Scripts,
+    round: Round,
+) -> anyhow::Result<Report> {
     let bar = Bar::new();
     let progress = |progress: spinney_pipeline::Progress<'_>| bar.show(progress);
-    let build = Build::new(project).force(args.force && round != Round::Later).progress(&progress);
+    let build =
+        scripts.build(project).force(args.force && round != Round::Later).progress(&progress);
     let report = args.jobs.into_iter().fold(build, Build::jobs).run();
     bar.clear();
     let report = report?;
@@ -68,23 +75,23 @@ fn build(args: &Args, project: &Project, round: Round) -> anyhow::Result<Report>
 }
 
 /// Runs until it is interrupted, which is as safe as killing any build.
-fn watch(args: &Args, mut project: Project) -> anyhow::Result<ExitCode> {
+fn watch(args: &Args, mut project: Project, host: Option<&ScriptHost>) -> anyhow::Result<ExitCode> {
     // Watching starts before each build, so that nothing saved during one is missed.
     let mut changes = Changes::new(args.poll);
-    changes.watch(&project)?;
-    build(args, &project, Round::First)?;
+    let mut scripts = Scripts::load(&project, host)?;
+    changes.watch(&project, scripts.paths(&project))?;
+    build(args, &project, &scripts, Round::First)?;
     output::note("watching for changes; Ctrl-C stops");
     loop {
         changes.wait();
-        // Settings or folders that are broken now may be mended by the next save.
-        let reloaded = args.folders.project(args.content.as_deref());
-        let is_sound = reloaded.is_ok();
-        match reloaded {
-            Ok(found) => project = found.unwrap_or(project),
-            Err(error) => output::error(format_args!("{error:#}")),
-        }
-        changes.watch(&project)?;
-        if is_sound && let Err(error) = build(args, &project, Round::Later) {
+        // Settings, scripts or folders that are broken now may be mended by the next save.
+        let reloaded = args.folders.project(args.content.as_deref()).and_then(|found| {
+            project = found.unwrap_or_else(|| project.clone());
+            scripts = Scripts::load(&project, host)?;
+            Ok(())
+        });
+        changes.watch(&project, scripts.paths(&project))?;
+        if let Err(error) = reloaded.and_then(|()| build(args, &project, &scripts, Round::Later)) {
             output::error(format_args!("{error:#}"));
         }
     }

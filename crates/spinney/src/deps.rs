@@ -5,10 +5,9 @@ mod show;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use spinney_pipeline::Build;
-
 use crate::folders::Folders;
 use crate::output;
+use crate::scripts::{ScriptHost, Scripts};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -30,13 +29,14 @@ pub(crate) struct Args {
     folders: Folders,
 }
 
-pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
+pub(crate) fn run(args: Args, host: Option<&ScriptHost>) -> anyhow::Result<ExitCode> {
     let Some(project) = args.folders.project(args.content.as_deref())? else {
         return Ok(output::wrong_usage(
             "there is no spinney.toml here or above; name the folder with --content",
         ));
     };
-    let build = Build::new(&project);
+    let scripts = Scripts::load(&project, host)?;
+    let build = scripts.build(&project);
     let rows = match args.path.as_deref() {
         None => build.dependency_graph()?,
         Some(path) if args.reverse => build.dependents(path)?,

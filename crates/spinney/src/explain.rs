@@ -4,11 +4,12 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use spinney_pipeline::Project;
 use spinney_pipeline::explain::{Explanation, MaterialSearch, NodeReport, Place};
-use spinney_pipeline::{Build, Project};
 
 use crate::folders::Folders;
 use crate::output;
+use crate::scripts::{ScriptHost, Scripts};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -24,11 +25,11 @@ pub(crate) struct Args {
     json: bool,
 }
 
-pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
+pub(crate) fn run(args: Args, host: Option<&ScriptHost>) -> anyhow::Result<ExitCode> {
     let project = args.folders.apply(find_project(&args)?, args.content.as_deref());
     let in_content = project.content.join(&args.source);
     let file = if !args.source.exists() && in_content.exists() { in_content } else { args.source };
-    let explanation = Build::new(&project).explain(&file)?;
+    let explanation = Scripts::load(&project, host)?.build(&project).explain(&file)?;
 
     output::print(|stdout| {
         if args.json {

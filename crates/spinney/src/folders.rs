@@ -12,6 +12,9 @@ pub(crate) struct Folders {
     /// A folder or VPK of compiled materials, or a gameinfo.gi; repeat it for more, in the order of search
     #[arg(long, value_name = "PATH")]
     game: Vec<PathBuf>,
+    /// A Python scene builder, after those of spinney.toml; it needs `python -m spinney`
+    #[arg(long, value_name = "FILE")]
+    script: Vec<PathBuf>,
 }
 
 impl Folders {
@@ -27,6 +30,7 @@ impl Folders {
         if !self.game.is_empty() {
             project.game.clone_from(&self.game);
         }
+        project.scripts.extend_from_slice(&self.script);
         project
     }
 }

@@ -31,10 +31,15 @@ impl Changes {
         Self { poll, sender, signals, watcher: None }
     }
 
-    /// Watches this project's files, and no longer any others.
-    pub(super) fn watch(&mut self, project: &Project) -> anyhow::Result<()> {
+    /// Watches this project's files and `modules`, and no longer any others.
+    pub(super) fn watch(&mut self, project: &Project, modules: Vec<PathBuf>) -> anyhow::Result<()> {
         let filter = Filter {
-            inputs: project.watched_paths().iter().map(|path| resolve(path)).collect(),
+            inputs: project
+                .watched_paths()
+                .iter()
+                .chain(&modules)
+                .map(|path| resolve(path))
+                .collect(),
             out: resolve(&project.out),
         };
         // The system may be out of watches, and polling always works.

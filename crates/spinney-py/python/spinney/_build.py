@@ -1,0 +1,78 @@
+"""Builds a project."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+from . import _native
+from ._builder import SceneBuilder
+from ._scene import StrPath
+
+
+@dataclass(frozen=True)
+class SourceReport:
+    """What became of one source. The lists hold what `spinney build --json` prints."""
+
+    source: str
+    status: str
+    """`built`, `fresh`, `failed` or `removed`."""
+    reason: str | None
+    products: list[str]
+    materials: list[dict[str, Any]]
+    dependencies: list[dict[str, Any]]
+    diagnostics: list[dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class Report:
+    """What a build did."""
+
+    sources: dict[str, SourceReport]
+    """By path in the content folder."""
+    diagnostics: list[dict[str, Any]]
+    """Those that concern no one source."""
+
+    @property
+    def errors(self) -> list[str]:
+        """The message of every error, as the command line would print it."""
+        rows = [(f"{name}: ", row.diagnostics) for name, row in self.sources.items()]
+        return [
+            prefix
+            + (f"node {json.dumps(it['node'], ensure_ascii=False)}: " if it.get("node") else "")
+            + it["message"]
+            for prefix, diagnostics in [*rows, ("", self.diagnostics)]
+            for it in diagnostics
+            if it["severity"] == "error"
+        ]
+
+
+def build(
+    content: StrPath | None = None,
+    out: StrPath | None = None,
+    *,
+    project: StrPath = ".",
+    game: Sequence[StrPath] | None = None,
+    scripts: Sequence[StrPath] = (),
+    builders: Sequence[SceneBuilder] = (),
+    force: bool = False,
+    jobs: int | None = None,
+    check: bool = True,
+) -> Report:
+    """Builds what is stale, as `spinney build` does.
+
+    `project` is a settings file, or a folder to look for one in and above; the other arguments win
+    over it. `scripts` follow the project's own, and `builders` follow those. If a source fails,
+    the others are still built, and then `SpinneyError` is raised, unless `check` is false.
+    """
+    request = {"project": project, "content": content, "out": out, "game": game}
+    more = {"scripts": scripts, "builders": builders, "force": force, "jobs": jobs}
+    data = json.loads(_native.build({**request, **more}))
+    names = [it.name for it in fields(SourceReport)]
+    rows = (SourceReport(*map(row.get, names)) for row in data["sources"])
+    report = Report({row.source: row for row in rows}, data.get("diagnostics", []))
+    if check and report.errors:
+        raise _native.SpinneyError("\n".join(report.errors))
+    return report

@@ -1,0 +1,69 @@
+//! Builds, from a Python call or from the command line.
+
+use std::ffi::OsString;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use pyo3::prelude::*;
+use spinney_pipeline::{Build, BuilderError, Project, SceneBuilder};
+
+use crate::builder::PythonBuilder;
+use crate::error;
+use crate::interrupt::interruptible;
+
+/// The arguments of `spinney.build`.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub(crate) struct Request {
+    project: PathBuf,
+    content: Option<PathBuf>,
+    out: Option<PathBuf>,
+    game: Option<Vec<PathBuf>>,
+    scripts: Vec<PathBuf>,
+    builders: Vec<Py<PyAny>>,
+    force: bool,
+    jobs: Option<NonZeroUsize>,
+}
+
+/// Returns the report as JSON.
+#[pyfunction]
+pub(crate) fn build(py: Python<'_>, request: Request) -> PyResult<String> {
+    let Request { project: start, content, out, game, scripts, builders, force, jobs } = request;
+    let found =
+        if start.is_file() { Project::load(&start).map(Some) } else { Project::find(&start) };
+    let mut project =
+        (found.map_err(error)?.or_else(|| Some(Project::new(content.as_ref()?, "out"))))
+            .ok_or_else(|| {
+                error(format!(
+                    "there is no spinney.toml in {} or above; name the content folder",
+                    start.display()
+                ))
+            })?;
+    project.content = content.unwrap_or(project.content);
+    project.out = out.unwrap_or(project.out);
+    project.game = game.unwrap_or(project.game);
+    project.scripts.extend(scripts);
+
+    let has_builders = !project.scripts.is_empty() || !builders.is_empty();
+    let builder = has_builders
+        .then(|| PythonBuilder::load(py, &project.scripts, &project.content, builders))
+        .transpose()?;
+    interruptible(py, move |must_stop| {
+        let build = Build::new(&project).force(force).stop_when(must_stop);
+        let build = builder.iter().fold(build, |build, builder| build.builder(builder));
+        let report = jobs.into_iter().fold(build, Build::jobs).run().map_err(error)?;
+        serde_json::to_string(&report).map_err(error)
+    })
+}
+
+/// Runs the command line, and returns its exit status.
+#[pyfunction]
+pub(crate) fn main(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
+    fn host(scripts: &[PathBuf], content: &Path) -> Result<Box<dyn SceneBuilder>, BuilderError> {
+        Python::attach(|py| match PythonBuilder::load(py, scripts, content, Vec::new()) {
+            Ok(builder) => Ok(Box::new(builder) as Box<dyn SceneBuilder>),
+            Err(cause) => Err(cause.value(py).to_string().into()),
+        })
+    }
+    py.detach(|| spinney::run(arguments, Some(&host)))
+}

@@ -1,0 +1,29 @@
+//! The native half of the Python package. `python/spinney/` wraps it, and is what users see.
+//!
+//! # Invariants
+//!
+//! - Long work runs without the GIL, and Ctrl-C interrupts the wait for it.
+//! - An error is a `SpinneyError` with the message that the command line would give.
+
+mod build;
+mod builder;
+mod interrupt;
+mod scene;
+
+use pyo3::prelude::*;
+
+pyo3::create_exception!(spinney, SpinneyError, pyo3::exceptions::PyException);
+
+fn error(cause: impl std::fmt::Display) -> PyErr {
+    SpinneyError::new_err(format!("{cause:#}"))
+}
+
+#[pymodule]
+fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("SpinneyError", module.py().get_type::<SpinneyError>())?;
+    module.add_class::<scene::SceneData>()?;
+    module.add_function(wrap_pyfunction!(scene::load, module)?)?;
+    module.add_function(wrap_pyfunction!(build::build, module)?)?;
+    module.add_function(wrap_pyfunction!(build::main, module)?)?;
+    Ok(())
+}

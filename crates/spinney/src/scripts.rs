@@ -1,0 +1,30 @@
+//! Scene builders that a host program loads from a project's scripts.
+
+use std::path::{Path, PathBuf};
+
+use spinney_pipeline::{Build, BuilderError, Project, SceneBuilder};
+
+/// Loads scripts, given their paths and the content folder, as one scene builder.
+pub type ScriptHost = dyn Fn(&[PathBuf], &Path) -> Result<Box<dyn SceneBuilder>, BuilderError>;
+
+/// A project's scripts, as they are on disk now.
+pub(crate) struct Scripts(Option<Box<dyn SceneBuilder>>);
+
+impl Scripts {
+    /// Without a host nothing is loaded, and a build of a project that lists scripts refuses.
+    pub(crate) fn load(project: &Project, host: Option<&ScriptHost>) -> anyhow::Result<Self> {
+        let host = host.filter(|_| !project.scripts.is_empty());
+        let builder = host.map(|load| load(&project.scripts, &project.content)).transpose();
+        builder.map(Self).map_err(anyhow::Error::from_boxed)
+    }
+
+    pub(crate) fn build<'a>(&'a self, project: &'a Project) -> Build<'a> {
+        self.0.as_deref().into_iter().fold(Build::new(project), Build::builder)
+    }
+
+    /// The scripts, and the modules that they import.
+    pub(crate) fn paths(&self, project: &Project) -> Vec<PathBuf> {
+        let scripts = self.0.iter().flat_map(|builder| builder.scripts());
+        scripts.map(|script| project.content.join(script.path())).collect()
+    }
+}
