@@ -10,6 +10,7 @@ mod ci;
 mod conformance;
 mod demo;
 mod layers;
+mod python;
 
 use std::env;
 use std::ffi::OsString;
@@ -22,6 +23,7 @@ Pipelines:
   demo     Build the sample project and plant its world
   ci       Run the tests, rustfmt, clippy, the docs build and the layer check
   layers   Check that each crate depends only on lower layers
+  python   Install the Python package, and run pytest, ruff and mypy on it
   schemas  Regenerate docs/schemas from the types
   conformance DIR [--at-least PERCENT]
            Compare spinney with ufbx on every FBX file under DIR
@@ -39,17 +41,18 @@ fn main() -> ExitCode {
 fn run(arguments: &[OsString]) -> anyhow::Result<ExitCode> {
     let words: Vec<_> = arguments.iter().map(|word| word.to_str().unwrap_or_default()).collect();
     match words[..] {
-        ["-h" | "--help"] | ["demo" | "ci" | "layers" | "schemas", "-h" | "--help"] => {
+        ["-h" | "--help"] | ["demo" | "ci" | "layers" | "python" | "schemas", "-h" | "--help"] => {
             println!("{HELP}")
         }
         ["demo"] => demo::run()?,
         ["ci"] => ci::run()?,
         ["layers"] => layers::check()?,
+        ["python"] => python::check()?,
         ["schemas"] => {
             let run = ["run", "--package", "spinney", "--", "schemas", "--out", "docs/schemas"];
             return forward(&mut cargo::command(&run));
         }
-        [] | ["demo" | "ci" | "layers" | "schemas", ..] => {
+        [] | ["demo" | "ci" | "layers" | "python" | "schemas", ..] => {
             eprintln!("{HELP}");
             return Ok(ExitCode::from(2));
         }

@@ -92,7 +92,8 @@ impl Project {
             .collect()
     }
 
-    pub(crate) fn vfs(&self) -> Vfs {
+    /// A fresh view of the project's CONTENT and GAME roots.
+    pub fn vfs(&self) -> Vfs {
         let content = [&self.content].into_iter().chain(&self.libraries);
         let content = content.fold(Vfs::new(), |vfs, it| vfs.with_root(RootKind::Content, it));
         self.game.iter().fold(content, |vfs, path| vfs.with_root(RootKind::Game, path))

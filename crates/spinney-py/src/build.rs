@@ -5,43 +5,24 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use pyo3::prelude::*;
-use spinney_pipeline::{Build, BuilderError, Project, SceneBuilder};
+use spinney_pipeline::{Build, BuilderError, SceneBuilder};
 
 use crate::builder::PythonBuilder;
 use crate::error;
 use crate::interrupt::interruptible;
+use crate::project::Folders;
 
-/// The arguments of `spinney.build`.
-#[derive(FromPyObject)]
-#[pyo3(from_item_all)]
-pub(crate) struct Request {
-    project: PathBuf,
-    content: Option<PathBuf>,
-    out: Option<PathBuf>,
-    game: Option<Vec<PathBuf>>,
+/// Returns the report as JSON.
+#[pyfunction]
+pub(crate) fn build(
+    py: Python<'_>,
+    folders: Folders,
     scripts: Vec<PathBuf>,
     builders: Vec<Py<PyAny>>,
     force: bool,
     jobs: Option<NonZeroUsize>,
-}
-
-/// Returns the report as JSON.
-#[pyfunction]
-pub(crate) fn build(py: Python<'_>, request: Request) -> PyResult<String> {
-    let Request { project: start, content, out, game, scripts, builders, force, jobs } = request;
-    let found =
-        if start.is_file() { Project::load(&start).map(Some) } else { Project::find(&start) };
-    let mut project =
-        (found.map_err(error)?.or_else(|| Some(Project::new(content.as_ref()?, "out"))))
-            .ok_or_else(|| {
-                error(format!(
-                    "there is no spinney.toml in {} or above; name the content folder",
-                    start.display()
-                ))
-            })?;
-    project.content = content.unwrap_or(project.content);
-    project.out = out.unwrap_or(project.out);
-    project.game = game.unwrap_or(project.game);
+) -> PyResult<String> {
+    let mut project = folders.into_project()?;
     project.scripts.extend(scripts);
 
     let has_builders = !project.scripts.is_empty() || !builders.is_empty();

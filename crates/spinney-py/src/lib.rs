@@ -7,7 +7,11 @@
 
 mod build;
 mod builder;
+mod convert;
 mod interrupt;
+mod material;
+mod project;
+mod scatter;
 mod scene;
 
 use pyo3::prelude::*;
@@ -23,6 +27,9 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("SpinneyError", module.py().get_type::<SpinneyError>())?;
     module.add_class::<scene::SceneData>()?;
     module.add_function(wrap_pyfunction!(scene::load, module)?)?;
+    module.add_function(wrap_pyfunction!(convert::convert, module)?)?;
+    module.add_function(wrap_pyfunction!(material::resolve_material, module)?)?;
+    module.add_function(wrap_pyfunction!(scatter::scatter, module)?)?;
     module.add_function(wrap_pyfunction!(build::build, module)?)?;
     module.add_function(wrap_pyfunction!(build::main, module)?)?;
     Ok(())

@@ -67,9 +67,8 @@ def build(
     over it. `scripts` follow the project's own, and `builders` follow those. If a source fails,
     the others are still built, and then `SpinneyError` is raised, unless `check` is false.
     """
-    request = {"project": project, "content": content, "out": out, "game": game}
-    more = {"scripts": scripts, "builders": builders, "force": force, "jobs": jobs}
-    data = json.loads(_native.build({**request, **more}))
+    folders = {"project": project, "content": content, "out": out, "game": game}
+    data = json.loads(_native.build(folders, scripts, builders, force, jobs))
     names = [it.name for it in fields(SourceReport)]
     rows = (SourceReport(*map(row.get, names)) for row in data["sources"])
     report = Report({row.source: row for row in rows}, data.get("diagnostics", []))

@@ -32,7 +32,7 @@ class Context:
         self._effects = Effects()
 
     def read(self, path: str) -> bytes:
-        """Reads a file of the content folder, which the source then depends on even if it is missing."""
+        """Reads a file of the content folder. The source then depends on it, even if missing."""
         relative = PurePosixPath(path.replace("\\", "/"))
         if relative.is_absolute() or ".." in relative.parts:
             raise ValueError(f"{path!r} is not below the content folder")

@@ -121,7 +121,8 @@ class Job:
                 builder.prepare_for_export(self._context, view, json.loads(prefab), products)
             for name in self._host.untracked():
                 self._context.error(
-                    f"{name} is imported by a computed name, so edits to it would go unnoticed; import it when the script loads"
+                    f"{name} is imported by a computed name, so edits to it would go unnoticed; "
+                    "import it when the script loads"
                 )
             return products._added
 

@@ -1,3 +1,4 @@
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from typing import final
 
@@ -9,5 +10,20 @@ class SceneData:
     def array(self, mesh: int, primitive: int, name: str, set: int) -> bytes: ...
 
 def load(path: str | PathLike[str]) -> tuple[SceneData, list[str]]: ...
-def build(request: dict[str, object]) -> str: ...
+def convert(source: str | PathLike[str], target: str | PathLike[str]) -> list[str]: ...
+def resolve_material(
+    name: str, path: str | None, textures: Sequence[str], folders: Mapping[str, object]
+) -> tuple[tuple[str, int] | None, list[tuple[str, int]], list[str]]: ...
+def scatter(
+    world: str | PathLike[str], x: float, z: float
+) -> list[
+    tuple[str, str, str, tuple[float, float, float], tuple[float, float, float, float], float]
+]: ...
+def build(
+    folders: Mapping[str, object],
+    scripts: Sequence[str | PathLike[str]],
+    builders: Sequence[object],
+    force: bool,
+    jobs: int | None,
+) -> str: ...
 def main(arguments: list[str]) -> int: ...

@@ -20,6 +20,12 @@ class SpinneyWarning(UserWarning):
     """A flaw that was worked around, or something that was left out."""
 
 
+def warn_all(messages: list[str]) -> None:
+    """Blames the line that called the public function which calls this."""
+    for message in messages:
+        warnings.warn(message, SpinneyWarning, stacklevel=3)
+
+
 @dataclass(frozen=True, eq=False)
 class _Described:
     name: str
@@ -123,7 +129,7 @@ class Node(_Described):
 
     @property
     def game_properties(self) -> dict[str, Any]:
-        """What a prefab gets: the node's and its mesh's, with 3ds Max's text split, less `o3de.*`."""
+        """The node's and its mesh's, with 3ds Max's text split, and without `o3de.*`."""
         return copy.deepcopy(dict(self._facts["game_properties"]))
 
     def walk(self) -> Iterator[Node]:
@@ -223,6 +229,5 @@ class Scene:
 def load(path: StrPath) -> Scene:
     """Reads an FBX or glTF file. Flaws are `SpinneyWarning`s, and failure is a `SpinneyError`."""
     data, messages = _native.load(path)
-    for message in messages:
-        warnings.warn(message, SpinneyWarning, stacklevel=2)
+    warn_all(messages)
     return Scene(data)
