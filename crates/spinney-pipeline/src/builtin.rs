@@ -6,21 +6,23 @@ use parking_lot::Mutex;
 use serde::Serialize;
 use spinney_gltf::{Glb, value_to_json};
 use spinney_scene::NodeId;
-use spinney_udp::{Effect, Options, game_properties};
+use spinney_udp::{Cause, Effect, Options, game_properties, o3de};
+use spinney_vfs::AssetPath;
 
 use crate::model::Model;
 use crate::prefab::{Component, Custom, Entity, Prefab, Socket};
 use crate::stage::Stage;
-use crate::{BuilderError, Context, Manifest, Product, SceneBuilder, physics};
+use crate::{BuilderError, Context, Diagnostic, Manifest, Product, SceneBuilder, physics};
 
 pub(crate) const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 const MODEL_ENDING: &str = "glb";
 const PHYSICS_ENDING: &str = "physics.glb";
 
-/// Fills the manifest from names, properties and the user's rules.
+/// Fills the manifest from names, properties, the user's rules and O3DE's sidecar.
 pub(crate) struct DefaultRules {
     pub(crate) options: Options,
+    pub(crate) asset_info: Option<AssetInfo>,
     /// The labels of the rules that set something.
     pub(crate) matched: Mutex<Vec<String>>,
 }
@@ -45,7 +47,41 @@ impl SceneBuilder for DefaultRules {
         let matched =
             self.options.rules.iter().zip(evaluation.matched).filter(|(_, matched)| *matched);
         *self.matched.lock() = matched.map(|(rule, _)| rule.label().to_owned()).collect();
+        if let Some(asset_info) = &self.asset_info {
+            asset_info.apply(context, manifest);
+        }
         Ok(())
+    }
+}
+
+/// O3DE's sidecar of a source.
+pub(crate) struct AssetInfo {
+    pub(crate) path: AssetPath,
+    pub(crate) json: String,
+    pub(crate) loaded_scripts: Vec<String>,
+}
+
+impl AssetInfo {
+    fn apply(&self, context: &Context<'_>, manifest: &mut Manifest) {
+        let report = |mut diagnostic: Diagnostic| {
+            diagnostic.message = format!("{}: {}", self.path, diagnostic.message);
+            context.report(diagnostic);
+        };
+        let cause = Cause::AssetInfo(self.path.file_name().to_owned());
+        let applied = match o3de::apply(context.scene(), manifest, &self.json, &cause) {
+            Ok(applied) => applied,
+            Err(error) => return report(error),
+        };
+        applied.warnings.into_iter().for_each(report);
+        // The sidecar's path is of an O3DE project, so only the file name carries over.
+        let file_name = |path: &str| path.rsplit(['/', '\\']).next().map(str::to_lowercase);
+        for script in applied.scripts {
+            if self.loaded_scripts.iter().all(|loaded| file_name(loaded) != file_name(&script)) {
+                report(Diagnostic::error(format!(
+                    "its ScriptProcessorRule asks for {script:?}; list that script under `scripts` in spinney.toml"
+                )));
+            }
+        }
     }
 }
 

@@ -8,9 +8,9 @@ use parking_lot::Mutex;
 use spinney_import::Imported;
 use spinney_scene::Scene;
 use spinney_udp::{Effect, Options, UserRule};
-use spinney_vfs::{AssetPath, mod_relative};
+use spinney_vfs::{AssetPath, decode_text, mod_relative};
 
-use crate::builtin::{DefaultProducts, DefaultRules};
+use crate::builtin::{AssetInfo, DefaultProducts, DefaultRules};
 use crate::inputs::Inputs;
 use crate::model::Model;
 use crate::prefab::{Entity, Prefab};
@@ -99,6 +99,20 @@ impl Compiler<'_> {
         self.or_report(rules.map_err(|cause| format!("{}: {cause}", file.path)))
     }
 
+    /// `None` also if there is no such sidecar.
+    fn asset_info(&self) -> Option<AssetInfo> {
+        let path = self.or_report(AssetPath::new(&format!("{}.assetinfo", self.source)))?;
+        let file = self.inputs.depend(DependencyKind::Sidecar, &[path])?;
+        let bytes = self.inputs.read(&file).map_err(crate::ErrorKind::Read);
+        let bytes = self.or_report(bytes.map_err(|cause| format!("{}: {cause}", file.path)))?;
+        let scripts = self.builders.iter().flat_map(|builder| builder.scripts());
+        Some(AssetInfo {
+            path: file.path,
+            json: decode_text(&bytes).into_owned(),
+            loaded_scripts: scripts.map(|script| script.path().to_owned()).collect(),
+        })
+    }
+
     /// A manifest that fits the scene, though errors may have been reported on the way.
     fn manifest(&self, context: &Context<'_>, findings: &mut Findings) -> Option<Manifest> {
         let mut options = Options::default();
@@ -106,7 +120,8 @@ impl Compiler<'_> {
             .map_or((self.project.conventions, Vec::new()), |it| (it.conventions, it.rules));
         options.conventions = conventions;
         options.rules = [self.project.rules_for(self.source), sidecar.clone()].concat();
-        let defaults = DefaultRules { options, matched: Mutex::default() };
+        let asset_info = self.asset_info();
+        let defaults = DefaultRules { options, asset_info, matched: Mutex::default() };
         let mut manifest = Manifest::default();
         self.fire(&defaults, |builder| builder.update_manifest(context, &mut manifest))?;
 

@@ -10,6 +10,7 @@ mod builder;
 mod convert;
 mod interrupt;
 mod material;
+mod o3de;
 mod project;
 mod scatter;
 mod scene;
@@ -32,5 +33,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(scatter::scatter, module)?)?;
     module.add_function(wrap_pyfunction!(build::build, module)?)?;
     module.add_function(wrap_pyfunction!(build::main, module)?)?;
+    module.add_function(wrap_pyfunction!(o3de::o3de_paths, module)?)?;
+    module.add_function(wrap_pyfunction!(o3de::apply_o3de, module)?)?;
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! Turns the user-defined properties and names of a scene's nodes into a manifest of rules.
 //!
-//! Start at [`evaluate`].
+//! Start at [`evaluate`]. [`o3de::apply`] then lays O3DE's own manifest over the result.
 //!
 //! ```
 //! use spinney_scene::{Content, Mesh, MeshInstance, Node, Scene};
@@ -21,8 +21,9 @@
 //! # Invariants
 //!
 //! - Pure: it reads no file and changes no scene.
-//! - Every mesh node is in exactly one level of one group, is a collider, or is listed as
-//!   omitted. Only Godot's `-col` and `-convcol` make a mesh both drawn and a collider.
+//! - After [`evaluate`], every mesh node is in exactly one level of one group, is a collider, or
+//!   is listed as omitted. Only Godot's `-col` and `-convcol` make a mesh both drawn and a
+//!   collider.
 //! - A user's rule beats a property, and a property beats a name.
 //! - Every entry of a manifest says what caused it.
 //! - All of a scene's faults are reported together.
@@ -35,6 +36,7 @@ mod key;
 mod manifest;
 mod max;
 mod names;
+pub mod o3de;
 mod options;
 mod properties;
 mod roles;

@@ -331,6 +331,8 @@ pub enum Cause {
     UserRule(String),
     /// The scene builder of this name.
     Builder(String),
+    /// O3DE's sidecar of this file name.
+    AssetInfo(String),
 }
 
 impl fmt::Display for Cause {
@@ -342,6 +344,7 @@ impl fmt::Display for Cause {
             Self::LodGroup(name) => write!(formatter, "the LodGroup {name:?}"),
             Self::UserRule(label) => write!(formatter, "{label}"),
             Self::Builder(name) => write!(formatter, "the scene builder {name}"),
+            Self::AssetInfo(name) => write!(formatter, "the sidecar {name}"),
         }
     }
 }

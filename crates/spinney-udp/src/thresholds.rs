@@ -25,8 +25,12 @@ pub(crate) fn switch_to(scene: &Scene, part: &Part, next: u8, conventions: Conve
         }),
         _ => None,
     };
-    let halving = 0.5_f64.powi(i32::from(next) + 1);
-    coverage.filter(|it| it.is_finite() && *it > 0.0).map_or(halving, |it| it.min(1.0))
+    coverage.filter(|it| it.is_finite() && *it > 0.0).map_or(halving(next), |it| it.min(1.0))
+}
+
+/// The same, where the source gives no threshold.
+pub(crate) fn halving(next: u8) -> f64 {
+    0.5_f64.powi(i32::from(next) + 1)
 }
 
 /// Half the diagonal of the part's bounding box.

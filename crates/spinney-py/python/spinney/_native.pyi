@@ -19,6 +19,10 @@ def scatter(
 ) -> list[
     tuple[str, str, str, tuple[float, float, float], tuple[float, float, float, float], float]
 ]: ...
+def o3de_paths(scene: SceneData) -> list[str]: ...
+def apply_o3de(
+    scene: SceneData, manifest_json: str, o3de_json: str, builder: str
+) -> tuple[str, list[str]]: ...
 def build(
     folders: Mapping[str, object],
     scripts: Sequence[str | PathLike[str]],

@@ -1,0 +1,129 @@
+//! The scene as O3DE's paths name it, and the meshes that a selection takes.
+
+use std::collections::{HashMap, HashSet};
+
+use spinney_scene::{NodeId, Scene};
+
+use super::Reader;
+use super::format::{Selection, Text};
+
+const ROOT: &str = "RootNode";
+const END_POINTS: [&str; 2] = ["transform", "custom_properties"];
+/// How the end points for a mesh's vertex streams begin, in lower case.
+const STREAMS: [&str; 8] =
+    ["uv", "map", "texcoord", "col", "tangent", "bitangent", "skinweight", "vertexcolor"];
+
+/// Each node's path in O3DE's scene graph, such as `RootNode.Car.Wheel`, in the order of
+/// [`Scene::nodes`]. No two are alike.
+pub fn paths(scene: &Scene) -> Vec<String> {
+    let mut paths = Vec::<String>::new();
+    let mut indices = HashMap::<NodeId, usize>::new();
+    let (mut taken, mut clashes) = (HashSet::new(), HashMap::<String, usize>::new());
+    for node in scene.nodes() {
+        let above = scene.parent(node).map_or(ROOT, |parent| &paths[indices[&parent]]);
+        let name = scene[node].name.replace('.', "_");
+        let wanted = format!("{above}.{}", if name.is_empty() { "DefaultName" } else { &name });
+        let mut path = wanted.clone();
+        let mut is_reserved = END_POINTS.contains(&name.as_str());
+        while std::mem::take(&mut is_reserved) || !taken.insert(path.clone()) {
+            let count = clashes.entry(wanted.clone()).or_default();
+            *count += 1;
+            path = format!("{wanted}_{count}");
+        }
+        indices.insert(node, paths.len());
+        paths.push(path);
+    }
+    paths
+}
+
+pub(super) struct Graph<'a> {
+    scene: &'a Scene,
+    indices: HashMap<NodeId, usize>,
+    paths: Vec<String>,
+    nodes: HashMap<String, NodeId>,
+}
+
+impl<'a> Graph<'a> {
+    pub(super) fn new(scene: &'a Scene) -> Self {
+        let paths = paths(scene);
+        let nodes = paths.iter().cloned().zip(scene.nodes()).collect();
+        Self { scene, indices: scene.nodes().zip(0..).collect(), paths, nodes }
+    }
+
+    pub(super) fn index(&self, node: NodeId) -> usize {
+        self.indices[&node]
+    }
+
+    pub(super) fn path(&self, node: NodeId) -> &str {
+        &self.paths[self.index(node)]
+    }
+
+    pub(super) fn find(&self, path: &str) -> Option<NodeId> {
+        self.nodes.get(path).copied()
+    }
+
+    pub(super) fn is_root(path: &str) -> bool {
+        path.is_empty() || path == ROOT
+    }
+
+    pub(super) fn material_names(&self, node: NodeId) -> impl Iterator<Item = &'a str> + use<'a> {
+        let scene = self.scene;
+        let slots = scene[node].mesh().into_iter().flat_map(|instance| &instance.materials);
+        slots.flatten().map(move |&material| scene[material].name.as_str())
+    }
+
+    /// The editor also lists each mesh's materials and streams, and its own optimized copy.
+    fn is_end_point(&self, path: &str) -> bool {
+        let mesh = |path: &str| {
+            let node = self.find(path).or_else(|| self.find(path.strip_suffix("_optimized")?));
+            node.filter(|&it| self.scene[it].mesh().is_some())
+        };
+        let Some((owner, name)) = path.rsplit_once('.') else { return false };
+        if END_POINTS.contains(&name) {
+            return owner == ROOT || self.find(owner).or_else(|| mesh(owner)).is_some();
+        }
+        mesh(path).is_some()
+            || mesh(owner).is_some_and(|node| {
+                STREAMS.iter().any(|start| name.to_lowercase().starts_with(start))
+                    || name == "DefaultMaterial"
+                    || self.material_names(node).any(|it| it.replace('.', "_") == name)
+            })
+    }
+}
+
+/// A mesh that a selection takes.
+pub(super) struct Selected {
+    pub(super) node: NodeId,
+    /// Otherwise it follows its parent.
+    pub(super) is_listed: bool,
+}
+
+impl Reader<'_> {
+    /// In scene order.
+    pub(super) fn select(&mut self, label: &str, selection: &Selection) -> Vec<Selected> {
+        let Selection { selected_nodes, unselected_nodes } = selection;
+        // A list of nothing but exceptions takes all the rest.
+        let mut root = selected_nodes.is_empty() && !unselected_nodes.is_empty();
+        let mut states = HashMap::new();
+        for (list, state) in [(unselected_nodes, false), (selected_nodes, true)] {
+            for path in list.iter().map(Text::as_str).filter(|path| !path.is_empty()) {
+                if let Some(node) = self.graph.find(path) {
+                    states.insert(node, state);
+                } else if path == ROOT {
+                    root = state;
+                } else if !self.graph.is_end_point(path) {
+                    self.warn(label, &format!("the scene has no node {path:?}"));
+                }
+            }
+        }
+        let mut meshes = Vec::new();
+        for node in self.scene.nodes() {
+            let is_listed = states.contains_key(&node);
+            let inherited = self.scene.parent(node).map_or(root, |parent| states[&parent]);
+            if *states.entry(node).or_insert(inherited) && self.scene[node].mesh().is_some() {
+                meshes.push(Selected { node, is_listed });
+            }
+        }
+        meshes
+    }
+}
