@@ -1,5 +1,6 @@
 //! Runs the real `spinney` in scratch folders.
 
+mod assetinfo;
 mod build;
 mod colliders;
 mod convert;
