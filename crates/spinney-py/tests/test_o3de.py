@@ -132,6 +132,7 @@ def test_contents_agree_with_the_scene(car, graph):
         mesh.Invoke("GetPosition", [count])
     paint = content(graph, f"{BODY}.CarPaint", "MaterialData")
     assert paint.Invoke("GetMaterialName", []) == "CarPaint"
+    assert paint.Invoke("GetTexture", [0]).endswith("car_paint_color.png")
     assert graph.is_node_end_point(graph.find_with_path(f"{BODY}.transform"))
     outer = content(graph, "RootNode.Car", "TransformData").Fetch("transform")
     inner = content(graph, "RootNode.Car.WheelFLGroup", "TransformData").Fetch("transform")
@@ -156,6 +157,76 @@ def test_a_returned_manifest_sets_levels_and_colliders(project):
     assert levels(manifest) == {"Body": 0, "Body_far": 1}
     colliders = [(it["node"]["path"], it["shape"], it["material"]) for it in manifest["colliders"]]
     assert colliders == [("Car/BodyGroup/Body_mid", "box", "ice")]
+
+
+def test_each_kind_of_physics_group_gives_its_shape(project):
+    manifest = build_car_with(f"""
+        exact = m.add_physx_triangle_mesh_group("exact")
+        m.physx_mesh_group_add_selected_node(exact, "{BODY}_far")
+        hull = m.add_physx_convex_mesh_group("hull")
+        m.physx_mesh_group_add_selected_node(hull, "{BODY}_mid")
+        pieces = m.add_physx_convex_mesh_group("pieces")
+        m.physx_mesh_group_decompose_meshes(pieces, 2, 16, concavity=0.5)
+        m.physx_mesh_group_add_selected_node(pieces, "RootNode.Car.Hull")
+    """)
+    shapes = {it["name"]: it["shape"] for it in manifest["colliders"]}
+    assert shapes == {"exact": "mesh", "hull": "convex", "pieces": "decompose"}
+    assert manifest["colliders"][-1]["max_hulls"] == 2
+
+
+def test_the_origin_node_ends_at_the_origin(project, car):
+    wheel = "RootNode.Car.WheelFLGroup"
+    manifest = build_car_with(f"""
+        group = m.add_mesh_group("wheel")
+        m.mesh_group_select_node(group, "{wheel}.WheelFL")
+        m.mesh_group_add_advanced_coordinate_system(group, "{wheel}")
+    """)
+    assert levels(manifest) == {"WheelFL": 0}
+    built = spinney.load(f"out/{CAR}.glb")
+    place = [row[3] for row in built.find("WheelFL").world_matrix[:3]]
+    assert place == pytest.approx([0, 0, 0], abs=1e-5)
+    assert abs(car.find("WheelFL").world_matrix[0][3]) > 0.5
+
+
+def test_a_group_or_rule_without_a_meaning_is_a_warning(project):
+    report = build("""
+        def update(args):
+            m = scene_data.SceneManifest()
+            group = m.add_mesh_group("car")
+            m.mesh_group_select_node(group, "RootNode")
+            m.mesh_group_add_skin_rule(group)
+            m.add_prefab_group("prefab", str(args[0].sourceGuid), {})
+            return m.export()
+        listen(OnUpdateManifest=update)
+    """)
+    messages = " ".join(it["message"] for it in report.sources[CAR].diagnostics)
+    assert "SkinRule" in messages and "PrefabGroup" in messages
+
+
+def test_a_sidecar_may_ask_for_a_loaded_script_which_can_read_it(project):
+    rule = {"$type": "ScriptProcessorRule", "scriptFilename": "Editor\\Scripts\\script.py"}
+    Path(f"content/{CAR}.assetinfo").write_text(json.dumps({"values": [rule]}))
+    assert "script.py" in spinney.build(out="out", check=False).errors[0]
+    build("""
+        def prepare(args):
+            seen = [azlmbr.paths.projectroot, json.loads(args[0].manifest.ExportToJson())]
+            return export(args, json.dumps(seen))
+        listen(OnPrepareForExport=prepare)
+    """)
+    root, sidecar = json.loads(Path("out", CAR).with_suffix(".txt").read_text())
+    assert Path(root).samefile("content") and sidecar == {"values": [rule]}
+    assert json.loads(Path("out", GATE).with_suffix(".txt").read_text())[1] == {"values": []}
+
+
+def test_a_bone_has_its_world_transform(tmp_path):
+    nodes = [{"name": "Rig", "translation": [1, 0, 0], "children": [1]}]
+    nodes += [{"name": "Arm", "translation": [0, 2, 3]}]
+    rig = {"nodes": nodes, "skins": [{"joints": [1]}], "scenes": [{"nodes": [0]}]}
+    (tmp_path / "rig.gltf").write_text(json.dumps({"asset": {"version": "2.0"}, **rig}))
+    scene = spinney.load(tmp_path / "rig.gltf")
+    graph = scene_data.SceneGraph(azlmbr.scene.graph.SceneGraph(scene))
+    world = content(graph, "RootNode.Rig.Arm", "BoneData").Invoke("GetWorldTransform", [])
+    assert list(world.GetTranslation()) == z_up(1, 2, 3)
 
 
 def test_tangent_and_coordinate_rules_reach_the_manifest(project):
