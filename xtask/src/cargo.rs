@@ -36,11 +36,12 @@ pub(crate) fn build_spinney() -> anyhow::Result<PathBuf> {
     build_release("--bin", "spinney")
 }
 
-/// The same for any program of the root package: `kind` is `--bin` or `--example`.
+/// The same for any program of the root package: `kind` is `--bin`, `--example` or `--bench`.
 pub(crate) fn build_release(kind: &str, name: &str) -> anyhow::Result<PathBuf> {
     let mut build = command(&["build", "--release", "--package", "spinney", kind, name]);
     let messages = succeed(build.arg("--message-format=json-render-diagnostics"))?;
     (messages.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok()))
+        .filter(|message| message["target"]["name"] == name)
         .find_map(|message| message["executable"].as_str().map(PathBuf::from))
         .with_context(|| format!("Cargo built no {name} binary"))
 }

@@ -7,7 +7,6 @@
 
 mod cargo;
 mod ci;
-mod conformance;
 mod demo;
 mod layers;
 mod python;
@@ -25,6 +24,8 @@ Pipelines:
   layers   Check that each crate depends only on lower layers
   python   Install the Python package, and run pytest, ruff and mypy on it
   schemas  Regenerate docs/schemas from the types
+  bench [--real DIR]
+           Measure spinney beside ufbx, on generated files and on those under DIR
   conformance DIR [--at-least PERCENT]
            Compare spinney with ufbx on every FBX file under DIR
 
@@ -56,7 +57,16 @@ fn run(arguments: &[OsString]) -> anyhow::Result<ExitCode> {
             eprintln!("{HELP}");
             return Ok(ExitCode::from(2));
         }
-        ["conformance", ..] => return forward(&mut conformance::command(&arguments[1..])?),
+        // These two link the product crates, so they are programs of the root package. They run in
+        // the user's folder, so that a relative path means what it says.
+        ["bench", ..] => {
+            let program = cargo::build_release("--bench", "peers")?;
+            return forward(Command::new(program).arg("--bench").args(&arguments[1..]));
+        }
+        ["conformance", ..] => {
+            let program = cargo::build_release("--example", "conformance")?;
+            return forward(Command::new(program).args(&arguments[1..]));
+        }
         _ => return forward(Command::new(cargo::build_spinney()?).args(arguments)),
     }
     Ok(ExitCode::SUCCESS)

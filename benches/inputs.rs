@@ -1,0 +1,100 @@
+//! Generates the FBX files that are measured, so that the repository holds none.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use glam::DVec3;
+use spinney_fbx::{Encoding, Format, OwnedRecord, OwnedValue};
+
+/// A file of square patches of hills.
+pub(crate) struct Input {
+    pub(crate) name: &'static str,
+    pub(crate) encoding: Encoding,
+    meshes: i32,
+    quads_per_side: i32,
+}
+
+pub(crate) const INPUTS: [Input; 3] = [
+    Input { name: "dense", encoding: Encoding::Binary, meshes: 1, quads_per_side: 1000 },
+    Input { name: "city", encoding: Encoding::Binary, meshes: 5000, quads_per_side: 12 },
+    Input { name: "ASCII", encoding: Encoding::Ascii, meshes: 1, quads_per_side: 500 },
+];
+
+const VERSION: i32 = 7400;
+
+impl Input {
+    pub(crate) fn triangles(&self) -> i32 {
+        2 * self.meshes * self.quads_per_side.pow(2)
+    }
+
+    pub(crate) fn write_in(&self, folder: &Path) -> anyhow::Result<PathBuf> {
+        let (mut objects, mut links) = (Vec::new(), Vec::new());
+        for number in 0..self.meshes {
+            let [model, geometry] = [1, 2].map(|it| OwnedValue::I64(i64::from(2 * number + it)));
+            let object = |class: &str, id: &OwnedValue| {
+                let label =
+                    OwnedValue::Label { class: class.into(), name: format!("Hill{number}") };
+                OwnedRecord::new(class, [id.clone(), label, "Mesh".into()])
+            };
+            objects.push(object("Model", &model));
+            objects.push(object("Geometry", &geometry).with_children(self.patch(number)));
+            links.push(OwnedRecord::new("C", ["OO".into(), model.clone(), OwnedValue::I64(0)]));
+            links.push(OwnedRecord::new("C", ["OO".into(), geometry, model]));
+        }
+        let section = |name: &str, children| OwnedRecord::new(name, []).with_children(children);
+        let records = [
+            section("FBXHeaderExtension", vec![field("FBXVersion", OwnedValue::I32(VERSION))]),
+            section("Objects", objects),
+            section("Connections", links),
+        ];
+        let format = Format::new(VERSION.cast_unsigned(), self.encoding);
+        let path = folder.join(self.name).with_extension("fbx");
+        fs::write(&path, spinney_fbx::write(&records, format)?)
+            .with_context(|| format!("cannot write {}", path.display()))?;
+        Ok(path)
+    }
+
+    /// Quads with a normal for each corner and indexed UVs, as modelling tools write them.
+    fn patch(&self, number: i32) -> [OwnedRecord; 4] {
+        let side = self.quads_per_side;
+        let grid = |size| (0..size).flat_map(move |z| (0..size).map(move |x| (x, z)));
+        let point = |x: i32, z: i32| {
+            let (x, z) = (f64::from(x + number * side), f64::from(z));
+            DVec3::new(x, 9.0 * (0.031 * x).sin() * (0.043 * z).cos() + (0.7 * x + z).sin(), z)
+        };
+        let normal = |(x, z)| {
+            (point(x, z + 1) - point(x, z - 1)).cross(point(x + 1, z) - point(x - 1, z)).normalize()
+        };
+        let corners =
+            || grid(side).flat_map(|(x, z)| [(x, z), (x, z + 1), (x + 1, z + 1), (x + 1, z)]);
+        let indices = || corners().map(|(x, z)| z * (side + 1) + x);
+
+        let points = grid(side + 1).flat_map(|(x, z)| point(x, z).to_array());
+        let polygons = indices().enumerate().map(|(at, it)| if at % 4 == 3 { !it } else { it });
+        let normals = corners().flat_map(|corner| normal(corner).to_array());
+        let uvs =
+            grid(side + 1).flat_map(|(x, z)| [x, z].map(|it| f64::from(it) / f64::from(side)));
+        [
+            field("Vertices", OwnedValue::F64Array(points.collect())),
+            field("PolygonVertexIndex", OwnedValue::I32Array(polygons.collect())),
+            per_corner("LayerElementNormal", "Direct")
+                .with_children([field("Normals", OwnedValue::F64Array(normals.collect()))]),
+            per_corner("LayerElementUV", "IndexToDirect").with_children([
+                field("UV", OwnedValue::F64Array(uvs.collect())),
+                field("UVIndex", OwnedValue::I32Array(indices().collect())),
+            ]),
+        ]
+    }
+}
+
+fn field(name: &str, value: OwnedValue) -> OwnedRecord {
+    OwnedRecord::new(name, [value])
+}
+
+fn per_corner(element: &str, reference: &str) -> OwnedRecord {
+    field(element, OwnedValue::I32(0)).with_children([
+        field("MappingInformationType", "ByPolygonVertex".into()),
+        field("ReferenceInformationType", reference.into()),
+    ])
+}

@@ -1,0 +1,102 @@
+//! The work that is timed: spinney's, and its peer's.
+
+use std::fs;
+use std::hint::black_box;
+use std::path::Path;
+
+use anyhow::{Context, anyhow, ensure};
+use clap::ValueEnum;
+use rayon::prelude::*;
+use spinney_fbx::{Record, Value};
+
+#[derive(Debug, Clone, Copy, ValueEnum)]
+pub(crate) enum Job {
+    Parse,
+    Inspect,
+    Convert,
+    UfbxLoad,
+    UfbxIndex,
+}
+
+impl Job {
+    pub(crate) fn run(self, file: &Path) -> anyhow::Result<()> {
+        let name = file.to_str().context("the path is not UTF-8")?;
+        let load = || {
+            ufbx::load_file(name, ufbx::LoadOpts::default()).map_err(|it| anyhow!("ufbx: {it:?}"))
+        };
+        match self {
+            Self::Parse => parse(&fs::read(file)?),
+            Self::Inspect => command_line(&["inspect", name]),
+            Self::Convert => command_line(&["convert", name, "-o", &format!("{name}.glb")]),
+            Self::UfbxLoad => load().map(drop),
+            Self::UfbxIndex => load()?.meshes.iter().try_for_each(|mesh| index(mesh)),
+        }
+    }
+}
+
+fn command_line(arguments: &[&str]) -> anyhow::Result<()> {
+    let status = spinney::run(["spinney"].iter().chain(arguments).map(Into::into), None);
+    ensure!(status == 0, "spinney ended with status {status}");
+    Ok(())
+}
+
+fn parse(bytes: &[u8]) -> anyhow::Result<()> {
+    const WORTH_THREADS: usize = 1 << 20;
+    let document = spinney_fbx::parse(bytes)?;
+    let mut records: Vec<Record<'_>> = document.records().collect();
+    let mut next = 0;
+    while let Some(&record) = records.get(next) {
+        records.extend(record.children());
+        next += 1;
+    }
+    records.retain(|&record| is_array(record));
+    // Kept until all are decoded, as a loaded scene keeps them.
+    let arrays: Result<Vec<_>, _> = if bytes.len() < WORTH_THREADS {
+        records.into_iter().map(decode).collect()
+    } else {
+        records.into_par_iter().map(decode).collect()
+    };
+    black_box(arrays?);
+    Ok(())
+}
+
+/// Before version 7000, an array is a plain run of numbers.
+fn is_array(record: Record<'_>) -> bool {
+    match record.values().next() {
+        Some(Value::Array { .. }) => true,
+        Some(_) if record.document().version() < 7000 => {
+            record.values().nth(4).is_some()
+                && record.values().take(5).all(|it| it.as_f64().is_some())
+        }
+        _ => false,
+    }
+}
+
+fn decode(record: Record<'_>) -> Result<(Vec<i32>, Vec<f64>), spinney_fbx::Error> {
+    Ok(if record.name().ends_with(b"Index") {
+        (record.array()?, Vec::new())
+    } else {
+        (Vec::new(), record.array()?)
+    })
+}
+
+/// Makes the buffers that a renderer would upload.
+fn index(mesh: &ufbx::Mesh) -> anyhow::Result<()> {
+    let mut vertices = Vec::<[f32; 8]>::with_capacity(3 * mesh.num_triangles);
+    let mut corners = vec![0; 3 * mesh.max_face_triangles];
+    for &face in &mesh.faces {
+        let triangles = mesh.triangulate_face(&mut corners, face) as usize;
+        vertices.extend(corners[..3 * triangles].iter().map(|&corner| {
+            let at = corner as usize;
+            let (p, n, uv) = (mesh.vertex_position[at], mesh.vertex_normal[at], mesh.vertex_uv[at]);
+            [p.x, p.y, p.z, n.x, n.y, n.z, uv.x, uv.y].map(|it| it as f32)
+        }));
+    }
+    let mut indices = vec![0; vertices.len()];
+    let streams = &mut [ufbx::VertexStream::new(&mut vertices)];
+    let count = ufbx::generate_indices(streams, &mut indices, ufbx::AllocatorOpts::default())
+        .map_err(|it| anyhow!("ufbx: {it:?}"))?;
+    ensure!(count == mesh.num_vertices, "ufbx made {count} vertices of {}", mesh.num_vertices);
+    black_box((vertices, indices));
+    Ok(())
+}
