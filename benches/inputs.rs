@@ -21,6 +21,19 @@ pub(crate) const INPUTS: [Input; 3] = [
     Input { name: "ASCII", encoding: Encoding::Ascii, meshes: 1, quads_per_side: 500 },
 ];
 
+pub(crate) const PROP: Input =
+    Input { name: "prop", encoding: Encoding::Binary, meshes: 1, quads_per_side: 4 };
+
+/// Copies the files into a project's content folder, a hundred to each of its folders.
+pub(crate) fn write_project(project: &Path, sources: &[PathBuf]) -> anyhow::Result<()> {
+    for (number, source) in sources.iter().enumerate() {
+        let folder = project.join(format!("content/models/{}", number / 100));
+        fs::create_dir_all(&folder)?;
+        fs::copy(source, folder.join(format!("{number}.fbx")))?;
+    }
+    Ok(())
+}
+
 const VERSION: i32 = 7400;
 
 impl Input {

@@ -3,6 +3,7 @@
 use std::fs;
 use std::hint::black_box;
 use std::path::Path;
+use std::process::{self, Command};
 
 use anyhow::{Context, anyhow, ensure};
 use clap::ValueEnum;
@@ -14,6 +15,10 @@ pub(crate) enum Job {
     Parse,
     Inspect,
     Convert,
+    /// The path is a project's folder, here and for the next two.
+    Build,
+    ColdBuild,
+    Find,
     UfbxLoad,
     UfbxIndex,
 }
@@ -28,6 +33,9 @@ impl Job {
             Self::Parse => parse(&fs::read(file)?),
             Self::Inspect => command_line(&["inspect", name]),
             Self::Convert => command_line(&["convert", name, "-o", &format!("{name}.glb")]),
+            Self::Build => build(name, "out"),
+            Self::ColdBuild => build(name, &format!("out-{}", process::id())),
+            Self::Find => find(file),
             Self::UfbxLoad => load().map(drop),
             Self::UfbxIndex => load()?.meshes.iter().try_for_each(|mesh| index(mesh)),
         }
@@ -37,6 +45,18 @@ impl Job {
 fn command_line(arguments: &[&str]) -> anyhow::Result<()> {
     let status = spinney::run(["spinney"].iter().chain(arguments).map(Into::into), None);
     ensure!(status == 0, "spinney ended with status {status}");
+    Ok(())
+}
+
+fn build(project: &str, out: &str) -> anyhow::Result<()> {
+    command_line(&["build", &format!("{project}/content"), "-o", &format!("{project}/{out}")])
+}
+
+/// The content and the products, without the build's own state.
+fn find(project: &Path) -> anyhow::Result<()> {
+    let mut find = Command::new("find");
+    find.current_dir(project).args(["content", "out/models", "-printf", "%s %T@ %p\n"]);
+    ensure!(find.status()?.success(), "find failed");
     Ok(())
 }
 

@@ -26,14 +26,10 @@ pub(crate) struct Cost {
 }
 
 /// The median run of each job. They take turns, so that a busy moment slows both.
-pub(crate) fn compare(
-    jobs: [Job; 2],
-    files: &[PathBuf],
-    cores: Cores,
-) -> anyhow::Result<[Cost; 2]> {
+pub(crate) fn compare(sides: [(Job, Cores); 2], files: &[PathBuf]) -> anyhow::Result<[Cost; 2]> {
     let mut costs = [Vec::new(), Vec::new()];
     for _ in 0..RUNS {
-        for (job, costs) in jobs.into_iter().zip(&mut costs) {
+        for ((job, cores), costs) in sides.into_iter().zip(&mut costs) {
             costs.push(run_child(job, files, cores)?);
         }
     }
@@ -47,13 +43,18 @@ pub(crate) fn can_pin_to_one_core() -> bool {
     pinned().arg("true").status().is_ok_and(|status| status.success())
 }
 
+/// `-printf` is GNU's.
+pub(crate) fn has_gnu_find() -> bool {
+    Command::new("find").arg("--version").output().is_ok_and(|output| output.status.success())
+}
+
 fn pinned() -> Command {
     let mut taskset = Command::new("taskset");
     taskset.args(["--cpu-list", "0"]);
     taskset
 }
 
-fn run_child(job: Job, files: &[PathBuf], cores: Cores) -> anyhow::Result<Cost> {
+pub(crate) fn run_child(job: Job, files: &[PathBuf], cores: Cores) -> anyhow::Result<Cost> {
     let mut command = match cores {
         Cores::All => Command::new(env::current_exe()?),
         Cores::One => {
@@ -79,6 +80,8 @@ pub(crate) fn be_child(job: Job, files: &[PathBuf]) -> anyhow::Result<()> {
         job.run(file).with_context(|| file.display().to_string())?;
     }
     let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
+    // That of `find` is its own process's, which we cannot read once it has ended.
+    let status = if matches!(job, Job::Find) { "" } else { &status };
     let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"));
     eprintln!("{}", peak.unwrap_or_default().trim());
     Ok(())

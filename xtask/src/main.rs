@@ -25,7 +25,7 @@ Pipelines:
   python   Install the Python package, and run pytest, ruff and mypy on it
   schemas  Regenerate docs/schemas from the types
   bench [--real DIR]
-           Measure spinney beside ufbx, on generated files and on those under DIR
+           Measure spinney beside its peers, on generated files and on those under DIR
   conformance DIR [--at-least PERCENT]
            Compare spinney with ufbx on every FBX file under DIR
 
