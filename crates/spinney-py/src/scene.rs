@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use serde_json::{Map, Value, json};
 use spinney_gltf::value_to_json;
-use spinney_scene::{Content, MeshId, NodeId, PropertyMap, Scene, Topology};
+use spinney_scene::{MeshId, NodeId, PropertyMap, Scene, Topology};
 
 use crate::interrupt::interruptible;
 
@@ -47,14 +47,7 @@ impl SceneData {
                 "name": node.name,
                 "path": scene.path(id),
                 "parent": scene.parent(id).map(|parent| nodes[&parent]),
-                "kind": match node.content {
-                    Content::Mesh(_) => "mesh",
-                    Content::Bone => "bone",
-                    Content::Camera(_) => "camera",
-                    Content::Light(_) => "light",
-                    Content::LodGroup(_) => "lod_group",
-                    _ => "empty",
-                },
+                "kind": node.content.kind(),
                 "visible": node.visible,
                 "helper": node.helper,
                 "translation": node.transform.translation.to_array(),

@@ -61,6 +61,20 @@ pub enum Content {
     LodGroup(LodGroup),
 }
 
+impl Content {
+    /// The variant's name in snake case, such as `lod_group`.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Empty => "empty",
+            Self::Mesh(_) => "mesh",
+            Self::Bone => "bone",
+            Self::Camera(_) => "camera",
+            Self::Light(_) => "light",
+            Self::LodGroup(_) => "lod_group",
+        }
+    }
+}
+
 /// One use of a mesh.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]

@@ -6,8 +6,6 @@ mod text;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use spinney_scene::Content;
-
 use crate::{convert, output};
 
 #[derive(clap::Args)]
@@ -32,15 +30,4 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
         }
     })?;
     Ok(ExitCode::SUCCESS)
-}
-
-fn kind(content: &Content) -> &'static str {
-    match content {
-        Content::Mesh(_) => "mesh",
-        Content::Bone => "bone",
-        Content::Camera(_) => "camera",
-        Content::Light(_) => "light",
-        Content::LodGroup(_) => "lod_group",
-        _ => "empty",
-    }
 }

@@ -40,7 +40,7 @@ fn nodes(scene: &Scene) -> Value {
         json!({
             "name": node.name,
             "parent": scene.parent(id).map(|parent| nodes[&parent]),
-            "kind": super::kind(&node.content),
+            "kind": node.content.kind(),
             "visible": node.visible,
             "translation": node.transform.translation.to_array(),
             "rotation": node.transform.rotation.to_array(),

@@ -55,7 +55,7 @@ pub(super) fn describe(scene: &Scene, out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn summary(scene: &Scene, node: &Node) -> String {
-    let mut facts = vec![super::kind(&node.content).replace('_', " ")];
+    let mut facts = vec![node.content.kind().replace('_', " ")];
     facts.extend((!node.visible).then(|| "hidden".to_owned()));
     if let Some(instance) = node.mesh() {
         let mesh = &scene[instance.mesh];
