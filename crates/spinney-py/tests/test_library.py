@@ -115,3 +115,11 @@ def test_a_blocked_call_leaves_the_gil_free_and_answers_ctrl_c(project):
     with pytest.raises(KeyboardInterrupt):
         spinney.load("slow.fbx")
     interrupted.set()
+
+
+def test_convert_does_not_write_a_glb_over_another_source(project):
+    gate = Path("content/models/props/gate_maya.fbx")
+    before = gate.read_bytes()
+    with pytest.raises(spinney.SpinneyError, match="should end in .glb"):
+        spinney.convert("content/models/vehicles/car.fbx", gate)
+    assert gate.read_bytes() == before

@@ -24,7 +24,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let target = args.output.unwrap_or_else(|| args.input.with_extension("glb"));
-    if let Some(mistake) = mistake(&args.input, &target) {
+    if let Some(mistake) = target_mistake(&args.input, &target) {
         return Ok(output::wrong_usage(format_args!("{}: {mistake}", target.display())));
     }
     let imported = spinney_import::import_file(&args.input)?;
@@ -44,7 +44,8 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn mistake(input: &Path, target: &Path) -> Option<&'static str> {
+/// Why a model may not be converted to this path.
+pub fn target_mistake(input: &Path, target: &Path) -> Option<&'static str> {
     let extension = target.extension().unwrap_or_default().to_ascii_lowercase();
     if input
         .canonicalize()

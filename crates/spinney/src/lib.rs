@@ -53,6 +53,10 @@ enum Command {
     Scatter(scatter::Args),
 }
 
+// For the Python package, whose `convert` must write as the command does.
+#[doc(hidden)]
+pub use crate::{convert::target_mistake, output::write_file};
+
 /// Runs a command line, whose first word is the program's name, and returns the exit status.
 pub fn run(arguments: impl IntoIterator<Item = OsString>, host: Option<&ScriptHost>) -> u8 {
     let status = match Cli::try_parse_from(arguments) {

@@ -10,7 +10,7 @@ use anyhow::Context;
 use tempfile::TempPath;
 
 /// Writes a whole file or nothing.
-pub(crate) fn write_file(
+pub fn write_file(
     path: &Path,
     fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> anyhow::Result<()> {
