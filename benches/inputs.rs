@@ -1,6 +1,7 @@
 //! Generates the FBX files that are measured, so that the repository holds none.
 
 use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
@@ -24,24 +25,72 @@ pub(crate) const INPUTS: [Input; 3] = [
 pub(crate) const PROP: Input =
     Input { name: "prop", encoding: Encoding::Binary, meshes: 1, quads_per_side: 4 };
 
-/// Copies the files into a project's content folder, a hundred to each of its folders.
-pub(crate) fn write_project(project: &Path, sources: &[PathBuf]) -> anyhow::Result<()> {
-    for (number, source) in sources.iter().enumerate() {
-        let folder = project.join(format!("content/models/{}", number / 100));
-        fs::create_dir_all(&folder)?;
-        fs::copy(source, folder.join(format!("{number}.fbx")))?;
+/// A folder of inputs, each made when it is first asked for.
+pub(crate) struct Store {
+    pub(crate) folder: PathBuf,
+}
+
+impl Store {
+    pub(crate) fn new(folder: &Path) -> anyhow::Result<Self> {
+        fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
+        Ok(Self { folder: folder.to_owned() })
     }
-    Ok(())
+
+    pub(crate) fn file(&self, input: &Input) -> anyhow::Result<PathBuf> {
+        self.entry(&format!("{}-{}.fbx", input.name, input.triangles()), |path| {
+            let bytes = input.bytes()?;
+            let (name, triangles) = (input.name, input.triangles());
+            eprintln!("{name}: {triangles} triangles, {} MB", bytes.len() / 1_000_000);
+            Ok(fs::write(path, bytes)?)
+        })
+    }
+
+    /// A project whose content is copies of the sources, a hundred to a folder.
+    pub(crate) fn project(&self, sources: &[PathBuf]) -> anyhow::Result<PathBuf> {
+        let mut hasher = DefaultHasher::new();
+        sources.hash(&mut hasher);
+        self.entry(&format!("project-{}-{:016x}", sources.len(), hasher.finish()), |project| {
+            for (number, source) in sources.iter().enumerate() {
+                let folder = project.join(format!("content/models/{}", number / 100));
+                fs::create_dir_all(&folder)?;
+                fs::copy(source, folder.join(format!("{number}.fbx")))?;
+            }
+            Ok(())
+        })
+    }
+
+    /// An entry gets its name only when it is whole, so an interrupted run leaves none to reuse.
+    fn entry(
+        &self,
+        name: &str,
+        make: impl FnOnce(&Path) -> anyhow::Result<()>,
+    ) -> anyhow::Result<PathBuf> {
+        let path = self.folder.join(name);
+        if !path.exists() {
+            let draft = path.with_extension("draft");
+            make(&draft).with_context(|| format!("cannot write {}", draft.display()))?;
+            fs::rename(draft, &path)?;
+        }
+        Ok(path)
+    }
 }
 
 const VERSION: i32 = 7400;
 
 impl Input {
-    pub(crate) fn triangles(&self) -> i32 {
+    /// The same with a tenth of the triangles: fewer meshes, or else a smaller one.
+    pub(crate) fn tenth(&self) -> Self {
+        match self.meshes {
+            10.. => Self { meshes: self.meshes / 10, ..*self },
+            _ => Self { quads_per_side: (self.quads_per_side.pow(2) / 10).isqrt(), ..*self },
+        }
+    }
+
+    fn triangles(&self) -> i32 {
         2 * self.meshes * self.quads_per_side.pow(2)
     }
 
-    pub(crate) fn write_in(&self, folder: &Path) -> anyhow::Result<PathBuf> {
+    fn bytes(&self) -> anyhow::Result<Vec<u8>> {
         let (mut objects, mut links) = (Vec::new(), Vec::new());
         for number in 0..self.meshes {
             let [model, geometry] = [1, 2].map(|it| OwnedValue::I64(i64::from(2 * number + it)));
@@ -62,10 +111,7 @@ impl Input {
             section("Connections", links),
         ];
         let format = Format::new(VERSION.cast_unsigned(), self.encoding);
-        let path = folder.join(self.name).with_extension("fbx");
-        fs::write(&path, spinney_fbx::write(&records, format)?)
-            .with_context(|| format!("cannot write {}", path.display()))?;
-        Ok(path)
+        Ok(spinney_fbx::write(&records, format)?)
     }
 
     /// Quads with a normal for each corner and indexed UVs, as modelling tools write them.

@@ -5,12 +5,15 @@ use std::hint::black_box;
 use std::path::Path;
 use std::process::{self, Command};
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{Context, anyhow, bail, ensure};
 use clap::ValueEnum;
 use rayon::prelude::*;
 use spinney_fbx::{Record, Value};
 
-#[derive(Debug, Clone, Copy, ValueEnum)]
+/// The folder of a project under which each cold build makes a new one.
+pub(crate) const COLD_OUTPUTS: &str = "cold";
+
+#[derive(Debug, Clone, Copy, PartialEq, ValueEnum)]
 pub(crate) enum Job {
     Parse,
     Inspect,
@@ -21,9 +24,36 @@ pub(crate) enum Job {
     Find,
     UfbxLoad,
     UfbxIndex,
+    Assimp,
+    Fbx2gltf,
 }
 
 impl Job {
+    /// For a job that another program does: that program, and an argument that shows it works.
+    pub(crate) fn tool(self) -> Option<(&'static str, &'static str)> {
+        match self {
+            // Only GNU's has `--version`, and `-printf`.
+            Self::Find => Some(("find", "--version")),
+            Self::Assimp => Some(("assimp", "version")),
+            Self::Fbx2gltf => Some(("FBX2glTF", "--version")),
+            _ => None,
+        }
+    }
+
+    /// Tells the [tool](Self::tool) what to do with `path`.
+    pub(crate) fn instruct(self, tool: &mut Command, path: &Path) {
+        let glb = path.with_extension("peer.glb");
+        match self {
+            // The content and the products, without the build's own state.
+            Self::Find => {
+                tool.current_dir(path).args(["content", "out/models", "-printf", "%s %T@ %p\n"])
+            }
+            Self::Assimp => tool.arg("export").arg(path).arg(glb).arg("-fglb2"),
+            Self::Fbx2gltf => tool.args(["--binary", "--input"]).arg(path).arg("--output").arg(glb),
+            _ => tool,
+        };
+    }
+
     pub(crate) fn run(self, file: &Path) -> anyhow::Result<()> {
         let name = file.to_str().context("the path is not UTF-8")?;
         let load = || {
@@ -34,8 +64,8 @@ impl Job {
             Self::Inspect => command_line(&["inspect", name]),
             Self::Convert => command_line(&["convert", name, "-o", &format!("{name}.glb")]),
             Self::Build => build(name, "out"),
-            Self::ColdBuild => build(name, &format!("out-{}", process::id())),
-            Self::Find => find(file),
+            Self::ColdBuild => build(name, &format!("{COLD_OUTPUTS}/{}", process::id())),
+            Self::Find | Self::Assimp | Self::Fbx2gltf => bail!("{self:?} is another program"),
             Self::UfbxLoad => load().map(drop),
             Self::UfbxIndex => load()?.meshes.iter().try_for_each(|mesh| index(mesh)),
         }
@@ -50,14 +80,6 @@ fn command_line(arguments: &[&str]) -> anyhow::Result<()> {
 
 fn build(project: &str, out: &str) -> anyhow::Result<()> {
     command_line(&["build", &format!("{project}/content"), "-o", &format!("{project}/{out}")])
-}
-
-/// The content and the products, without the build's own state.
-fn find(project: &Path) -> anyhow::Result<()> {
-    let mut find = Command::new("find");
-    find.current_dir(project).args(["content", "out/models", "-printf", "%s %T@ %p\n"]);
-    ensure!(find.status()?.success(), "find failed");
-    Ok(())
 }
 
 fn parse(bytes: &[u8]) -> anyhow::Result<()> {

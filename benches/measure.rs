@@ -1,16 +1,20 @@
 //! Runs each job in a process of its own, so that its peak memory is its own too.
 
+use std::ffi::OsStr;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 use std::{env, fs};
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use clap::ValueEnum;
 
 use crate::jobs::Job;
 
 const RUNS: usize = 5;
+/// Enough for a job that takes many seconds, as noise is then a small part of it.
+const SLOW_RUNS: usize = 3;
+const SLOW_SECONDS: f64 = 3.0;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Cores {
@@ -21,50 +25,74 @@ pub(crate) enum Cores {
 #[derive(Clone, Copy)]
 pub(crate) struct Cost {
     pub(crate) seconds: f64,
-    /// Only Linux tells.
+    /// Only Linux tells, and not of another program.
     pub(crate) peak_megabytes: Option<f64>,
 }
 
-/// The median run of each job. They take turns, so that a busy moment slows both.
-pub(crate) fn compare(sides: [(Job, Cores); 2], files: &[PathBuf]) -> anyhow::Result<[Cost; 2]> {
-    let mut costs = [Vec::new(), Vec::new()];
+/// What one side of a row runs.
+pub(crate) struct Side {
+    job: Job,
+    cores: Cores,
+    files: Vec<PathBuf>,
+}
+
+impl Side {
+    pub(crate) fn new(job: Job, cores: Cores, files: &[PathBuf]) -> Self {
+        Self { job, cores, files: files.to_vec() }
+    }
+}
+
+/// The median run of each side. They take turns, so that a busy moment slows both.
+pub(crate) fn compare(sides: [Side; 2]) -> anyhow::Result<[Cost; 2]> {
+    let mut costs: [Vec<Cost>; 2] = Default::default();
     for _ in 0..RUNS {
-        for ((job, cores), costs) in sides.into_iter().zip(&mut costs) {
-            costs.push(run_child(job, files, cores)?);
+        for (side, costs) in sides.iter().zip(&mut costs) {
+            if costs.len() < SLOW_RUNS || costs.iter().any(|it| it.seconds < SLOW_SECONDS) {
+                costs.push(run_child(side.job, &side.files, side.cores)?);
+            }
         }
     }
     Ok(costs.map(|mut costs| {
         costs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
-        costs[RUNS / 2]
+        costs[costs.len() / 2]
     }))
 }
 
-pub(crate) fn can_pin_to_one_core() -> bool {
-    pinned().arg("true").status().is_ok_and(|status| status.success())
+/// Says which tool is missing, if one is.
+pub(crate) fn has_tools_for(job: Job, cores: Cores) -> bool {
+    let pinning = matches!(cores, Cores::One).then_some(("taskset", "--version"));
+    job.tool().into_iter().chain(pinning).all(|(tool, argument)| {
+        let works = Command::new(tool).arg(argument).output().is_ok_and(|it| it.status.success());
+        if !works {
+            eprintln!("a row is left out, as `{tool} {argument}` fails");
+        }
+        works
+    })
 }
 
-/// `-printf` is GNU's.
-pub(crate) fn has_gnu_find() -> bool {
-    Command::new("find").arg("--version").output().is_ok_and(|output| output.status.success())
-}
-
-fn pinned() -> Command {
-    let mut taskset = Command::new("taskset");
-    taskset.args(["--cpu-list", "0"]);
-    taskset
+fn command_on(cores: Cores, program: impl AsRef<OsStr>) -> Command {
+    match cores {
+        Cores::All => Command::new(program),
+        Cores::One => {
+            let mut taskset = Command::new("taskset");
+            taskset.args(["--cpu-list", "0"]).arg(program);
+            taskset
+        }
+    }
 }
 
 pub(crate) fn run_child(job: Job, files: &[PathBuf], cores: Cores) -> anyhow::Result<Cost> {
-    let mut command = match cores {
-        Cores::All => Command::new(env::current_exe()?),
-        Cores::One => {
-            let mut command = pinned();
-            command.arg(env::current_exe()?);
-            command
-        }
-    };
-    let name = job.to_possible_value().context("a job has no name")?;
-    command.args(["--job", name.get_name(), "--"]).args(files).stdout(Stdio::null());
+    let mut command;
+    if let Some((tool, _)) = job.tool() {
+        let [path] = files else { bail!("{tool} takes one path") };
+        command = command_on(cores, tool);
+        job.instruct(&mut command, path);
+    } else {
+        let name = job.to_possible_value().context("a job has no name")?;
+        command = command_on(cores, env::current_exe()?);
+        command.args(["--job", name.get_name(), "--"]).args(files);
+    }
+    command.stdout(Stdio::null());
     let start = Instant::now();
     let output = command.output()?;
     let seconds = start.elapsed().as_secs_f64();
@@ -80,8 +108,6 @@ pub(crate) fn be_child(job: Job, files: &[PathBuf]) -> anyhow::Result<()> {
         job.run(file).with_context(|| file.display().to_string())?;
     }
     let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
-    // That of `find` is its own process's, which we cannot read once it has ended.
-    let status = if matches!(job, Job::Find) { "" } else { &status };
     let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"));
     eprintln!("{}", peak.unwrap_or_default().trim());
     Ok(())

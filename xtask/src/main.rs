@@ -24,8 +24,8 @@ Pipelines:
   layers   Check that each crate depends only on lower layers
   python   Install the Python package, and run pytest, ruff and mypy on it
   schemas  Regenerate docs/schemas from the types
-  bench [--real DIR]
-           Measure spinney beside its peers, on generated files and on those under DIR
+  bench [--real DIR] [--only TEXT] [--keep DIR]
+           Measure spinney beside its peers, on generated files and on real ones
   conformance DIR [--at-least PERCENT]
            Compare spinney with ufbx on every FBX file under DIR
 
