@@ -2,21 +2,24 @@
 
 use std::sync::Arc;
 
-use glam::{DQuat, DVec3, Vec3};
+use glam::{DVec3, Vec3};
 
 use crate::ground::{PointKey, Samples};
 use crate::host::Point;
+use crate::modifier::Candidate;
 use crate::plan::Plan;
+use crate::pose::Poses;
 use crate::spacing::Obstacles;
 use crate::tag::{StoredTags, TagStore};
 use crate::turn::{Claim, Turn};
-use crate::{Descriptor, SectorId, rotation_from_degrees};
+use crate::{Descriptor, SectorId};
 
 /// What a sector would hold if it had only its earlier neighbors to mind.
 pub(crate) struct Draft {
     pub(crate) sector: SectorId,
     /// By turn, then by point.
     pub(crate) plants: Vec<Plant>,
+    pub(crate) poses: Poses,
     pub(crate) runs: Vec<Run>,
     pub(crate) tags: TagStore,
     /// The number of surface hits.
@@ -40,10 +43,6 @@ pub(crate) struct Run {
 
 pub(crate) struct Plant {
     pub(crate) position: DVec3,
-    pub(crate) rotation: DQuat,
-    /// The direction that +Y leans to, of any length.
-    pub(crate) up: DVec3,
-    pub(crate) scale: f64,
     pub(crate) normal: Vec3,
     pub(crate) tags: StoredTags,
     pub(crate) key: PointKey,
@@ -64,6 +63,7 @@ impl Draft {
         let mut draft = Self {
             sector,
             plants,
+            poses: Poses::default(),
             runs: Vec::new(),
             tags: TagStore::default(),
             points: samples.points.len(),
@@ -87,6 +87,9 @@ impl Draft {
             draft.take_turn(plan, turn, samples, &mut free, obstacles);
         }
         draft.plants.shrink_to_fit();
+        draft.poses.shrink_to_fit();
+        draft.runs.shrink_to_fit();
+        draft.tallies.shrink_to_fit();
         draft
     }
 
@@ -106,37 +109,57 @@ impl Draft {
         free: &mut Vec<u32>,
         mut obstacles: Obstacles,
     ) {
-        let (first, mut choices) = (self.plants.len(), Vec::new());
+        let first = self.plants.len();
         let (offered, mut refused) = (free.len() as u32, vec![0; turn.refusals.len()]);
-        free.retain(|&point| {
-            let sample = &samples.points[point as usize];
-            let tags = samples.tags.get(sample.tags);
-            let spot = Point { position: samples.position(sample), normal: sample.normal, tags };
-            let claim = turn.claim(&plan.ground, spot, &mut choices, |descriptor, candidate| {
-                obstacles.conflict(descriptor, candidate.position, candidate.scale)
+        if turn.is_plain() {
+            free.retain(|&point| {
+                let spot = &samples.spot(&samples.points[point as usize]);
+                let verdict = turn.admit(&plan.ground, spot);
+                match verdict {
+                    Ok(()) => self.plant(samples, point, spot, 0),
+                    Err(reason) => refused[reason] += 1,
+                }
+                verdict.is_err()
             });
-            if let Claim::Planted { descriptor, candidate } = &claim {
-                obstacles.add(&turn.descriptors[*descriptor], candidate.position, candidate.scale);
-                self.plants.push(Plant {
-                    position: candidate.position,
-                    rotation: rotation_from_degrees(candidate.degrees),
-                    up: candidate.up,
-                    scale: candidate.scale,
-                    normal: candidate.normal.as_vec3(),
-                    tags: self.tags.store(candidate.spot().tags),
-                    key: sample.key,
-                    point,
-                    run: self.runs.len() as u32,
-                    descriptor: *descriptor as u32,
-                });
-            }
-            let Claim::Free(reason) = claim else { return false };
-            refused[reason] += 1;
-            true
-        });
+        } else {
+            let (mut choices, mut candidate) = (Vec::new(), Candidate::default());
+            free.retain(|&point| {
+                let spot = &samples.spot(&samples.points[point as usize]);
+                let crowded = |descriptor: &Descriptor, candidate: &Candidate<'_>| {
+                    obstacles.conflict(descriptor, candidate.position, candidate.scale)
+                };
+                let claim = turn.claim(&plan.ground, spot, &mut choices, &mut candidate, crowded);
+                if let Claim::Planted { descriptor } = claim {
+                    obstacles.add(
+                        &turn.descriptors[descriptor],
+                        candidate.position,
+                        candidate.scale,
+                    );
+                    self.poses.record(self.plants.len(), &candidate);
+                    self.plant(samples, point, &candidate.spot(), descriptor);
+                }
+                let Claim::Free(reason) = claim else { return false };
+                refused[reason] += 1;
+                true
+            });
+        }
         self.tallies.push(Tally { turn: Arc::clone(turn), offered, refused });
         if self.plants.len() > first {
-            self.runs.push(Run { turn: Arc::clone(turn), plants: first..self.plants.len() });
+            let plants = first..self.plants.len();
+            self.runs.push(Run { turn: Arc::clone(turn), plants });
         }
+    }
+
+    #[inline(always)]
+    fn plant(&mut self, samples: &Samples, point: u32, spot: &Point<'_>, descriptor: usize) {
+        self.plants.push(Plant {
+            position: spot.position,
+            normal: spot.normal.as_vec3(),
+            tags: self.tags.store(spot.tags),
+            key: samples.points[point as usize].key,
+            point,
+            run: self.runs.len() as u32,
+            descriptor: descriptor as u32,
+        });
     }
 }

@@ -132,9 +132,14 @@ impl Filter {
         }
     }
 
-    pub(crate) fn passes(&self, ground: &Ground, spot: Point<'_>, own: Option<&Overrides>) -> bool {
+    pub(crate) fn passes(
+        &self,
+        ground: &Ground,
+        spot: &Point<'_>,
+        own: Option<&Overrides>,
+    ) -> bool {
         let own = own.filter(|_| self.allows_overrides);
-        let Point { position, normal, tags } = spot;
+        let Point { position, normal, tags } = *spot;
         match &self.test {
             Test::Altitude(heights) => {
                 own.and_then(|own| own.altitude).unwrap_or(*heights).holds(position.y)
@@ -162,7 +167,7 @@ impl Filter {
             }
             // Needs the other instances, so the draft runs it.
             Test::Distance(_) => true,
-            Test::Host(_, rule) => rule.source.passes(&spot),
+            Test::Host(_, rule) => rule.source.passes(spot),
         }
     }
 

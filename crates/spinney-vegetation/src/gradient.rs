@@ -6,6 +6,7 @@ use crate::error::{Error, between, finite, non_negative, positive, require};
 use crate::ground::Ground;
 use crate::host::{GradientSource, Hosted};
 use crate::math::{EPSILON, floor, ratio, slope_degrees};
+use crate::noise::noise_at;
 use crate::{Range, Raster, Sampling, Shape, Tag, Wrap, tag};
 
 /// Inputs are shared, so a few dozen mixers could otherwise ask for 2⁶⁴ evaluations a point.
@@ -237,7 +238,7 @@ impl Gradient {
             Kind::Perlin { seed, frequency, amplitudes, total } => {
                 let (hash, mut frequency, mut sum) = (ground.seed.and(*seed), *frequency, 0.0);
                 for (amplitude, octave) in amplitudes.iter().zip(0..) {
-                    let noise = hash.and(octave).noise_at(at.x * frequency, at.z * frequency);
+                    let noise = noise_at(hash.and(octave), at.x * frequency, at.z * frequency);
                     sum += amplitude * (noise + 1.0) / 2.0;
                     frequency *= 2.0;
                 }

@@ -4,8 +4,9 @@ use glam::DVec3;
 use smallvec::SmallVec;
 
 use crate::hash::Hash;
+use crate::host::Point;
 use crate::tag::{self, StoredTags, TagStore, Weights};
-use crate::{SectorId, Settings, Surface, SurfaceModifier};
+use crate::{SectorId, Settings, Surface, SurfaceHit, SurfaceModifier, Tag};
 
 /// Hits this close, in height and in each component of the normal, are one point.
 const MERGE_DISTANCE: f64 = 0.001;
@@ -15,8 +16,10 @@ pub(crate) struct Ground {
     /// The hash of the world's seed, with which every random value starts.
     pub(crate) seed: Hash,
     pub(crate) points_per_meter: f64,
-    pub(crate) surfaces: Vec<Surface>,
+    surfaces: Vec<Surface>,
     pub(crate) modifiers: Vec<SurfaceModifier>,
+    /// The tags of every hit, if there is one surface and nothing paints it.
+    uniform_tags: Option<Weights>,
 }
 
 pub(crate) struct Hit {
@@ -53,6 +56,27 @@ pub(crate) struct PointKey {
 }
 
 impl Ground {
+    pub(crate) fn new(
+        seed: u64,
+        settings: &Settings,
+        surfaces: Vec<Surface>,
+        modifiers: Vec<SurfaceModifier>,
+    ) -> Self {
+        let uniform_tags = (surfaces.len() == 1 && modifiers.is_empty()).then(|| {
+            let mut tags = Weights::new();
+            tag::add_all(&mut tags, &surfaces[0].tags, 1.0);
+            tags
+        });
+        let points_per_meter = f64::from(settings.sector_point_density) / settings.sector_size();
+        Self { seed: Hash::of(seed), points_per_meter, surfaces, modifiers, uniform_tags }
+    }
+
+    /// The only surface and the tags of all its hits, where there is no [`Column`] to merge, sort
+    /// or paint.
+    pub(crate) fn uniform(&self) -> Option<(&Surface, &[(Tag, f64)])> {
+        self.uniform_tags.as_deref().map(|tags| (&self.surfaces[0], tags))
+    }
+
     /// The hits at (x, z), with the surfaces' own tags only.
     pub(crate) fn unpainted_column(&self, x: f64, z: f64) -> Column {
         let mut column = Column::new();
@@ -99,15 +123,25 @@ impl Ground {
         };
         let (xs, zs) = (axis(sector.x), axis(sector.z));
         let (mut points, mut tags) = (Vec::with_capacity(xs.len() * zs.len()), TagStore::default());
-        for (&z, row) in zs.iter().zip(0..) {
-            for (&x, column) in xs.iter().zip(0..) {
-                for hit in &self.column(x, z) {
-                    points.push(Sample {
+        if let Some((surface, weights)) = self.uniform() {
+            let tags = tags.store(weights);
+            surface.hit_grid(&xs, &zs, |row, column, SurfaceHit { height, normal }| {
+                points.push(Sample {
+                    height,
+                    normal,
+                    key: PointKey { row, column, surface: 0 },
+                    tags,
+                });
+            });
+        } else {
+            for (&z, row) in zs.iter().zip(0..) {
+                for (&x, column) in xs.iter().zip(0..) {
+                    points.extend(self.column(x, z).iter().map(|hit| Sample {
                         height: hit.height,
                         normal: hit.normal,
                         key: PointKey { row, column, surface: hit.surface },
                         tags: tags.store(&hit.tags),
-                    });
+                    }));
                 }
             }
         }
@@ -117,8 +151,11 @@ impl Ground {
 }
 
 impl Samples {
-    pub(crate) fn position(&self, sample: &Sample) -> DVec3 {
-        let PointKey { row, column, .. } = sample.key;
-        DVec3::new(self.xs[usize::from(column)], sample.height, self.zs[usize::from(row)])
+    #[inline]
+    pub(crate) fn spot(&self, sample: &Sample) -> Point<'_> {
+        let (x, z) =
+            (self.xs[usize::from(sample.key.column)], self.zs[usize::from(sample.key.row)]);
+        let position = DVec3::new(x, sample.height, z);
+        Point { position, normal: sample.normal, tags: self.tags.get(sample.tags) }
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use crate::math::{floor, lerp};
+use crate::math::floor;
 
 /// A running hash of words, mixed with SplitMix64's finalizer (Steele, Lea and Flood, 2014).
 #[derive(Clone, Copy, Debug)]
@@ -34,26 +34,12 @@ impl Hash {
     }
 
     /// A value in 0..1 that is constant over each 1/1024 m square of ground.
+    #[inline]
     pub(crate) fn random_at(self, position: DVec3) -> f64 {
         let cell = |meters: f64| floor(meters * 1024.0 + 0.5);
         let bits = self.and_signed(cell(position.x)).and_signed(cell(position.z)).0 >> 11;
-        bits as f64 / (1u64 << 53) as f64
-    }
-
-    /// Perlin's improved noise (2002) in two dimensions, from -1 to 1.
-    pub(crate) fn noise_at(self, x: f64, z: f64) -> f64 {
-        const SLOPES_X: [f64; 8] = [1.0, -1.0, 1.0, -1.0, 1.0, -1.0, 0.0, 0.0];
-        const SLOPES_Z: [f64; 8] = [1.0, 1.0, -1.0, -1.0, 0.0, 0.0, 1.0, -1.0];
-        let (i, j) = (floor(x), floor(z));
-        let (u, v) = (x - i as f64, z - j as f64);
-        let corner = |right: i64, down: i64| {
-            let hash = self.and_signed(i.wrapping_add(right)).and_signed(j.wrapping_add(down));
-            let slope = (hash.0 % 8) as usize;
-            SLOPES_X[slope] * (u - right as f64) + SLOPES_Z[slope] * (v - down as f64)
-        };
-        let fade = |t: f64| t * t * t * (t * (6.0 * t - 15.0) + 10.0);
-        let row = |down: i64| lerp(corner(0, down), corner(1, down), fade(u));
-        lerp(row(0), row(1), fade(v))
+        // x86-64 converts only signed integers in one instruction.
+        bits as i64 as f64 / (1u64 << 53) as f64
     }
 }
 

@@ -42,6 +42,7 @@ impl Instance {
     }
 
     /// Where it stands.
+    #[inline]
     pub fn position(&self) -> DVec3 {
         self.plant().position
     }
@@ -53,12 +54,13 @@ impl Instance {
 
     /// How a rotation modifier turned it.
     pub fn rotation(&self) -> DQuat {
-        self.plant().rotation
+        self.snapshot.draft.poses.rotation(self.snapshot.drafted(self.index))
     }
 
     /// How it leans with the slope: the shortest arc from +Y.
     pub fn alignment(&self) -> DQuat {
-        let up = self.plant().up.normalize_or(DVec3::Y);
+        let up =
+            self.snapshot.draft.poses.up(self.snapshot.drafted(self.index)).normalize_or(DVec3::Y);
         let arc = glam::DVec4::new(up.z, 0.0, -up.x, 1.0 + up.y);
         DQuat::from_vec4(arc.normalize_or(glam::DVec4::X))
     }
@@ -71,7 +73,7 @@ impl Instance {
 
     /// Its uniform scale.
     pub fn scale(&self) -> f64 {
-        self.plant().scale
+        self.snapshot.draft.poses.scale(self.snapshot.drafted(self.index))
     }
 
     /// The tags of the ground under it, with their weights.
@@ -79,6 +81,7 @@ impl Instance {
         self.snapshot.draft.tags.get(self.plant().tags)
     }
 
+    #[inline]
     fn plant(&self) -> &Plant {
         self.snapshot.plant(self.index)
     }

@@ -34,11 +34,16 @@ pub(crate) struct Outcome {
 }
 
 pub(crate) enum Product {
-    Draft(Arc<Samples>, Arc<Draft>),
+    Draft(Option<Arc<Samples>>, Arc<Draft>),
     Snapshot(Arc<Snapshot>),
 }
 
 impl Job {
+    /// Whether running it costs less than waking a worker. Such a job calls no host's code.
+    pub(crate) fn is_slight(&self) -> bool {
+        matches!(self.pass, Pass::Border { .. }) && self.neighbors.is_empty()
+    }
+
     pub(crate) fn run(self) -> Outcome {
         let ticket = self.ticket;
         // A job shares only immutable data, so a panic leaves nothing half changed.
@@ -58,7 +63,7 @@ impl Job {
                 let samples =
                     samples.unwrap_or_else(|| Arc::new(plan.ground.sample(&plan.settings, sector)));
                 let draft = Draft::new(&plan, sector, &samples, &neighbors);
-                Product::Draft(samples, Arc::new(draft))
+                Product::Draft((!plan.discards_samples).then_some(samples), Arc::new(draft))
             }
             Pass::Border { draft, previous, first_id } => {
                 let snapshot =

@@ -87,6 +87,7 @@ impl Aabb {
     }
 
     /// Whether the point is in the box or on its surface.
+    #[inline]
     pub fn contains(self, point: DVec3) -> bool {
         self.min.cmple(point).all() && point.cmple(self.max).all()
     }
@@ -146,7 +147,15 @@ pub(crate) fn slope_degrees(normal: DVec3) -> f64 {
 }
 
 /// `value.floor() as i64`, without the library call that `floor` is on baseline x86-64.
+#[inline]
 pub(crate) fn floor(value: f64) -> i64 {
+    // Doubles of this size are whole, so a sum with it is rounded into the low bits.
+    const SHIFT: f64 = (3u64 << 51) as f64;
+    if value.abs() < SHIFT / 4.0 {
+        let shifted = value + SHIFT;
+        let nearest = shifted.to_bits().wrapping_sub(SHIFT.to_bits()) as i64;
+        return nearest - i64::from(shifted - SHIFT > value);
+    }
     let truncated = value as i64;
     truncated.saturating_sub(i64::from(truncated as f64 > value))
 }
@@ -163,7 +172,13 @@ mod tests {
     #[test]
     fn floor_rounds_down_on_both_sides_of_zero() {
         assert_eq!([-1.5, -1.0, -0.1, 0.0, 0.9, 2.0].map(floor), [-2, -1, -1, 0, 0, 2]);
-        assert_eq!(floor(f64::NEG_INFINITY), i64::MIN);
+        let powers = (-2..66).map(|power| 2f64.powi(power)).flat_map(|power| [power, 1.5 * power]);
+        for size in powers.chain([0.0, f64::INFINITY, f64::NAN]) {
+            for value in [size, -size].into_iter().flat_map(|it| [it.next_down(), it, it.next_up()])
+            {
+                assert_eq!(floor(value), value.floor() as i64, "{value}");
+            }
+        }
     }
 
     #[test]

@@ -39,12 +39,14 @@ pub enum Snap {
     ToSurface(Vec<Tag>),
 }
 
-/// An instance in the making.
+/// An instance in the making. One is used for try after try, since it is too large to move.
+#[derive(Default)]
 pub(crate) struct Candidate<'a> {
-    start: Point<'a>,
     pub(crate) position: DVec3,
     pub(crate) normal: DVec3,
-    snapped_tags: Option<Weights>,
+    /// `None` once it has snapped to a hit whose tags are in `snapped_tags`.
+    lent_tags: Option<&'a [(Tag, f64)]>,
+    snapped_tags: Weights,
     pub(crate) scale: f64,
     // Most candidates are refused, so these two become quaternions only on being planted.
     pub(crate) degrees: DVec3,
@@ -151,25 +153,18 @@ impl Modifier {
 }
 
 impl BoundModifier {
-    pub(crate) fn apply(
+    #[inline]
+    pub(crate) fn apply<'a>(
         &self,
-        ground: &Ground,
+        ground: &'a Ground,
         descriptor: &Descriptor,
-        candidate: &mut Candidate<'_>,
+        candidate: &mut Candidate<'a>,
     ) {
-        let (Self { modifier, factors }, own) = (self, &descriptor.overrides);
+        let (Self { modifier, factors: [first, ..] }, own) = (self, &descriptor.overrides);
         let entry = candidate.position;
-        let pick = |range: Range, axis: usize| {
-            if range.low == range.high {
-                range.low
-            } else {
-                range.at(factors[axis].value(ground, entry))
-            }
-        };
-        let pick_each = |[x, y, z]: [Range; 3]| DVec3::new(pick(x, 0), pick(y, 1), pick(z, 2));
         match &modifier.effect {
             Effect::Position(offsets, snap) => {
-                let offset = pick_each(modifier.choose(own.position, *offsets));
+                let offset = self.pick_each(modifier.choose(own.position, *offsets), ground, entry);
                 candidate.position += offset.with_y(0.0);
                 if let Snap::ToSurface(tags) = snap
                     && offset.x.abs().max(offset.z.abs()) > SNAP_DISTANCE
@@ -179,17 +174,29 @@ impl BoundModifier {
                 candidate.position.y += offset.y;
             }
             Effect::Rotation(degrees) => {
-                candidate.degrees = pick_each(modifier.choose(own.rotation, *degrees));
+                candidate.degrees =
+                    self.pick_each(modifier.choose(own.rotation, *degrees), ground, entry);
             }
             Effect::Scale(factors) => {
-                let factor = pick(modifier.choose(own.scale, *factors), 0);
+                let factor = first.pick(modifier.choose(own.scale, *factors), ground, entry);
                 candidate.scale = (candidate.scale * factor).max(SMALLEST_SCALE);
             }
             Effect::Alignment(amounts) => {
-                let amount = pick(modifier.choose(own.slope_alignment, *amounts), 0);
+                let amount =
+                    first.pick(modifier.choose(own.slope_alignment, *amounts), ground, entry);
                 candidate.up = DVec3::Y + (candidate.normal - DVec3::Y) * amount;
             }
         }
+    }
+
+    #[inline(always)]
+    fn pick_each(&self, ranges: [Range; 3], ground: &Ground, at: DVec3) -> DVec3 {
+        let [x, y, z] = &self.factors;
+        DVec3::new(
+            x.pick(ranges[0], ground, at),
+            y.pick(ranges[1], ground, at),
+            z.pick(ranges[2], ground, at),
+        )
     }
 }
 
@@ -204,6 +211,12 @@ impl Factor {
         Some(gradient)
     }
 
+    #[inline(always)]
+    fn pick(&self, range: Range, ground: &Ground, at: DVec3) -> f64 {
+        if range.low == range.high { range.low } else { range.at(self.value(ground, at)) }
+    }
+
+    #[inline(always)]
     pub(crate) fn value(&self, ground: &Ground, at: DVec3) -> f64 {
         match self {
             Self::Gradient(gradient) => gradient.value(ground, at),
@@ -213,40 +226,42 @@ impl Factor {
 }
 
 impl<'a> Candidate<'a> {
-    pub(crate) fn new(start: Point<'a>) -> Self {
-        let Point { position, normal, .. } = start;
-        Self {
-            start,
-            position,
-            normal,
-            snapped_tags: None,
-            scale: 1.0,
-            degrees: DVec3::ZERO,
-            up: DVec3::Y,
-        }
+    pub(crate) fn start_at(&mut self, start: &Point<'a>) {
+        (self.position, self.normal) = (start.position, start.normal);
+        self.lent_tags = Some(start.tags);
+        (self.scale, self.degrees, self.up) = (1.0, DVec3::ZERO, DVec3::Y);
     }
 
     pub(crate) fn spot(&self) -> Point<'_> {
-        let tags = self.snapped_tags.as_deref().unwrap_or(self.start.tags);
+        let tags = self.lent_tags.unwrap_or_else(|| &self.snapped_tags);
         Point { position: self.position, normal: self.normal, tags }
     }
 
-    fn snap(&mut self, ground: &Ground, wanted: &[Tag]) {
+    fn snap(&mut self, ground: &'a Ground, wanted: &[Tag]) {
         let Point { position, tags: own, .. } = self.spot();
-        let takes_any = wanted.is_empty() && own.is_empty();
+        let suits = |tags: &[(Tag, f64)]| {
+            wanted.is_empty() && own.is_empty()
+                || tag::has_any(tags, wanted)
+                || own.iter().any(|&(tag, _)| tag::weight_of(tags, tag).is_some())
+        };
+        if let Some((surface, tags)) = ground.uniform() {
+            if suits(tags)
+                && let Some(hit) = surface.hit(position.x, position.z)
+            {
+                (self.position.y, self.normal, self.lent_tags) =
+                    (hit.height, hit.normal, Some(tags));
+            }
+            return;
+        }
         let mut column = ground.column(position.x, position.z);
         let gap = |height: f64| (height - position.y).abs();
         // Of equals `min_by` keeps the first, which is the higher.
         let nearest = (column.iter_mut())
-            .filter(|hit| {
-                takes_any
-                    || tag::has_any(&hit.tags, wanted)
-                    || own.iter().any(|&(tag, _)| tag::weight_of(&hit.tags, tag).is_some())
-            })
+            .filter(|hit| suits(&hit.tags))
             .min_by(|a, b| gap(a.height).total_cmp(&gap(b.height)));
         if let Some(hit) = nearest {
-            (self.position.y, self.normal) = (hit.height, hit.normal);
-            self.snapped_tags = Some(std::mem::take(&mut hit.tags));
+            (self.position.y, self.normal, self.lent_tags) = (hit.height, hit.normal, None);
+            self.snapped_tags = std::mem::take(&mut hit.tags);
         }
     }
 }

@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use crate::ground::Ground;
-use crate::hash::Hash;
 use crate::sector::SectorRect;
 use crate::turn::{Turn, TurnOrder};
 use crate::{Aabb, Area, AreaKind, Error, SectorId, Settings, Surface, SurfaceModifier, World};
@@ -20,6 +19,7 @@ pub(crate) struct Registry {
     seed: u64,
     surfaces: Vec<Surface>,
     surface_modifiers: Vec<SurfaceModifier>,
+    discards_samples: bool,
     pub(crate) settings: Settings,
     pub(crate) areas: BTreeMap<String, Arc<Area>>,
     pub(crate) muted: BTreeSet<String>,
@@ -28,6 +28,7 @@ pub(crate) struct Registry {
 pub(crate) struct Plan {
     pub(crate) settings: Settings,
     pub(crate) ground: Ground,
+    pub(crate) discards_samples: bool,
     /// In order, each with the sectors that it touches.
     turns: Vec<(Arc<Turn>, SectorRect)>,
     /// The sectors of the turns that keep their distance.
@@ -38,7 +39,15 @@ pub(crate) struct Plan {
 
 impl Registry {
     pub(crate) fn new(world: World) -> Result<Self, Error> {
-        let World { seed, settings, surfaces, surface_modifiers, areas: listed, muted } = world;
+        let World {
+            seed,
+            settings,
+            surfaces,
+            surface_modifiers,
+            areas: listed,
+            muted,
+            discards_samples,
+        } = world;
         settings.validate()?;
         let mut areas = BTreeMap::new();
         for area in listed {
@@ -48,18 +57,18 @@ impl Registry {
             }
         }
         let muted = muted.into_iter().collect();
-        Ok(Self { seed, surfaces, surface_modifiers, settings, areas, muted })
+        Ok(Self { seed, surfaces, surface_modifiers, discards_samples, settings, areas, muted })
     }
 
     /// Shares with `previous` every turn whose areas are unchanged.
     pub(crate) fn plan(&self, previous: Option<&Plan>) -> Result<Plan, Error> {
         let settings = self.settings;
-        let ground = Ground {
-            seed: Hash::of(self.seed),
-            points_per_meter: f64::from(settings.sector_point_density) / settings.sector_size(),
-            surfaces: self.surfaces.clone(),
-            modifiers: self.surface_modifiers.clone(),
-        };
+        let ground = Ground::new(
+            self.seed,
+            &settings,
+            self.surfaces.clone(),
+            self.surface_modifiers.clone(),
+        );
         let mut turns = Vec::new();
         for (order, path) in self.paths()? {
             let same_areas = |turn: &&Arc<Turn>| {
@@ -71,7 +80,8 @@ impl Registry {
         }
         let spaced = turns.iter().filter(|(turn, _)| !turn.spacings.is_empty());
         let spaced = spaced.map(|&(_, rect)| rect).collect();
-        let mut plan = Plan { settings, ground, turns, spaced, rings: 0 };
+        let discards_samples = self.discards_samples;
+        let mut plan = Plan { settings, ground, discards_samples, turns, spaced, rings: 0 };
         plan.rings = plan.count_rings()?;
         Ok(plan)
     }
@@ -118,6 +128,21 @@ impl Plan {
     /// Whether what grows in the sector can depend on what grows in others.
     pub(crate) fn reads_neighbors(&self, sector: SectorId) -> bool {
         self.rings > 0 && self.spaced.iter().any(|rect| rect.contains(sector))
+    }
+
+    /// The sectors whose drafts may make this one withdraw a plant.
+    ///
+    /// Of two adjacent sectors, the later keeps clear of the other's plants of the same turn and of
+    /// earlier ones. That leaves only the plants of an earlier turn in the later sector.
+    pub(crate) fn rivals(&self, sector: SectorId) -> impl Iterator<Item = SectorId> {
+        let last_spaced = self.turns_in(sector).filter(|turn| !turn.spacings.is_empty()).last();
+        let plants_earlier = move |other: SectorId| {
+            let first = self.turns_in(other).find(|turn| !turn.descriptors.is_empty());
+            first.zip(last_spaced).is_some_and(|(first, last)| first.order < last.order)
+        };
+        sector.neighbors(if last_spaced.is_some() { self.rings } else { 0 }).filter(move |&other| {
+            !sector.is_adjacent(other) || other.phase() > sector.phase() && plants_earlier(other)
+        })
     }
 
     /// The bounds of each turn that `other` lacks.

@@ -3,20 +3,19 @@
 use std::fmt;
 use std::sync::Arc;
 
-use glam::{DVec2, DVec3};
+use glam::DVec2;
 
-use crate::SurfaceHit;
 use crate::error::{Error, require};
-use crate::math::{EPSILON, Range, floor, in_half_open, lerp};
+use crate::math::{EPSILON, floor, lerp};
 
 /// One channel of a picture, laid over a rectangle of ground. Cloning is cheap.
 #[derive(Clone)]
 pub struct Raster {
     values: Arc<[u16]>,
-    columns: i64,
-    rows: i64,
-    min: DVec2,
-    max: DVec2,
+    pub(crate) columns: i64,
+    pub(crate) rows: i64,
+    pub(crate) min: DVec2,
+    pub(crate) max: DVec2,
 }
 
 /// What an image gradient gives outside its rectangle.
@@ -55,28 +54,6 @@ impl Raster {
         Ok(Self { values: values.into(), columns: columns as i64, rows, min, max })
     }
 
-    pub(crate) fn check_has_cells(&self) -> Result<(), Error> {
-        let found = format_args!("{} by {}", self.columns, self.rows);
-        require(self.columns >= 2 && self.rows >= 2, "file", "2 by 2 pixels or more", found)
-    }
-
-    /// Reads pixels as the corners of bilinear patches.
-    pub(crate) fn height_hit(&self, heights: Range, x: f64, z: f64) -> Option<SurfaceHit> {
-        if !in_half_open(x, self.min.x, self.max.x) || !in_half_open(z, self.min.y, self.max.y) {
-            return None;
-        }
-        let cell = (self.max - self.min) / (self.pixels() - 1.0);
-        let at = (DVec2::new(x, z) - self.min) / cell;
-        let i = floor(at.x + EPSILON).clamp(0, self.columns - 2);
-        let j = floor(at.y + EPSILON).clamp(0, self.rows - 2);
-        let [a, b, c, d] = [(i, j), (i + 1, j), (i, j + 1), (i + 1, j + 1)]
-            .map(|(i, j)| heights.at(self.get(i, j)));
-        let (u, v) = (at.x - i as f64, at.y - j as f64);
-        let normal =
-            DVec3::new(-lerp(b - a, d - c, v) / cell.x, 1.0, -lerp(c - a, d - b, u) / cell.y);
-        Some(SurfaceHit::new(lerp(lerp(a, b, u), lerp(c, d, u), v), normal))
-    }
-
     /// Reads pixels as tiles.
     pub(crate) fn tile_value(&self, wrap: Wrap, sampling: Sampling, x: f64, z: f64) -> f64 {
         let at = (DVec2::new(x, z) - self.min) / (self.max - self.min) * self.pixels();
@@ -99,11 +76,12 @@ impl Raster {
         lerp(row(j), row(j.saturating_add(1)), at.y - j as f64)
     }
 
-    fn pixels(&self) -> DVec2 {
+    pub(crate) fn pixels(&self) -> DVec2 {
         DVec2::new(self.columns as f64, self.rows as f64)
     }
 
-    fn get(&self, column: i64, row: i64) -> f64 {
+    #[inline]
+    pub(crate) fn get(&self, column: i64, row: i64) -> f64 {
         f64::from(self.values[(row * self.columns + column) as usize]) / f64::from(u16::MAX)
     }
 }

@@ -167,9 +167,7 @@ impl Schedule {
         let Some(state) = current else { return Ok(()) };
         (state.is_running, state.has_failed) = (false, result.is_err());
         match result? {
-            Product::Draft(samples, draft) => {
-                (state.samples, state.draft) = (Some(samples), Some(draft))
-            }
+            Product::Draft(samples, draft) => (state.samples, state.draft) = (samples, Some(draft)),
             Product::Snapshot(snapshot) => {
                 if self
                     .center
@@ -185,12 +183,13 @@ impl Schedule {
     }
 
     fn border_job(&mut self, sector: SectorId) -> Result<Job, Unready> {
-        let rings = if self.plan.reads_neighbors(sector) { self.plan.rings } else { 0 };
-        let mut neighbors = self.drafts(sector.neighbors(rings).chain([sector]))?;
-        let draft = neighbors.pop().expect("the sector's own draft was asked for last");
+        // Its own comes first, so that a sector which waits for it costs one look-up.
+        let draft = self.draft(sector)?;
         if self.state(sector).is_running {
             return Err(Unready::Wait);
         }
+        let plan = Arc::clone(&self.plan);
+        let neighbors = self.drafts(plan.rivals(sector))?;
         let (previous, first_id) = (self.table.get(sector).cloned(), self.next_id);
         self.next_id += draft.plants.len() as u64;
         Ok(self.start(sector, neighbors, Pass::Border { draft, previous, first_id }))

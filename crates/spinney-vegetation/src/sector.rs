@@ -31,8 +31,15 @@ impl SectorId {
     /// The adjacent sectors that are drafted before this one. No two adjacent sectors share a
     /// phase, so of any pair exactly one sees the other.
     pub(crate) fn earlier_neighbors(self) -> impl Iterator<Item = Self> {
-        let phase = |sector: Self| (sector.x & 1) + 2 * (sector.z & 1);
-        self.neighbors(1).filter(move |&other| phase(other) < phase(self))
+        self.neighbors(1).filter(move |other| other.phase() < self.phase())
+    }
+
+    pub(crate) fn phase(self) -> i32 {
+        (self.x & 1) + 2 * (self.z & 1)
+    }
+
+    pub(crate) fn is_adjacent(self, other: Self) -> bool {
+        self.x.abs_diff(other.x).max(self.z.abs_diff(other.z)) == 1
     }
 }
 

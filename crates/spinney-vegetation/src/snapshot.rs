@@ -28,18 +28,21 @@ impl Snapshot {
         first_id: u64,
     ) -> Self {
         let mut standing = not_withdrawn(plan, &draft, neighbors);
-        // Each run is already in order, which a stable sort turns to account.
-        standing.sort_by_key(|&index| draft.plants[index as usize].point);
+        if draft.runs.len() > 1 {
+            // Each run is already in order, which a stable sort turns to account.
+            standing.sort_by_key(|&index| draft.plants[index as usize].point);
+        }
         standing.shrink_to_fit();
-        let plants = || standing.iter().map(|&index| &draft.plants[index as usize]);
-        let mut cursor = 0;
-        let id_of = |(plant, fresh): (&Plant, u64)| {
-            previous
-                .and_then(|old| old.id_of_twin(&draft, plant, &mut cursor))
-                .unwrap_or(InstanceId(fresh))
-        };
-        let ids = plants().zip(first_id..).map(id_of).collect();
-        let bounds = Aabb::around(plants().map(|plant| plant.position));
+        let mut ids: Vec<InstanceId> =
+            (first_id..first_id + standing.len() as u64).map(InstanceId).collect();
+        if let Some(old) = previous {
+            let mut cursor = 0;
+            for (id, &index) in ids.iter_mut().zip(&standing) {
+                *id = old.id_of_twin(&draft, index as usize, &mut cursor).unwrap_or(*id);
+            }
+        }
+        let bounds =
+            Aabb::around(standing.iter().map(|&index| draft.plants[index as usize].position));
         Self { draft, standing, ids, bounds }
     }
 
@@ -47,8 +50,15 @@ impl Snapshot {
         self.standing.len()
     }
 
+    /// An instance's place among the draft's plants.
+    #[inline]
+    pub(crate) fn drafted(&self, index: usize) -> usize {
+        self.standing[index] as usize
+    }
+
+    #[inline]
     pub(crate) fn plant(&self, index: usize) -> &Plant {
-        &self.draft.plants[self.standing[index] as usize]
+        &self.draft.plants[self.drafted(index)]
     }
 
     /// How many plants of each of the draft's runs stand.
@@ -59,7 +69,8 @@ impl Snapshot {
     }
 
     /// Plants must be asked for in order: `cursor` only moves forward.
-    fn id_of_twin(&self, draft: &Draft, plant: &Plant, cursor: &mut usize) -> Option<InstanceId> {
+    fn id_of_twin(&self, draft: &Draft, drafted: usize, cursor: &mut usize) -> Option<InstanceId> {
+        let plant = &draft.plants[drafted];
         let cell = |plant: &Plant| (plant.key.row, plant.key.column);
         while *cursor < self.len() && cell(self.plant(*cursor)) < cell(plant) {
             *cursor += 1;
@@ -68,9 +79,9 @@ impl Snapshot {
             .take_while(|&index| cell(self.plant(index)) == cell(plant))
             .find(|&index| self.plant(index).key == plant.key)?;
         let old = self.plant(index);
-        let pose = |plant: &Plant| (plant.position, plant.rotation, plant.up, plant.scale);
         let (was, is) = (self.draft.descriptor_of(old), draft.descriptor_of(plant));
-        let same = pose(old) == pose(plant)
+        let same = old.position == plant.position
+            && self.draft.poses.all_of(self.drafted(index)) == draft.poses.all_of(drafted)
             && (&was.name, &was.asset) == (&is.name, &is.asset)
             && self.draft.turn_of(old).area().name == draft.turn_of(plant).area().name;
         same.then(|| self.ids[index])
@@ -85,6 +96,10 @@ fn not_withdrawn(plan: &Plan, draft: &Draft, neighbors: &[Arc<Draft>]) -> Vec<u3
     };
     let mut standing = Vec::with_capacity(draft.plants.len());
     for run in &draft.runs {
+        if run.turn.spacings.is_empty() {
+            standing.extend(run.plants.start as u32..run.plants.end as u32);
+            continue;
+        }
         let mut obstacles = Obstacles::new(&run.turn, &plan.settings, draft.sector);
         let own_rank = (&run.turn.order, rank(draft.sector));
         for neighbor in neighbors {
@@ -92,8 +107,8 @@ fn not_withdrawn(plan: &Plan, draft: &Draft, neighbors: &[Arc<Draft>]) -> Vec<u3
                 .add_draft(neighbor, |other| (&other.turn.order, rank(neighbor.sector)) < own_rank);
         }
         let has_room = |&index: &usize| {
-            let plant = &draft.plants[index];
-            obstacles.conflict(draft.descriptor_of(plant), plant.position, plant.scale).is_none()
+            let (plant, scale) = (&draft.plants[index], draft.poses.scale(index));
+            obstacles.conflict(draft.descriptor_of(plant), plant.position, scale).is_none()
         };
         standing.extend(run.plants.clone().filter(has_room).map(|index| index as u32));
     }

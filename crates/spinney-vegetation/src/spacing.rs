@@ -40,6 +40,8 @@ struct Grid {
     heads: Vec<u32>,
     cubes: Vec<Cube>,
     largest_half_side: f64,
+    /// The cube that was last added or touched, which the next point probably touches too.
+    recent: u32,
 }
 
 struct Cube {
@@ -67,6 +69,7 @@ impl Obstacles {
                 heads: vec![END; side * side],
                 cubes: Vec::new(),
                 largest_half_side: 0.0,
+                recent: END,
             }
         };
         Self(turn.spacings.iter().map(grid).collect())
@@ -78,12 +81,10 @@ impl Obstacles {
             return;
         }
         for run in draft.runs.iter().filter(|run| counts(run)) {
-            for plant in &draft.plants[run.plants.clone()] {
-                self.add(
-                    &run.turn.descriptors[plant.descriptor as usize],
-                    plant.position,
-                    plant.scale,
-                );
+            for index in run.plants.clone() {
+                let plant = &draft.plants[index];
+                let descriptor = &run.turn.descriptors[plant.descriptor as usize];
+                self.add(descriptor, plant.position, draft.poses.scale(index));
             }
         }
     }
@@ -96,13 +97,13 @@ impl Obstacles {
 
     /// The first of the turn's spacings that an instance here would break.
     pub(crate) fn conflict(
-        &self,
+        &mut self,
         descriptor: &Descriptor,
         center: DVec3,
         scale: f64,
     ) -> Option<usize> {
         self.0
-            .iter()
+            .iter_mut()
             .position(|grid| grid.touches(center, grid.spacing.radius_of(descriptor) * scale))
     }
 }
@@ -116,19 +117,29 @@ impl Grid {
         let (column, row) = self.cell_at(flat);
         let next =
             std::mem::replace(&mut self.heads[row * self.side + column], self.cubes.len() as u32);
+        self.recent = self.cubes.len() as u32;
         self.cubes.push(Cube { center, half_side, next });
         self.largest_half_side = self.largest_half_side.max(half_side);
     }
 
-    fn touches(&self, center: DVec3, half_side: f64) -> bool {
+    fn touches(&mut self, center: DVec3, half_side: f64) -> bool {
+        let overlaps = |cube: &Cube| {
+            let (reach, gap) = (half_side + cube.half_side, (center - cube.center).abs());
+            let most = reach + EPSILON;
+            // One branch that is hard to predict, in place of three.
+            (reach > 0.0) & (gap.x <= most) & (gap.y <= most) & (gap.z <= most)
+        };
+        if self.cubes.get(self.recent as usize).is_some_and(overlaps) {
+            return true;
+        }
         let search = half_side + self.largest_half_side + 2.0 * EPSILON;
         let (low, high) = (self.cell_at(center.xz() - search), self.cell_at(center.xz() + search));
         for row in low.1..high.1 + 1 {
             for &head in &self.heads[row * self.side..][low.0..high.0 + 1] {
                 let mut index = head;
                 while let Some(cube) = self.cubes.get(index as usize) {
-                    let reach = half_side + cube.half_side;
-                    if reach > 0.0 && center.abs_diff_eq(cube.center, reach + EPSILON) {
+                    if overlaps(cube) {
+                        self.recent = index;
                         return true;
                     }
                     index = cube.next;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3};
 
 use crate::error::{Error, finite, require};
+use crate::heightmap::Heightmap;
 use crate::{Gradient, Mesh, Range, Raster, Shape, Tag};
 
 /// Ground that a host supplies, such as its own terrain.
@@ -33,6 +34,7 @@ pub struct SurfaceHit {
 
 impl SurfaceHit {
     /// A hit whose normal may have any length; one with no direction counts as straight up.
+    #[inline]
     pub fn new(height: f64, normal: DVec3) -> Self {
         Self { height, normal: normal.normalize_or(DVec3::Y) }
     }
@@ -41,14 +43,21 @@ impl SurfaceHit {
 /// Something to plant on, with the tags of its points.
 #[derive(Clone)]
 pub struct Surface {
-    source: Arc<dyn SurfaceSource>,
+    source: Source,
     pub(crate) tags: Vec<Tag>,
+}
+
+#[derive(Clone)]
+enum Source {
+    /// Set apart, because a grid of its points costs less than each alone.
+    Heightmap(Arc<Heightmap>),
+    Other(Arc<dyn SurfaceSource>),
 }
 
 impl Surface {
     /// A host's own surface.
     pub fn new(source: impl SurfaceSource + 'static) -> Self {
-        Self { source: Arc::new(source), tags: Vec::new() }
+        Self { source: Source::Other(Arc::new(source)), tags: Vec::new() }
     }
 
     /// The unbounded plane y = `height` + `slope` · (x, z).
@@ -73,8 +82,8 @@ impl Surface {
     /// Bilinear terrain whose first and last pixels lie on the corners of the raster's rectangle.
     /// Values from 0 to 65535 span `heights`.
     pub fn heightmap(raster: Raster, heights: Range) -> Result<Self, Error> {
-        raster.check_has_cells()?;
-        Ok(Self::new(move |x: f64, z: f64| raster.height_hit(heights, x, z)))
+        let source = Source::Heightmap(Arc::new(Heightmap::new(raster, heights)?));
+        Ok(Self { source, tags: Vec::new() })
     }
 
     /// The highest triangle of either facing, with its face normal turned upward.
@@ -89,8 +98,36 @@ impl Surface {
     }
 
     /// The highest point of the surface on the vertical line through (x, z).
+    #[inline]
     pub fn hit(&self, x: f64, z: f64) -> Option<SurfaceHit> {
-        self.source.hit(x, z).filter(|hit| hit.height.is_finite())
+        let hit = match &self.source {
+            Source::Heightmap(heightmap) => heightmap.hit(x, z),
+            Source::Other(source) => source.hit(x, z),
+        };
+        hit.filter(|hit| hit.height.is_finite())
+    }
+
+    /// Gives `take` each hit's row and column, row by row.
+    pub(crate) fn hit_grid(
+        &self,
+        xs: &[f64],
+        zs: &[f64],
+        mut take: impl FnMut(u8, u8, SurfaceHit),
+    ) {
+        if let Source::Heightmap(heightmap) = &self.source {
+            return heightmap.hit_grid(xs, zs, |row, column, hit| {
+                if hit.height.is_finite() {
+                    take(row, column, hit);
+                }
+            });
+        }
+        for (&z, row) in zs.iter().zip(0..) {
+            for (&x, column) in xs.iter().zip(0..) {
+                if let Some(hit) = self.hit(x, z) {
+                    take(row, column, hit);
+                }
+            }
+        }
     }
 }
 

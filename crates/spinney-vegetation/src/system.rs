@@ -140,7 +140,7 @@ impl fmt::Debug for Stepper {
 }
 
 impl Pool {
-    /// As [`Coordinator::step`], but hands out every job that can start and runs none.
+    /// As [`Coordinator::step`], but hands out every job that can start and runs only slight ones.
     fn step(&mut self, coordinator: &mut Coordinator, now: Duration) -> Step {
         while let Some(outcome) = self.outcomes.pop() {
             self.vacancies += 1;
@@ -149,6 +149,10 @@ impl Pool {
         coordinator.poll(now);
         while self.vacancies > 0 {
             let Some(job) = coordinator.next_job() else { return coordinator.rest(now) };
+            if job.is_slight() {
+                coordinator.finish(job.run());
+                continue;
+            }
             self.vacancies -= 1;
             // Fails only when the workers have stopped, and then nobody wants the result.
             let _ = self.jobs.send(job);

@@ -45,6 +45,7 @@ pub(crate) struct StoredTags {
 }
 
 impl TagStore {
+    #[inline]
     pub(crate) fn store(&mut self, weights: &[(Tag, f64)]) -> StoredTags {
         if !self.0.ends_with(weights) {
             self.0.extend_from_slice(weights);

@@ -66,11 +66,10 @@ pub(crate) struct Turn {
     has_fallbacks: bool,
 }
 
-#[expect(clippy::large_enum_variant, reason = "a box would be an allocation for every plant")]
-pub(crate) enum Claim<'a> {
+pub(crate) enum Claim {
     Free(Reason),
     Bare,
-    Planted { descriptor: usize, candidate: Candidate<'a> },
+    Planted { descriptor: usize },
 }
 
 impl Turn {
@@ -131,18 +130,36 @@ impl Turn {
         self.largest_offset + reaches.fold(own, f64::max)
     }
 
-    /// Decides one point. `choices` is scratch space, and `crowded` finds the first of `spacings`
-    /// that a candidate breaks.
+    /// Whether every admitted point gets the first descriptor, unmodified.
+    pub(crate) fn is_plain(&self) -> bool {
+        matches!(self.area().kind, AreaKind::Spawner(_))
+            && self.descriptors.first().is_some_and(|first| !first.asset.is_empty())
+            && self.selectors.is_empty()
+            && self.pre_filters.is_empty()
+            && self.modifiers.is_empty()
+            && self.post_filters.is_empty()
+            && self.spacings.is_empty()
+    }
+
+    /// Runs the tests whose answer holds for every descriptor.
+    #[inline]
+    pub(crate) fn admit(&self, ground: &Ground, spot: &Point<'_>) -> Result<(), Reason> {
+        pass_all(&self.shapes, |shape| shape.contains(spot.position))?;
+        pass_all(&self.point_filters, |filter| filter.passes(ground, spot, None))
+    }
+
+    /// Decides one point, and leaves what it plants in `candidate`. `choices` is scratch space,
+    /// and `crowded` finds the first of `spacings` that a candidate breaks.
+    #[inline]
     pub(crate) fn claim<'a>(
         &self,
-        ground: &Ground,
-        spot: Point<'a>,
+        ground: &'a Ground,
+        spot: &Point<'a>,
         choices: &mut Vec<usize>,
-        crowded: impl Fn(&Descriptor, &Candidate<'_>) -> Option<usize>,
-    ) -> Claim<'a> {
-        let admitted = pass_all(&self.shapes, |shape| shape.contains(spot.position))
-            .and_then(|()| pass_all(&self.point_filters, |one| one.passes(ground, spot, None)));
-        if let Err(reason) = admitted {
+        candidate: &mut Candidate<'a>,
+        mut crowded: impl FnMut(&Descriptor, &Candidate<'_>) -> Option<usize>,
+    ) -> Claim {
+        if let Err(reason) = self.admit(ground, spot) {
             return Claim::Free(reason);
         }
         let kind = &self.area().kind;
@@ -154,7 +171,7 @@ impl Turn {
             AreaKind::Host(host) if !host.bounds.contains(spot.position) => {
                 return Claim::Free(OUTSIDE_BOUNDS);
             }
-            AreaKind::Host(host) => host.rule.source.claim(&spot, &self.descriptors),
+            AreaKind::Host(host) => host.rule.source.claim(spot, &self.descriptors),
             _ => Verdict::Block,
         };
         match verdict {
@@ -173,11 +190,11 @@ impl Turn {
             if descriptor.asset.is_empty() && !allows_empty {
                 continue;
             }
-            let reason = match self.try_descriptor(ground, spot, descriptor) {
-                Ok(candidate) => match crowded(descriptor, &candidate) {
+            let reason = match self.try_descriptor(ground, spot, descriptor, candidate) {
+                Ok(()) => match crowded(descriptor, candidate) {
                     Some(spacing) => self.spacing_reasons[spacing],
                     None if descriptor.asset.is_empty() => return Claim::Bare,
-                    None => return Claim::Planted { descriptor: index, candidate },
+                    None => return Claim::Planted { descriptor: index },
                 },
                 Err(reason) => reason,
             };
@@ -189,7 +206,7 @@ impl Turn {
         Claim::Free(first_failure.unwrap_or(NO_DESCRIPTOR))
     }
 
-    fn select(&self, ground: &Ground, spot: Point<'_>, choices: &mut Vec<usize>) {
+    fn select(&self, ground: &Ground, spot: &Point<'_>, choices: &mut Vec<usize>) {
         let weight = |index: &usize| self.descriptors[*index].weight;
         choices.clear();
         choices.extend(0..self.descriptors.len());
@@ -208,19 +225,21 @@ impl Turn {
         }
     }
 
+    #[inline]
     fn try_descriptor<'a>(
         &self,
-        ground: &Ground,
-        spot: Point<'a>,
+        ground: &'a Ground,
+        spot: &Point<'a>,
         descriptor: &Descriptor,
-    ) -> Result<Candidate<'a>, Reason> {
-        let check = |filters: &[(Filter, Reason)], spot: Point<'_>| {
+        candidate: &mut Candidate<'a>,
+    ) -> Result<(), Reason> {
+        let check = |filters: &[(Filter, Reason)], spot: &Point<'_>| {
             pass_all(filters, |filter| filter.passes(ground, spot, Some(&descriptor.overrides)))
         };
         check(&self.pre_filters, spot)?;
-        let mut candidate = Candidate::new(spot);
+        candidate.start_at(spot);
         for modifier in &self.modifiers {
-            modifier.apply(ground, descriptor, &mut candidate);
+            modifier.apply(ground, descriptor, candidate);
         }
         // Ranges near the limits of `f64` can overflow, and no host could use the result.
         let finite = candidate.position.is_finite()
@@ -229,8 +248,7 @@ impl Turn {
         if !finite {
             return Err(OVERFLOW);
         }
-        check(&self.post_filters, candidate.spot())?;
-        Ok(candidate)
+        check(&self.post_filters, &candidate.spot())
     }
 
     fn take_rules(&mut self, seed: Hash, area: &Area) {

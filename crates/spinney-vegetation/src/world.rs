@@ -17,6 +17,9 @@ pub struct World {
     pub areas: Vec<Area>,
     /// The names of the areas that get no turn of their own.
     pub muted: Vec<String>,
+    /// Forgets a sector's samples of the ground once it is filled. That saves 48 bytes a point,
+    /// and makes every refill sample again. What grows is the same.
+    pub discards_samples: bool,
 }
 
 impl World {

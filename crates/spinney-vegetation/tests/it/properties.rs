@@ -105,6 +105,22 @@ proptest! {
         }
     }
 
+    // A second surface, a filter after the modifiers and kept samples each take the general route.
+    #[test]
+    fn shortcuts_plant_what_the_general_route_does(mut world in world()) {
+        world.surfaces.truncate(1);
+        world.surface_modifiers.clear();
+        world.areas.push(spawner("plain"));
+        let mut general = world.clone();
+        world.discards_samples = true;
+        general.surfaces.push(Surface::new(|_, _| None));
+        let pass = Filter::new("pass", |_: &Point<'_>| true).unwrap().at_stage(Stage::Post);
+        general.areas.last_mut().unwrap().filters.push(pass);
+        let [short, general] = [world, general].map(|world| settled(world, DVec3::ZERO));
+        prop_assert_eq!(planting(&short), planting(&general));
+        prop_assert_eq!(short.census(Aabb::EVERYWHERE), general.census(Aabb::EVERYWHERE));
+    }
+
     #[test]
     fn no_point_is_claimed_twice(mut world in world()) {
         // Unmoved instances stand on their points.

@@ -12,6 +12,17 @@ fn run(stepper: &mut Stepper, millis: u64) -> Step {
     steps.find(|&step| step != Step::Worked).unwrap()
 }
 
+fn counting_samples() -> (World, Arc<AtomicUsize>) {
+    let calls = Arc::new(AtomicUsize::new(0));
+    let counter = Arc::clone(&calls);
+    let mut world = flat([spawner("a")]);
+    world.surfaces = vec![Surface::new(move |_, _| {
+        counter.fetch_add(1, Relaxed);
+        Some(SurfaceHit::new(0.0, DVec3::Y))
+    })];
+    (world, calls)
+}
+
 fn pond() -> Area {
     let mut pond = Area::new("pond", AreaKind::Blocker);
     pond.shape = Some(Shape::cuboid(DVec3::splat(2.0)).unwrap());
@@ -64,14 +75,20 @@ fn ids_survive_a_refresh_and_an_edit_but_not_a_clear() {
 }
 
 #[test]
+fn a_world_that_discards_samples_takes_them_again_for_a_refill() {
+    let (mut world, calls) = counting_samples();
+    world.discards_samples = true;
+    let mut stepper = settled(world, DVec3::ZERO);
+    let before = ids(&stepper);
+    stepper.refresh_area(spawner("a")).unwrap();
+    stepper.settle().unwrap();
+    assert_eq!(calls.load(Relaxed), 2 * 144);
+    assert_eq!(ids(&stepper), before);
+}
+
+#[test]
 fn only_a_surface_change_samples_again_and_only_where_it_is() {
-    let calls = Arc::new(AtomicUsize::new(0));
-    let counter = Arc::clone(&calls);
-    let mut world = flat([spawner("a")]);
-    world.surfaces = vec![Surface::new(move |_, _| {
-        counter.fetch_add(1, Relaxed);
-        Some(SurfaceHit::new(0.0, DVec3::Y))
-    })];
+    let (world, calls) = counting_samples();
     let mut stepper = settled(world, DVec3::ZERO);
     stepper.register_area(pond()).unwrap();
     stepper.settle().unwrap();
