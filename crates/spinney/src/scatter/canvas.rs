@@ -86,7 +86,9 @@ impl Canvas {
         }
     }
 
-    pub(super) fn write_png(&self, out: &mut dyn Write) -> io::Result<()> {
+    pub(super) fn write_png(self, out: &mut dyn Write) -> io::Result<()> {
+        // The encoder holds the whole file in memory, so make room for it.
+        drop(self.layers);
         let mut encoder = png::Encoder::new(out, self.width as u32, self.height as u32);
         encoder.set_color(png::ColorType::Rgb);
         encoder.set_compression(png::Compression::Fast);

@@ -84,7 +84,9 @@ fn plant_region(
     Ok(census)
 }
 
-fn start(world: World) -> anyhow::Result<System> {
+fn start(mut world: World) -> anyhow::Result<System> {
+    // No area is edited, so no sector is refilled.
+    world.discards_samples = true;
     let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
     Ok(System::start_with_workers(world, if cores > 1 { cores } else { 0 })?)
 }
