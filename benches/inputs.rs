@@ -60,7 +60,7 @@ impl Store {
     }
 
     /// An entry gets its name only when it is whole, so an interrupted run leaves none to reuse.
-    fn entry(
+    pub(crate) fn entry(
         &self,
         name: &str,
         make: impl FnOnce(&Path) -> anyhow::Result<()>,

@@ -22,6 +22,9 @@ pub(crate) enum Job {
     Build,
     ColdBuild,
     Find,
+    /// The path is a world file, here and for the next.
+    Scatter,
+    Settle,
     UfbxLoad,
     UfbxIndex,
     Assimp,
@@ -65,6 +68,8 @@ impl Job {
             Self::Convert => command_line(&["convert", name, "-o", &format!("{name}.glb")]),
             Self::Build => build(name, "out"),
             Self::ColdBuild => build(name, &format!("{COLD_OUTPUTS}/{}", process::id())),
+            Self::Scatter => command_line(&["scatter", name, "-o", &format!("{name}.png")]),
+            Self::Settle => crate::vegetation::settle(file).map(drop),
             Self::Find | Self::Assimp | Self::Fbx2gltf => bail!("{self:?} is another program"),
             Self::UfbxLoad => load().map(drop),
             Self::UfbxIndex => load()?.meshes.iter().try_for_each(|mesh| index(mesh)),

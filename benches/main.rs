@@ -6,6 +6,7 @@ mod jobs;
 mod measure;
 mod reading;
 mod table;
+mod vegetation;
 
 use std::path::{Path, PathBuf};
 
@@ -53,6 +54,7 @@ fn main() -> anyhow::Result<()> {
     let mut table = Table::new(&arguments.only);
     reading::rows(&mut table, &store, &real)?;
     building::rows(&mut table, &store, &real)?;
+    vegetation::rows(&mut table, &store)?;
     ensure!(!table.is_empty(), "--only matches no row that can run; some need --real or a tool");
     Ok(())
 }
