@@ -10,6 +10,7 @@ use crate::handle::{Request, Shared};
 use crate::job::{Job, Outcome};
 use crate::plan::Registry;
 use crate::schedule::Schedule;
+use crate::table::Table;
 use crate::{Aabb, Error, Handle, SectorId, World};
 
 /// What [`Stepper::step`](crate::Stepper::step) found to do.
@@ -47,6 +48,9 @@ pub(crate) struct Coordinator {
     pub(crate) handle: Handle,
     registry: Registry,
     schedule: Schedule,
+    /// Replaced tables that are still being read. A query that was the last to let go of one would
+    /// have to free its sectors, and could wait for the allocator's lock.
+    retired: Vec<Arc<Table>>,
     last_pickup: Option<Duration>,
     waiters: Vec<Arc<Waiter>>,
     /// Why the registry gives no plan. The last good plan stays in force meanwhile.
@@ -64,6 +68,7 @@ impl Coordinator {
             handle,
             registry,
             schedule,
+            retired: Vec::new(),
             last_pickup: None,
             waiters: Vec::new(),
             invalid: None,
@@ -98,8 +103,9 @@ impl Coordinator {
 
     pub(crate) fn publish(&mut self) {
         if let Some(table) = self.schedule.take_table() {
-            self.handle.shared.table.store(Arc::new(table));
+            self.retired.push(self.handle.shared.table.swap(Arc::new(table)));
         }
+        self.retired.retain(|table| Arc::strong_count(table) > 1);
     }
 
     /// Call when no job can start. Releases the waiters if none is running either.

@@ -96,3 +96,21 @@ fn an_idle_thread_sleeps_and_queries_do_not_wake_it() {
     };
     assert!((0..5000).any(sleeps_through_queries));
 }
+
+#[test]
+fn sectors_replaced_during_a_query_are_freed_by_the_next_step() {
+    let token = Arc::new(());
+    let held = Arc::clone(&token);
+    let mut area = spawner("a");
+    area.filters
+        .push(Filter::new("holder", move |_: &Point<'_>| Arc::strong_count(&held) > 0).unwrap());
+    let mut stepper = crate::settled(flat([area]), DVec3::ZERO);
+    Handle::clone(&stepper).enumerate_instances_in_aabb(Aabb::EVERYWHERE, |_| {
+        stepper.refresh_area(spawner("a")).unwrap();
+        stepper.settle().unwrap();
+        std::ops::ControlFlow::Break(())
+    });
+    assert_eq!(Arc::strong_count(&token), 2);
+    stepper.step(Duration::ZERO);
+    assert_eq!(Arc::strong_count(&token), 1);
+}
