@@ -32,6 +32,22 @@ fn a_negative_camera_gives_the_instances_in_query_order() {
 }
 
 #[test]
+fn a_view_of_many_tiles_gives_each_sector_once_in_query_order() {
+    let settings = "size = 29, sector_search_padding = 1, sector_point_density = 1";
+    let scratch = with_world(&MEADOW.replace("size = 1, sector_point_density = 2", settings));
+    // The second view reaches past the farthest place for a camera.
+    for (camera, middle) in [("0,0", 0.0), ("1e9,0", 1e9)] {
+        scratch.succeed(&["scatter", "world.toml", "--camera", camera, "-o", "out.json"]);
+        let list = scratch.json("out.json");
+        let found: Vec<_> =
+            list["instances"].as_array().unwrap().iter().map(|it| it["position"].clone()).collect();
+        let meters = || (-14..=14).map(|sector| f64::from(sector) * 16.0);
+        let grid = meters().flat_map(|z| meters().map(move |x| json!([middle + x, 3.0, z])));
+        assert_eq!(found, grid.collect::<Vec<_>>());
+    }
+}
+
+#[test]
 fn a_bad_world_is_one_error_and_leaves_the_output_alone() {
     let scratch = with_world(&MEADOW.replace("height", "heigth"));
     scratch.write("out.json", "earlier");

@@ -61,6 +61,7 @@ enum Format {
 #[derive(Clone, Copy)]
 struct Site<'a> {
     file: &'a WorldFile,
+    extent: Extent,
     /// The lowest and the highest (x, z).
     bounds: [DVec2; 2],
 }
@@ -77,7 +78,8 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
         spinney_world::load(&args.world, &mut |path| Ok(models.get(path)?.world_triangles()))?;
     let in_world = || args.world.display().to_string();
     let extent = args.region.map_or(Extent::View(args.camera), Extent::Region);
-    let site = Site { file: &file, bounds: extent.bounds(&file.world).with_context(in_world)? };
+    let site =
+        Site { file: &file, extent, bounds: extent.bounds(&file.world).with_context(in_world)? };
 
     let mut outputs: Vec<(Box<dyn Sink>, Draft)> = Vec::new();
     for Target { path, format } in &args.output {

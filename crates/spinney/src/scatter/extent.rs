@@ -1,6 +1,7 @@
 //! Where to plant: the view of a camera, or a rectangle that a view moves across.
 
 use std::num::NonZero;
+use std::ops::ControlFlow;
 
 use glam::{DVec2, DVec3, I64Vec2, Vec3Swizzles};
 use indicatif::ProgressBar;
@@ -8,6 +9,8 @@ use spinney_vegetation::{Aabb, Census, Instance, Settings, System, World};
 
 /// Sectors along a side of the part of a region that is in memory at once.
 const TILE_SECTORS: i64 = 16;
+/// The same for a view, of which a row of tiles is in memory. The default view is one tile.
+const VIEW_TILE_SECTORS: i64 = 13;
 /// Beyond this, even a tiny region would have to plant the country around it.
 const MOST_MARGIN_SECTORS: f64 = 64.0;
 
@@ -31,15 +34,45 @@ impl Extent {
     pub(super) fn plant(self, world: &World, take: &mut Take<'_>) -> anyhow::Result<Census> {
         match self {
             Self::Region(corners) => plant_region(world, corners, take),
-            Self::View(camera) => {
-                let system = start(world.clone())?;
-                system.set_camera(camera)?;
-                system.settle()?;
-                take(&system.instances_in_aabb(Aabb::EVERYWHERE))?;
-                Ok(system.census(Aabb::EVERYWHERE))
-            }
+            Self::View(camera) => plant_view(world, camera, take),
         }
     }
+}
+
+/// Gives the instances in the order of a query of the whole view, but holds only a row of tiles.
+fn plant_view(world: &World, camera: DVec3, take: &mut Take<'_>) -> anyhow::Result<Census> {
+    let [min, max] = world.settings.view_bounds(camera)?;
+    let sectors = i64::from(world.settings.view_area_grid_size);
+    let size = f64::from(world.settings.sector_size_in_meters);
+    let middle = |sector: I64Vec2| (min + (sector.as_dvec2() + 0.5) * size).extend(0.0).xzy();
+    let is_in_reach = |at: DVec2| world.settings.view_bounds(at.extend(0.0).xzy()).is_ok();
+    // A view may reach farther from the origin than the camera of a tile can go.
+    let is_tiled = is_in_reach(min) && is_in_reach(max + size * VIEW_TILE_SECTORS as f64);
+    let tiles = if is_tiled { (sectors + VIEW_TILE_SECTORS - 1) / VIEW_TILE_SECTORS } else { 1 };
+    let side = (sectors + tiles - 1) / tiles;
+
+    let mut tiled = world.clone();
+    (tiled.settings.view_area_grid_size, tiled.settings.sector_search_padding) = (side as u32, 0);
+    let system = start(tiled)?;
+    let (mut census, mut row) = (Census::default(), Vec::new());
+    for z in (0..sectors).step_by(side as usize) {
+        for x in (0..sectors).step_by(side as usize) {
+            let first = I64Vec2::new(x, z);
+            system.set_camera(if is_tiled { middle(first + side / 2) } else { camera })?;
+            system.settle()?;
+            let last = (first + side).min(I64Vec2::splat(sectors)) - 1;
+            let tile = Aabb::new(middle(first), middle(last));
+            system.enumerate_instances_in_overlapping_sectors(tile, |instance| {
+                row.push(instance.clone());
+                ControlFlow::Continue(())
+            });
+            census.add(&system.census(tile));
+        }
+        row.sort_by_key(|instance| (instance.sector().z, instance.sector().x));
+        take(&row)?;
+        row.clear();
+    }
+    Ok(census)
 }
 
 /// A sector is the same in any view, so the tiles join without a seam.

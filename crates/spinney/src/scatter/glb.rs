@@ -64,7 +64,7 @@ impl Sink for Model<'_> {
 }
 
 fn export(model: Model<'_>, models: &mut Models) -> anyhow::Result<Glb> {
-    let Model { site: Site { file, bounds: view }, as_plain_nodes, plants, .. } = model;
+    let Model { site: Site { file, bounds: view, .. }, as_plain_nodes, plants, .. } = model;
     let middle = ((view[0] + view[1]) / 2.0 / ORIGIN_STEP_METERS).round() * ORIGIN_STEP_METERS;
     let origin = DVec3::new(middle.x, 0.0, middle.y);
     let mut scene = Scene::default();

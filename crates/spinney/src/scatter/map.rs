@@ -7,6 +7,7 @@ use spinney_vegetation::{Aabb, Instance};
 use spinney_world::WorldFile;
 
 use super::canvas::{Canvas, GLYPH};
+use super::extent::Extent;
 use super::models::Models;
 use super::relief::{Relief, round_down};
 use super::{Sink, Site};
@@ -46,6 +47,8 @@ pub(super) struct Map<'a> {
     site: Site<'a>,
     /// The tallest first.
     species: Vec<Species<'a>>,
+    /// By species, the center and the scale of each instance, in pixels.
+    undrawn: Vec<Vec<(Vec2, f32)>>,
     relief: Relief,
     canvas: Canvas,
     /// The size of the map itself, and of the picture with its legend.
@@ -66,24 +69,14 @@ impl<'a> Map<'a> {
         let size = [pixels[0] + LEGEND_COLUMNS * GLYPH + 2 * MARGIN, pixels[1].max(legend_height)];
         let mut canvas = Canvas::new(size[0], size[1], PAPER);
         relief.draw(&mut canvas);
-        Self { site, species, relief, canvas, pixels, size, pixels_per_meter }
+        let undrawn = vec![Vec::new(); species.len()];
+        Self { site, species, undrawn, relief, canvas, pixels, size, pixels_per_meter }
     }
-}
 
-impl Sink for Map<'_> {
-    fn add(&mut self, instances: &[Instance], _: &mut Draft) -> anyhow::Result<()> {
-        let ranks: HashMap<(&str, &str), usize> =
-            self.species.iter().map(|one| (one.name, one.asset)).zip(0..).collect();
-        let mut discs = vec![Vec::new(); self.species.len()];
-        for instance in instances {
-            let descriptor = instance.descriptor();
-            let center = (instance.position().xz() - self.site.bounds[0]) * self.pixels_per_meter;
-            let scale = instance.scale() * self.pixels_per_meter;
-            discs[ranks[&(&*descriptor.name, &*descriptor.asset)]]
-                .push((center.as_vec2(), scale as f32));
-        }
+    fn draw(&mut self) {
         let largest = self.pixels[0].max(self.pixels[1]) as f32 / 8.0;
-        for (rank, (one, discs)) in self.species.iter_mut().zip(discs).enumerate().rev() {
+        for (rank, (one, discs)) in self.species.iter_mut().zip(&mut self.undrawn).enumerate().rev()
+        {
             one.count += discs.len();
             let radius = |scale: f32| (one.radius_meters * scale).clamp(0.6, largest);
             // A shadow lies over shorter species, and under its own.
@@ -92,14 +85,33 @@ impl Sink for Map<'_> {
                 let shadow = (one.height_meters * scale * 0.11).min(radius(scale));
                 self.canvas.disc(center + shadow, radius(scale), 0.25, layer - 1, |_| INK);
             }
-            discs.into_iter().for_each(|(center, scale)| {
+            discs.drain(..).for_each(|(center, scale)| {
                 draw_crown(&mut self.canvas, center, radius(scale), rank, layer)
             });
+        }
+    }
+}
+
+impl Sink for Map<'_> {
+    fn add(&mut self, instances: &[Instance], _: &mut Draft) -> anyhow::Result<()> {
+        let ranks: HashMap<(&str, &str), usize> =
+            self.species.iter().map(|one| (one.name, one.asset)).zip(0..).collect();
+        for instance in instances {
+            let descriptor = instance.descriptor();
+            let center = (instance.position().xz() - self.site.bounds[0]) * self.pixels_per_meter;
+            let scale = instance.scale() * self.pixels_per_meter;
+            self.undrawn[ranks[&(&*descriptor.name, &*descriptor.asset)]]
+                .push((center.as_vec2(), scale as f32));
+        }
+        // Edges blend best when drawn species by species, but a region may not fit in memory.
+        if matches!(self.site.extent, Extent::Region(_)) {
+            self.draw();
         }
         Ok(())
     }
 
-    fn finish(self: Box<Self>, _: &mut Models, file: &mut Draft) -> anyhow::Result<()> {
+    fn finish(mut self: Box<Self>, _: &mut Models, file: &mut Draft) -> anyhow::Result<()> {
+        self.draw();
         let Self {
             site,
             species,
@@ -108,7 +120,9 @@ impl Sink for Map<'_> {
             pixels: [width, height],
             size,
             pixels_per_meter,
+            undrawn,
         } = *self;
+        drop(undrawn);
         // Crowns at the edge of the map spill over it.
         canvas.rectangle([width, 0], size, PAPER);
         canvas.rectangle([0, height], [width, size[1] - height], PAPER);
