@@ -6,7 +6,7 @@ use std::cell::RefCell;
 use bytemuck::Pod;
 use zlib_rs::{Inflate, InflateFlush, Status};
 
-use crate::ascii::{self, is_word, skip_blank};
+use crate::ascii;
 use crate::binary::{self, StoredArray};
 use crate::{Encoding, Error, ErrorKind, Record, Value, number};
 
@@ -61,7 +61,7 @@ fn narrow(integer: i64) -> i32 {
 }
 
 /// A fault and the part of the input that has it.
-type Fault<'a> = (&'a [u8], ErrorKind);
+pub(crate) type Fault<'a> = (&'a [u8], ErrorKind);
 
 impl Record<'_> {
     /// The record's numbers, converted to `T`.
@@ -70,7 +70,7 @@ impl Record<'_> {
     pub fn array<T: Element>(self) -> Result<Vec<T>, Error> {
         let (values, encoding) = (self.raw_values(), self.document.encoding);
         let decoded = if encoding == Encoding::Ascii {
-            decode_text(ascii::array(skip_blank(values)).map_or(values, |(_, array)| array.body))
+            ascii::numbers::decode(values)
         } else if let Ok((_, array)) = binary::array(values, encoding) {
             decode_stored(&array, encoding).map_err(|kind| (values, kind))
         } else {
@@ -83,56 +83,12 @@ impl Record<'_> {
     }
 }
 
-fn convert<T: Element>(value: Value<'_>) -> Option<T> {
+pub(crate) fn convert<T: Element>(value: Value<'_>) -> Option<T> {
     match value {
         Value::Integer(integer) => Some(T::from_i64(integer)),
         Value::Real(real) => Some(T::from_f64(real)),
         _ => None,
     }
-}
-
-#[cfg(feature = "parallel")]
-fn decode_text<T: Element>(body: &[u8]) -> Result<Vec<T>, Fault<'_>> {
-    use rayon::prelude::*;
-
-    const PIECE_BYTES: usize = 1 << 19;
-    // A comma inside a comment is no place to cut.
-    if body.len() < 2 * PIECE_BYTES || memchr::memchr(b';', body).is_some() {
-        return decode_numbers(body);
-    }
-    let (mut pieces, mut rest) = (Vec::new(), body);
-    while let Some(comma) = rest.get(PIECE_BYTES..).and_then(|tail| memchr::memchr(b',', tail)) {
-        let (piece, after) = rest.split_at(PIECE_BYTES + comma);
-        pieces.push(piece);
-        rest = after;
-    }
-    pieces.push(rest);
-    let decoded: Vec<_> = pieces.into_par_iter().map(decode_numbers).collect();
-    Ok(decoded.into_iter().collect::<Result<Vec<Vec<T>>, _>>()?.concat())
-}
-
-#[cfg(not(feature = "parallel"))]
-use decode_numbers as decode_text;
-
-/// The count that an ASCII array declares is only a hint, and counting commas is a better one.
-fn decode_numbers<T: Element>(body: &[u8]) -> Result<Vec<T>, Fault<'_>> {
-    let mut numbers = Vec::with_capacity(memchr::memchr_iter(b',', body).count() + 1);
-    let mut rest = skip_blank(body);
-    while !rest.is_empty() {
-        let plain =
-            T::prefix(rest).filter(|&(_, len)| rest.get(len).is_none_or(|&next| !is_word(next)));
-        let (number, len) = plain
-            .or_else(|| {
-                let len = rest.iter().take_while(|&&byte| is_word(byte)).count();
-                // A bare word is a letter's code elsewhere, but among numbers it is damage.
-                let is_number = |value: &Value<'_>| len == 1 || matches!(value, Value::Real(_));
-                Some((convert(number::value(&rest[..len]).filter(is_number)?)?, len))
-            })
-            .ok_or_else(|| (rest, ErrorKind::unexpected("a number", rest)))?;
-        numbers.push(number);
-        rest = skip_blank(&rest[len..]);
-    }
-    Ok(numbers)
 }
 
 fn decode_stored<T: Element>(

@@ -3,11 +3,13 @@
 //! Commas and line ends are both mere white space: writers put commas before a list, after it,
 //! or leave them out between rows. A record ends where the next `name:` or `}` starts.
 
+pub(crate) mod numbers;
+
 use nom::branch::alt;
 use nom::bytes::complete::{tag, take_till, take_while, take_while1};
 use nom::character::complete::{char, digit0, u32 as decimal};
 use nom::combinator::opt;
-use nom::sequence::{preceded, terminated};
+use nom::sequence::preceded;
 use nom::{IResult, Parser};
 
 use crate::document::Builder;
@@ -24,16 +26,9 @@ enum Token<'a> {
     Name(&'a [u8]),
     Word(&'a [u8]),
     String(&'a [u8]),
-    Array(StoredArray<'a>),
+    Array,
     Open,
     Close,
-}
-
-/// `*24 { a: 1,2,... }`.
-#[derive(Clone, Copy)]
-pub(crate) struct StoredArray<'a> {
-    pub(crate) declared_len: usize,
-    pub(crate) body: &'a [u8],
 }
 
 pub(crate) fn parse(bytes: &[u8]) -> Result<Document<'_>, Error> {
@@ -113,7 +108,7 @@ fn record<'a>(
             Ok((_, Token::Word(word))) if !number::is_sound(word) => {
                 return Err(fault(builder, next, "a number"));
             }
-            Ok((after, Token::Word(_) | Token::String(_) | Token::Array(_))) => {
+            Ok((after, Token::Word(_) | Token::String(_) | Token::Array)) => {
                 rest = after;
                 continue;
             }
@@ -144,11 +139,18 @@ fn fault(builder: &Builder<'_>, at: &[u8], expected: &'static str) -> Error {
 /// The first of some values that [`parse`] has accepted, and the rest.
 #[inline]
 pub(crate) fn value(input: &[u8]) -> Option<(&[u8], Value<'_>)> {
-    let (rest, token) = token(skip_blank(input)).ok()?;
+    // An array's body is passed over only when what follows it is asked for, as it may be long.
+    let input = match skip_blank(input) {
+        [b'{', body @ ..] => skip_blank(array_body(body).ok()?.0),
+        input => input,
+    };
+    if let Ok((rest, declared_len)) = declared_len(input) {
+        return Some((rest, Value::Array { declared_len }));
+    }
+    let (rest, token) = token(input).ok()?;
     let value = match token {
         Token::Word(word) => number::value(word)?,
         Token::String(raw) => Value::Text(Text::new(raw, Encoding::Ascii)),
-        Token::Array(array) => Value::Array { declared_len: array.declared_len },
         _ => return None,
     };
     Some((rest, value))
@@ -159,7 +161,7 @@ fn token(input: &[u8]) -> Parsed<'_, Token<'_>> {
     let (rest, token) = match input {
         [b'{', rest @ ..] => return Ok((rest, Token::Open)),
         [b'}', rest @ ..] => return Ok((rest, Token::Close)),
-        [b'*', ..] => return array.map(Token::Array).parse(input),
+        [b'*', ..] => return array.map(|_| Token::Array).parse(input),
         [b'"', ..] => string.map(Token::String).parse(input)?,
         _ => take_while1(is_word).map(Token::Word).parse(input)?,
     };
@@ -177,15 +179,24 @@ fn string(input: &[u8]) -> Parsed<'_, &[u8]> {
     Ok((&body[end + 1..], &body[..end]))
 }
 
-pub(crate) fn array(input: &[u8]) -> Parsed<'_, StoredArray<'_>> {
+/// `*24 { a: 1,2,... }`, of which it gives the numbers' text.
+fn array(input: &[u8]) -> Parsed<'_, &[u8]> {
+    preceded(array_opening, array_body).parse(input)
+}
+
+fn array_opening(input: &[u8]) -> Parsed<'_, ()> {
     let blank = |input| Ok((skip_blank(input), ()));
-    let opening = (blank, char('{'), blank, opt((tag("a"), blank, char(':'))));
-    let (rest, (digits, body)) =
-        (terminated(preceded(char('*'), digit0), opening), array_body).parse(input)?;
-    let declared_len = digits.iter().fold(0_usize, |len, digit| {
+    let label = opt((tag("a"), blank, char(':')));
+    (declared_len, blank, char('{'), blank, label).map(|_| ()).parse(input)
+}
+
+#[inline]
+fn declared_len(input: &[u8]) -> Parsed<'_, usize> {
+    let (rest, digits) = preceded(char('*'), digit0).parse(input)?;
+    let len = digits.iter().fold(0_usize, |len, digit| {
         len.saturating_mul(10).saturating_add(usize::from(digit - b'0'))
     });
-    Ok((rest, StoredArray { declared_len, body }))
+    Ok((rest, len))
 }
 
 /// Finds the closing brace without looking at a single number.
@@ -208,7 +219,7 @@ fn comment(input: &[u8]) -> Parsed<'_, ()> {
 
 /// Skips white space, commas and comments.
 #[inline]
-pub(crate) fn skip_blank(mut input: &[u8]) -> &[u8] {
+fn skip_blank(mut input: &[u8]) -> &[u8] {
     loop {
         input = match input {
             [b',' | 0..=b' ', rest @ ..] => rest,
@@ -219,6 +230,6 @@ pub(crate) fn skip_blank(mut input: &[u8]) -> &[u8] {
 }
 
 #[inline]
-pub(crate) fn is_word(byte: u8) -> bool {
+fn is_word(byte: u8) -> bool {
     !matches!(byte, 0..=b' ' | b',' | b';' | b':' | b'{' | b'}' | b'"')
 }

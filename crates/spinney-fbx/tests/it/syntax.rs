@@ -50,6 +50,32 @@ fn long_arrays_keep_their_order() {
 }
 
 #[test]
+fn long_arrays_may_be_laid_out_as_short_ones_are() {
+    let expected: Vec<f64> = (0..300_000).map(f64::from).collect();
+    let words: Vec<String> = expected.iter().map(f64::to_string).collect();
+    let [front, back] = [&words[..200_000], &words[200_000..]].map(|half| half.join(","));
+    for record in [
+        format!("V: {front},\n{back}"),
+        format!("V: *1 {{ a: ,{front}\n,{back},\n}}"),
+        format!("V: *1 {{ a: {front}\n{back} }}"),
+        format!("V: *1 {{ a: {front},,{back} }}"),
+        format!("V: *1 {{ a: {front} ; 1,2 }}\n{back} }}"),
+        format!("V: *1 {{ a: {front},{back} }}, *2 {{ a: 1,2 }}"),
+    ] {
+        assert!(numbers(&record) == expected, "{}", record.replace(&front, "").replace(&back, ""));
+    }
+}
+
+#[test]
+fn values_go_on_after_an_array() {
+    let text = ascii("V: *2 ; {\n { a: 1, ; }\n 2 } *1 { a: 3 }, 4");
+    assert_eq!(
+        format!("{:?}", parse(&text).unwrap().record("V").unwrap()),
+        "V: [Array { declared_len: 2 }, Array { declared_len: 1 }, Integer(4)]"
+    );
+}
+
+#[test]
 fn each_piece_of_base64_has_its_own_padding() {
     let text = ascii("Content: , \"YQ==\",\n \"YmM=\"");
     assert_eq!(*parse(&text).unwrap().record("Content").unwrap().bytes().unwrap(), *b"abc");
