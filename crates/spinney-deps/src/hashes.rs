@@ -1,11 +1,12 @@
 //! Skips hashing a file whose metadata proves it unchanged, by the rule of Git's "racy-git".
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::{fs, io};
 
 use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
 
 use crate::Fingerprint;
 
@@ -24,14 +25,21 @@ const FOREIGN_MARGIN: i128 = 3 * NANOSECONDS;
 /// an edit can leave all readable metadata as it was, so every build hashes.
 #[derive(Debug, Default)]
 pub struct FileHashes {
-    seen: Mutex<HashMap<PathBuf, Fingerprint>>,
+    seen: Mutex<FxHashMap<PathBuf, Fingerprint>>,
     /// By [`Stamp::key`], from earlier builds.
-    stored: HashMap<Fingerprint, Fingerprint>,
-    /// By [`Stamp::key`], for the next build.
-    proven: Mutex<HashMap<Fingerprint, Fingerprint>>,
+    stored: FxHashMap<Fingerprint, Stored>,
+    /// By [`Stamp::key`], what this build has learned.
+    proven: Mutex<FxHashMap<Fingerprint, Fingerprint>>,
     /// Of a file made before anything in `seen` was hashed.
     clock: Mutex<Option<Stamp>>,
     hashed: AtomicUsize,
+}
+
+#[derive(Debug)]
+struct Stored {
+    fingerprint: Fingerprint,
+    /// Only what this build looked at is kept for the next.
+    is_used: AtomicBool,
 }
 
 impl FileHashes {
@@ -58,12 +66,12 @@ impl FileHashes {
         // Taken first: a save during the hashing then leaves a stamp that never matches again.
         let (clock, stamp) = (*self.clock.lock(), Stamp::of(&fs::metadata(path)?));
         let key = stamp.map(|stamp| stamp.key(path));
-        if let Some(key) = key {
-            let mut proven = self.proven.lock();
-            if let Some(&known) = self.stored.get(&key).or_else(|| proven.get(&key)) {
-                proven.insert(key, known);
-                return Ok(known);
-            }
+        if let Some(stored) = key.and_then(|key| self.stored.get(&key)) {
+            stored.is_used.store(true, Ordering::Relaxed);
+            return Ok(stored.fingerprint);
+        }
+        if let Some(known) = key.and_then(|key| self.proven.lock().get(&key).copied()) {
+            return Ok(known);
         }
         self.hashed.fetch_add(1, Ordering::Relaxed);
         let fingerprint = Fingerprint::of_file(path)?;
@@ -85,17 +93,22 @@ impl FileHashes {
             .filter(|(body, sum)| Fingerprint::of(body).as_bytes() == *sum)
             .and_then(|(body, _)| body.strip_prefix(HEADER));
         let pairs = body.unwrap_or_default().as_chunks::<32>().0.as_chunks::<2>().0;
-        let stored = pairs.iter().map(|pair| pair.map(Fingerprint::from_bytes).into()).collect();
-        Self { stored, ..Self::default() }
+        let entry = |pair: &[[u8; 32]; 2]| {
+            let [key, fingerprint] = pair.map(Fingerprint::from_bytes);
+            (key, Stored { fingerprint, is_used: AtomicBool::new(false) })
+        };
+        Self { stored: pairs.iter().map(entry).collect(), ..Self::default() }
     }
 
     /// The stored form of what this build looked at, unless it has learned nothing.
     pub(crate) fn to_bytes_if_new(&self) -> Option<Vec<u8>> {
         let proven = self.proven.lock();
-        if proven.keys().all(|key| self.stored.contains_key(key)) {
+        if proven.is_empty() {
             return None;
         }
-        let sorted: BTreeMap<_, _> = proven.iter().map(|(key, it)| (key.as_bytes(), it)).collect();
+        let used = self.stored.iter().filter(|(_, it)| it.is_used.load(Ordering::Relaxed));
+        let kept = used.map(|(key, it)| (key, &it.fingerprint)).chain(proven.iter());
+        let sorted: BTreeMap<_, _> = kept.map(|(key, it)| (key.as_bytes(), it)).collect();
         let mut bytes = HEADER.to_vec();
         for (key, fingerprint) in sorted {
             bytes.extend(key.iter().chain(fingerprint.as_bytes()));

@@ -70,7 +70,8 @@ impl Record {
     }
 
     pub(crate) fn parse(bytes: &[u8]) -> Option<Self> {
-        serde_json::from_slice(bytes).ok().filter(|record: &Self| {
+        // Checking the whole text at once is faster than string by string.
+        serde_json::from_str(str::from_utf8(bytes).ok()?).ok().filter(|record: &Self| {
             record.version == VERSION && record.products.keys().all(|path| is_product_path(path))
         })
     }

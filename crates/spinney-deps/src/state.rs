@@ -1,13 +1,19 @@
 //! The files of the state folder.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::{fs, io};
 
+use rayon::prelude::*;
+
 use crate::record::{Record, STATE_FOLDER};
 use crate::{Error, ErrorKind, Fingerprint};
+
+/// How many records a thread reads at a time. So few are not worth a second thread.
+const BATCH_RECORDS: usize = 128;
 
 #[derive(Debug)]
 pub(crate) struct State {
@@ -17,10 +23,15 @@ pub(crate) struct State {
     lock: Option<fs::File>,
 }
 
-#[derive(Default)]
 pub(crate) struct Loaded {
     pub(crate) records: BTreeMap<String, Arc<Record>>,
     pub(crate) unusable: BTreeSet<PathBuf>,
+}
+
+#[derive(Default)]
+struct Batch {
+    records: Vec<(String, Arc<Record>)>,
+    unusable: Vec<PathBuf>,
 }
 
 /// A whole file that is not yet in its place. Dropping it frees its space.
@@ -62,7 +73,7 @@ impl State {
     }
 
     pub(crate) fn record_path(&self, job: &str) -> PathBuf {
-        self.path("jobs").join(format!("{}.json", Fingerprint::of(job.as_bytes())))
+        self.path("jobs").join(record_name(job))
     }
 
     pub(crate) fn writable(&self) -> Result<(), Error> {
@@ -70,23 +81,23 @@ impl State {
     }
 
     pub(crate) fn load(&self) -> Result<Loaded, Error> {
-        let (jobs, mut loaded) = (self.path("jobs"), Loaded::default());
+        let jobs = self.path("jobs");
+        let mut paths = Vec::new();
         for entry in if_present(fs::read_dir(&jobs), &jobs)?.into_iter().flatten() {
-            let path = entry.map_err(Error::at(&jobs, ErrorKind::Read))?.path();
-            if path.extension().is_none_or(|extension| extension != "json") {
-                continue;
-            }
-            // A reader may list a record that a running build then removes.
-            let Some(bytes) = if_present(fs::read(&path), &path)? else { continue };
-            if let Some(record) =
-                Record::parse(&bytes).filter(|it| path == self.record_path(&it.job))
-            {
-                loaded.records.insert(record.job.clone(), Arc::new(record));
-            } else {
-                loaded.unusable.insert(path);
-            }
+            paths.push(entry.map_err(Error::at(&jobs, ErrorKind::Read))?.path());
         }
-        Ok(loaded)
+        let batches: Vec<_> = if paths.len() <= BATCH_RECORDS {
+            vec![Batch::read(&paths)]
+        } else {
+            paths.par_chunks(BATCH_RECORDS).map(Batch::read).collect()
+        };
+        let (mut records, mut unusable) = (Vec::new(), BTreeSet::new());
+        for batch in batches {
+            let batch = batch?;
+            records.extend(batch.records);
+            unusable.extend(batch.unusable);
+        }
+        Ok(Loaded { records: records.into_iter().collect(), unusable })
     }
 
     pub(crate) fn stage(&self, bytes: &[u8], destination: PathBuf) -> Result<Staged, Error> {
@@ -103,6 +114,30 @@ impl State {
         let path = probe.path.as_ref().expect("a staged file has a path until it is placed");
         fs::metadata(path).map_err(Error::at(path, ErrorKind::Read))
     }
+}
+
+impl Batch {
+    fn read(paths: &[PathBuf]) -> Result<Self, Error> {
+        let (mut batch, mut bytes) = (Self::default(), Vec::new());
+        for path in paths.iter().filter(|path| path.extension().is_some_and(|it| it == "json")) {
+            bytes.clear();
+            // Through `take`, the system is not first asked for the file's size.
+            let read =
+                fs::File::open(path).and_then(|it| it.take(u64::MAX).read_to_end(&mut bytes));
+            // A reader may list a record that a running build then removes.
+            let Some(_) = if_present(read, path)? else { continue };
+            let is_in_place = |it: &Record| path.file_name() == Some(record_name(&it.job).as_ref());
+            match Record::parse(&bytes).filter(is_in_place) {
+                Some(record) => batch.records.push((record.job.clone(), Arc::new(record))),
+                None => batch.unusable.push(path.clone()),
+            }
+        }
+        Ok(batch)
+    }
+}
+
+fn record_name(job: &str) -> String {
+    format!("{}.json", Fingerprint::of(job.as_bytes()))
 }
 
 impl Staged {

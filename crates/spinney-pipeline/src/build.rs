@@ -1,10 +1,12 @@
 //! The incremental, parallel build of a whole content folder.
 
 use std::cell::LazyCell;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::num::NonZeroUsize;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use parking_lot::Mutex;
 use rayon::prelude::*;
 use spinney_deps::{FileHashes, Fingerprint, Input, Store};
 use spinney_material::Catalog;
@@ -93,7 +95,14 @@ impl<'a> Build<'a> {
         self.check_scripts()?;
         folders::check(self.project)?;
         let unusable = |it: spinney_deps::Error| Error::new(it.path, ErrorKind::Output(it.kind));
-        let store = Store::open_announcing(out, &|| (self.progress)(Progress::Waiting))
+        let threads =
+            rayon::ThreadPoolBuilder::new().num_threads(self.jobs.map_or(0, NonZeroUsize::get));
+        let threads = threads
+            .build()
+            .map_err(|it| Error::new(content, ErrorKind::Threads(it.to_string())))?;
+        // The store reads its records on the threads of the pool that it is opened in.
+        let store = threads
+            .install(|| Store::open_announcing(out, &|| (self.progress)(Progress::Waiting)))
             .map_err(unusable)?;
         let mut run = Run::new(self, &store);
 
@@ -116,11 +125,6 @@ impl<'a> Build<'a> {
             store.set_owner(&owner).map_err(unusable)?;
         }
 
-        let threads =
-            rayon::ThreadPoolBuilder::new().num_threads(self.jobs.map_or(0, NonZeroUsize::get));
-        let threads = threads
-            .build()
-            .map_err(|it| Error::new(content, ErrorKind::Threads(it.to_string())))?;
         (self.progress)(Progress::Found(sources.len()));
         let update = |source: &AssetPath| {
             if self.must_stop.is_some_and(|flag| flag.load(Ordering::Relaxed)) {
@@ -224,6 +228,8 @@ struct Run<'a> {
     build: &'a Build<'a>,
     store: &'a Store,
     vfs: Vfs,
+    /// By which of the project's rules cover a source, as nothing else of the source matters.
+    settings: Mutex<HashMap<Vec<bool>, Arc<[Input]>>>,
 }
 
 struct Outcome {
@@ -246,7 +252,18 @@ impl Outcome {
 impl<'a> Run<'a> {
     fn new(build: &'a Build<'a>, store: &'a Store) -> Self {
         let vfs = build.project.vfs().skipping_folders_with(spinney_deps::STATE_FOLDER);
-        Self { build, store, vfs }
+        Self { build, store, vfs, settings: Mutex::default() }
+    }
+
+    fn settings(&self, source: &AssetPath) -> Arc<[Input]> {
+        let rules = self.build.project.rules.iter();
+        let covering = rules.map(|rule| rule.covers(source.as_str())).collect();
+        if let Some(known) = self.settings.lock().get(&covering) {
+            return Arc::clone(known);
+        }
+        // Not under the lock, as this calls the builders.
+        let settings = self.build.settings(source).into();
+        Arc::clone(self.settings.lock().entry(covering).or_insert(settings))
     }
 
     /// The sources, and whether every folder could be searched for them.
@@ -279,7 +296,7 @@ impl<'a> Run<'a> {
 
     /// Builds a source again if a file has changed since `last`, and says whether it did.
     fn revisit(&self, source: &AssetPath, last: &mut Outcome) -> bool {
-        let settings = self.build.settings(source);
+        let settings = self.settings(source);
         let is_same =
             |it: &Input| it.fingerprint == observe(it, &settings, &self.vfs, self.store.hashes());
         let has_failed = last.status == Status::Failed;
@@ -297,7 +314,7 @@ impl<'a> Run<'a> {
 
     fn update(&self, source: &AssetPath, force: bool) -> Outcome {
         let (Build { project, builders, .. }, hashes) = (self.build, self.store.hashes());
-        let mut settings = self.build.settings(source);
+        let settings = self.settings(source);
         let outcome = |status, reason, products, findings| Outcome {
             source: source.to_string(),
             status,
@@ -326,7 +343,8 @@ impl<'a> Run<'a> {
         };
         let (products, mut findings) = compiler.products();
         findings.reason = Some(reason.clone());
-        settings.extend(inputs.into_probed(hashes));
+        let settings: Vec<Input> =
+            settings.iter().cloned().chain(inputs.into_probed(hashes)).collect();
         findings.edited_since_export =
             exports::edited_since_export(self.store, source, &settings, &findings);
         let mut outcome = outcome(Status::Failed, Some(reason), Vec::new(), findings);
