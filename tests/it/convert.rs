@@ -80,3 +80,16 @@ fn inspect_shows_the_tree_materials_and_authoring_files() {
     assert_eq!(report["nodes"][1]["parent"], 0);
     assert_eq!(report["meshes"][0]["triangles"], 200);
 }
+
+#[test]
+fn inspect_reads_a_large_files_vertices_only_on_request() {
+    let scratch = Scratch::sample();
+    let small = scratch.succeed(&["inspect", WELL]).stdout;
+    let mut bytes = std::fs::read(scratch.path(WELL)).unwrap();
+    bytes.resize(17 << 20, if bytes.starts_with(b";") { b'\n' } else { 0 });
+    std::fs::write(scratch.path(WELL), bytes).unwrap();
+    let quick = scratch.succeed(&["inspect", WELL]);
+    let checked = scratch.succeed(&["inspect", WELL, "--check"]);
+    assert_eq!([&quick.stdout, &checked.stdout], [&small, &small]);
+    assert!(quick.stderr.contains("--check") && !checked.stderr.contains("--check"));
+}

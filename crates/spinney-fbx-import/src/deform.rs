@@ -9,6 +9,7 @@ pub(crate) use self::shapes::{BlendChannel, Shapes};
 pub(crate) use self::skin::{Binding, Bones, Weights};
 
 /// What moves the points of one geometry.
+#[derive(Default)]
 pub(crate) struct Deformers<'a> {
     pub(crate) skin: Option<Weights>,
     pub(crate) shapes: Shapes<'a>,

@@ -41,10 +41,18 @@ pub(crate) fn stored_len(geometry: Record<'_>) -> usize {
     stored(geometry).map(<[u8]>::len).sum()
 }
 
+#[derive(Default)]
 pub(crate) struct Decoded<'a> {
     pub(crate) primitives: Vec<Primitive>,
     pub(crate) deformers: Deformers<'a>,
     pub(crate) warnings: Vec<Warning>,
+    pub(crate) skipped_triangles: Option<usize>,
+}
+
+/// Counts the triangles that [`decode`] would make, from the polygons alone.
+pub(crate) fn count(holder: Object<'_>) -> Result<Decoded<'_>, Error> {
+    let triangles = polygons::count_triangles(holder.record())?;
+    Ok(Decoded { skipped_triangles: Some(triangles), ..Decoded::default() })
 }
 
 /// Decodes a mesh and moves it by `scene_from_file`. Faces in a slot from `slot_count` on get slot 0.
@@ -56,12 +64,8 @@ pub(crate) fn decode<'a>(
 ) -> Result<Decoded<'a>, Error> {
     let geometry = holder.record();
     if holder.subtype() == "Line" {
-        let deformers = Deformers { skin: None, shapes: Shapes::default() };
-        return Ok(Decoded {
-            primitives: vec![lines::decode(geometry, scene_from_file)?],
-            deformers,
-            warnings: Vec::new(),
-        });
+        let primitives = vec![lines::decode(geometry, scene_from_file)?];
+        return Ok(Decoded { primitives, ..Decoded::default() });
     }
     let bytes = stored_len(geometry);
     let (polygons, layers) = parallel::join(
@@ -77,10 +81,19 @@ pub(crate) fn decode<'a>(
         shapes: Shapes::decode(holder, scene_from_file, &mut warnings)?,
     };
     let primitives = primitives::build(&polygons, &attributes, &deformers, &slots);
-    Ok(Decoded { primitives, deformers, warnings })
+    Ok(Decoded { primitives, deformers, warnings, skipped_triangles: None })
 }
 
 /// The numbers of a child record. An absent record has none.
 pub(crate) fn array<T: Element>(parent: Record<'_>, name: &str) -> Result<Vec<T>, Error> {
     Ok(parent.child(name).map(Record::array).transpose()?.unwrap_or_default())
+}
+
+/// The same, taken `WIDTH` at a time and converted.
+pub(crate) fn tuples<T: Element, const WIDTH: usize, U>(
+    parent: Record<'_>,
+    name: &str,
+    convert: impl FnMut([T; WIDTH]) -> U,
+) -> Result<Vec<U>, Error> {
+    Ok(parent.child(name).map(|child| child.tuples(convert)).transpose()?.unwrap_or_default())
 }

@@ -41,8 +41,10 @@ mod space;
 mod unsupported;
 mod user_properties;
 
+use std::collections::HashMap;
+
 use spinney_fbx::Graph;
-use spinney_scene::{Scene, Warning};
+use spinney_scene::{MeshId, Scene, Warning};
 
 pub use error::Error;
 
@@ -54,19 +56,39 @@ pub struct Imported {
     pub scene: Scene,
     /// The flaws.
     pub warnings: Vec<Warning>,
+    /// The number of triangles in each mesh that [`Options::skip_vertices`] left empty.
+    pub skipped_triangles: HashMap<MeshId, usize>,
+}
+
+/// How to read a file.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// Leaves meshes without primitives and only counts their triangles, which is several times
+    /// as quick. Flaws in their vertices go unseen. A mesh with a skin or shapes is still read.
+    pub skip_vertices: bool,
 }
 
 /// Reads an FBX file of either encoding.
 pub fn import(bytes: &[u8]) -> Result<Imported, Error> {
+    import_with(bytes, &Options::default())
+}
+
+/// [`import`], with options.
+pub fn import_with(bytes: &[u8], options: &Options) -> Result<Imported, Error> {
     let document = spinney_fbx::parse(bytes)?;
     let graph = Graph::new(&document);
-    let mut output = Imported { scene: Scene::default(), warnings: Vec::new() };
+    let mut output = Imported {
+        scene: Scene::default(),
+        warnings: Vec::new(),
+        skipped_triangles: HashMap::new(),
+    };
     source::check_whole(&document, &graph, &mut output.warnings)?;
     output.scene.source = source::read(&document);
 
     let models = models::read(&graph)?;
     let space = space::Space::new(&document, &models, &mut output.warnings);
-    let meshes = meshes::import(&document, &graph, &models, &space, &mut output)?;
+    let meshes = meshes::import(&document, &graph, &models, &space, options, &mut output)?;
     let takes = animation::read(&document, &graph)?;
     let uneven_scales = animation::uneven_scales(&takes, &models);
     let placed = nodes::add(&models, meshes.instances, &uneven_scales, &space, &mut output);

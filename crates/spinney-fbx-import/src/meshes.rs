@@ -10,7 +10,7 @@ use crate::material::Materials;
 use crate::models::Model;
 use crate::skins::Rig;
 use crate::space::Space;
-use crate::{Error, Imported, geometry, parallel, pose, user_properties};
+use crate::{Error, Imported, Options, geometry, parallel, pose, user_properties};
 
 /// One geometry and the models that use it.
 struct Shared<'a> {
@@ -31,6 +31,7 @@ pub(crate) fn import<'a>(
     graph: &'a Graph<'a>,
     models: &[Model<'a>],
     space: &Space,
+    options: &Options,
     output: &mut Imported,
 ) -> Result<Meshes<'a>, Error> {
     let offsets: Vec<Transform> =
@@ -50,6 +51,9 @@ pub(crate) fn import<'a>(
     let bones = Bones::new(graph, models);
     let bytes = all.iter().map(|shared| geometry::stored_len(shared.holder.record())).sum();
     let decoded = parallel::map(bytes, &all, |shared| {
+        if options.skip_vertices && !is_deformed(shared.holder) {
+            return geometry::count(shared.holder);
+        }
         let scene_from_file =
             space.scene_from_file() * common_offset(shared).unwrap_or_default().to_affine();
         geometry::decode(shared.holder, scene_from_file, slot_count(shared), &bones)
@@ -63,7 +67,7 @@ pub(crate) fn import<'a>(
         blend_channels: vec![Vec::new(); count],
     };
     for (shared, decoded) in all.iter().zip(decoded) {
-        let Decoded { primitives, deformers, warnings } = decoded?;
+        let Decoded { primitives, deformers, warnings, skipped_triangles } = decoded?;
         let rig = deformers.skin.map(|skin| {
             let mut heaviest = primitives
                 .iter()
@@ -84,6 +88,7 @@ pub(crate) fn import<'a>(
         }
         mesh.morph_names.clone_from(&deformers.shapes.names);
         let mesh = output.scene.add_mesh(mesh);
+        output.skipped_triangles.extend(skipped_triangles.map(|count| (mesh, count)));
 
         let (is_baked, slots) = (common_offset(shared).is_some(), slot_count(shared));
         for &user in &shared.users {
@@ -104,6 +109,10 @@ pub(crate) fn import<'a>(
     Ok(meshes)
 }
 
+fn is_deformed(holder: Object<'_>) -> bool {
+    holder.sources("Deformer").next().is_some() || holder.record().child("Shape").is_some()
+}
+
 #[derive(PartialEq, Eq, Hash)]
 enum Identity<'a> {
     Object(usize),
@@ -119,10 +128,8 @@ fn group<'a>(models: &[Model<'a>]) -> Vec<Shared<'a>> {
         let mut candidates = model.object.sources("Geometry").chain([model.object]);
         let Some(holder) = candidates.find(|object| geometry::is_mesh(*object)) else { continue };
         let record = holder.record();
-        let is_deformed =
-            holder.sources("Deformer").next().is_some() || record.child("Shape").is_some();
         let identity = match record.child("NodeAttributeName").and_then(Record::text) {
-            Some(name) if holder.is("Model") && !name.is_empty() && !is_deformed => {
+            Some(name) if holder.is("Model") && !name.is_empty() && !is_deformed(holder) => {
                 Identity::Repeated(name.raw(), geometry::stored(record).collect())
             }
             _ => Identity::Object(holder.index()),

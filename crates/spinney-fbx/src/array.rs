@@ -1,17 +1,6 @@
 //! Decodes arrays straight into the type that the caller needs.
 
-use std::any::TypeId;
-use std::cell::RefCell;
-
-use bytemuck::Pod;
-use zlib_rs::{Inflate, InflateFlush, Status};
-
-use crate::ascii;
-use crate::binary::{self, StoredArray};
-use crate::{Encoding, Error, ErrorKind, Record, Value, number};
-
-/// Deflate cannot expand further, so a larger claim is refused before anything is allocated.
-const MOST_EXPANSION: usize = 1032;
+use crate::{Encoding, Error, ErrorKind, Record, Value, ascii, binary, number, stored};
 
 /// A type that arrays can be read as: `f64`, `f32`, `i64` or `i32`.
 pub trait Element: sealed::Convert {}
@@ -72,7 +61,7 @@ impl Record<'_> {
         let decoded = if encoding == Encoding::Ascii {
             ascii::numbers::decode(values)
         } else if let Ok((_, array)) = binary::array(values, encoding) {
-            decode_stored(&array, encoding).map_err(|kind| (values, kind))
+            stored::decode(&array, encoding).map_err(|kind| (values, kind))
         } else {
             let not_a_number = |value| {
                 (values, ErrorKind::unexpected("a number", format!("{value:?}").as_bytes()))
@@ -80,6 +69,23 @@ impl Record<'_> {
             self.values().map(|value| convert(value).ok_or_else(|| not_a_number(value))).collect()
         };
         decoded.map_err(|(at, kind)| self.error_at(at, kind))
+    }
+
+    /// The numbers of [`array`](Self::array), taken `WIDTH` at a time and converted. Any that are
+    /// left over are dropped.
+    ///
+    /// A long compressed array is converted as it is inflated, and is never whole in memory.
+    pub fn tuples<T: Element, const WIDTH: usize, U>(
+        self,
+        mut convert: impl FnMut([T; WIDTH]) -> U,
+    ) -> Result<Vec<U>, Error> {
+        let (values, encoding) = (self.raw_values(), self.document.encoding);
+        match binary::array(values, encoding) {
+            Ok((_, array)) if stored::is_worth_streaming::<T>(&array, encoding) => {
+                stored::stream(&array, convert).map_err(|kind| self.error_at(values, kind))
+            }
+            _ => Ok(self.array()?.as_chunks().0.iter().map(|&tuple| convert(tuple)).collect()),
+        }
     }
 }
 
@@ -89,63 +95,4 @@ pub(crate) fn convert<T: Element>(value: Value<'_>) -> Option<T> {
         Value::Real(real) => Some(T::from_f64(real)),
         _ => None,
     }
-}
-
-fn decode_stored<T: Element>(
-    array: &StoredArray<'_>,
-    encoding: Encoding,
-) -> Result<Vec<T>, ErrorKind> {
-    match array.type_code {
-        b'd' => unpack(array, encoding, T::from_f64),
-        b'f' => unpack(array, encoding, |single: f32| T::from_f64(single.into())),
-        b'l' => unpack(array, encoding, T::from_i64),
-        b'i' => unpack(array, encoding, |integer: i32| T::from_i64(integer.into())),
-        _ => unpack(array, encoding, |byte: u8| T::from_i64(byte.into())),
-    }
-}
-
-fn unpack<Stored: Pod, T: Pod>(
-    array: &StoredArray<'_>,
-    encoding: Encoding,
-    convert: impl Fn(Stored) -> T,
-) -> Result<Vec<T>, ErrorKind> {
-    let declared = array.declared_len;
-    let most_bytes = match array.compression {
-        0 => array.data.len(),
-        1 => array.data.len().saturating_mul(MOST_EXPANSION),
-        encoding => return Err(ErrorKind::ArrayEncoding { encoding }),
-    };
-    if declared > most_bytes / size_of::<Stored>() {
-        return Err(ErrorKind::ArrayLength { declared });
-    }
-    let mut stored: Vec<Stored> = bytemuck::zeroed_vec(declared);
-    let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut stored);
-    if array.compression == 0 {
-        bytes.copy_from_slice(&array.data[..bytes.len()]);
-    } else if declared > 0 && inflate(array.data, bytes)? != bytes.len() {
-        return Err(ErrorKind::ArrayLength { declared });
-    }
-    if (encoding == Encoding::BinaryBigEndian) != cfg!(target_endian = "big") {
-        bytes.chunks_exact_mut(size_of::<Stored>()).for_each(<[u8]>::reverse);
-    }
-    // Besides saving a pass, this keeps the exact bits that animation curves pack into floats.
-    if TypeId::of::<Stored>() == TypeId::of::<T>() {
-        return Ok(bytemuck::cast_vec(stored));
-    }
-    Ok(stored.into_iter().map(convert).collect())
-}
-
-/// Returns the number of bytes written.
-fn inflate(compressed: &[u8], output: &mut [u8]) -> Result<usize, ErrorKind> {
-    thread_local! {
-        // Setting a decoder up costs more than inflating a small array.
-        static DECODER: RefCell<Inflate> = RefCell::new(Inflate::new(true, 15));
-    }
-    DECODER.with_borrow_mut(|decoder| {
-        decoder.reset(true);
-        match decoder.decompress(compressed, output, InflateFlush::Finish) {
-            Ok(Status::StreamEnd) => Ok(decoder.total_out() as usize),
-            _ => Err(ErrorKind::Inflate),
-        }
-    })
 }

@@ -21,7 +21,8 @@
 //!
 //! - Knows nothing of files or scenes: it takes bytes, and does not interpret geometry.
 //! - Borrows from its input. Parsing finds where records lie; values are decoded when asked for,
-//!   and arrays only by [`Record::array`], which any number of threads may call at once.
+//!   and arrays only by [`Record::array`] and [`Record::tuples`], which any number of threads may
+//!   call at once.
 //! - No input panics, recurses, or allocates more than its size can justify.
 //! - Every error has a place in the file and the path of its record.
 
@@ -33,6 +34,7 @@ mod error;
 mod graph;
 mod number;
 mod property;
+mod stored;
 mod value;
 mod write;
 

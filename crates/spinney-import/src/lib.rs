@@ -19,11 +19,13 @@
 
 mod files;
 mod images;
+mod read;
 
+use std::collections::HashMap;
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
-use spinney_scene::{Scene, Warning};
+use spinney_scene::{MeshId, Scene, Warning};
 
 pub use files::{BesideModel, Link, LinkKind, LinkedFiles};
 
@@ -38,6 +40,17 @@ pub struct Imported {
     pub scene: Scene,
     /// The flaws.
     pub warnings: Vec<Warning>,
+    /// The number of triangles in each mesh that [`Options::skip_vertices`] left empty.
+    pub skipped_triangles: HashMap<MeshId, usize>,
+}
+
+/// How to load a model.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// Allows meshes to be left without primitives, with only their triangles counted. That is
+    /// several times as quick for FBX, and flaws in those meshes' vertices go unseen.
+    pub skip_vertices: bool,
 }
 
 /// Why some bytes give no scene.
@@ -74,25 +87,46 @@ pub struct FileError {
 
 /// Loads a model from its bytes, asking `files` for whatever it links.
 pub fn import(bytes: &[u8], files: &mut dyn LinkedFiles) -> Result<Imported, Error> {
+    import_with(bytes, files, &Options::default())
+}
+
+/// [`import`], with options.
+pub fn import_with(
+    bytes: &[u8],
+    files: &mut dyn LinkedFiles,
+    options: &Options,
+) -> Result<Imported, Error> {
     if bytes.starts_with(LFS_POINTER) {
         return Err(Error::LfsPointer);
     }
-    let mut imported =
-        if spinney_gltf::is_gltf(bytes) { import_gltf(bytes, files)? } else { import_fbx(bytes)? };
+    let mut imported = if spinney_gltf::is_gltf(bytes) {
+        import_gltf(bytes, files)?
+    } else {
+        import_fbx(bytes, options)?
+    };
     images::load(&mut imported, files);
     Ok(imported)
 }
 
 /// Loads a model file, with the linked files that [`BesideModel`] finds.
 pub fn import_file(path: &Path) -> Result<Imported, FileError> {
-    let imported = (fs::read(path).map_err(Error::Read))
-        .and_then(|bytes| import(&bytes, &mut BesideModel::new(path)));
+    import_file_with(path, &Options::default())
+}
+
+/// [`import_file`], with options.
+pub fn import_file_with(path: &Path, options: &Options) -> Result<Imported, FileError> {
+    let imported = (read::whole_file(path).map_err(Error::Read))
+        .and_then(|bytes| import_with(&bytes, &mut BesideModel::new(path), options));
     imported.map_err(|error| FileError { path: path.to_owned(), error })
 }
 
-fn import_fbx(bytes: &[u8]) -> Result<Imported, Error> {
-    match spinney_fbx_import::import(bytes) {
-        Ok(fbx) => Ok(Imported { scene: fbx.scene, warnings: fbx.warnings }),
+fn import_fbx(bytes: &[u8], options: &Options) -> Result<Imported, Error> {
+    let mut fbx_options = spinney_fbx_import::Options::default();
+    fbx_options.skip_vertices = options.skip_vertices;
+    match spinney_fbx_import::import_with(bytes, &fbx_options) {
+        Ok(spinney_fbx_import::Imported { scene, warnings, skipped_triangles, .. }) => {
+            Ok(Imported { scene, warnings, skipped_triangles })
+        }
         Err(spinney_fbx_import::Error::Syntax(error))
             if error.kind == spinney_fbx::ErrorKind::NotFbx =>
         {
@@ -111,5 +145,5 @@ fn import_gltf(bytes: &[u8], files: &mut dyn LinkedFiles) -> Result<Imported, Er
         }
         found => Ok(found),
     })?;
-    Ok(Imported { scene: gltf.scene, warnings: gltf.warnings })
+    Ok(Imported { scene: gltf.scene, warnings: gltf.warnings, skipped_triangles: HashMap::new() })
 }

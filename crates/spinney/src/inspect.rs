@@ -6,6 +6,9 @@ mod text;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use spinney_import::{Imported, Options};
+use spinney_scene::MeshId;
+
 use crate::{convert, output};
 
 #[derive(clap::Args)]
@@ -16,18 +19,35 @@ pub(crate) struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    /// Look for flaws in the vertices of a large FBX file too, which takes longer
+    #[arg(long)]
+    check: bool,
 }
 
+/// Below this size, reading every vertex takes too little time to notice.
+const LARGE_FILE_BYTES: u64 = 16 << 20;
+
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let imported = spinney_import::import_file(&args.input)?;
+    let mut options = Options::default();
+    options.skip_vertices =
+        !args.check && args.input.metadata().is_ok_and(|file| file.len() > LARGE_FILE_BYTES);
+    let imported = spinney_import::import_file_with(&args.input, &options)?;
     convert::warn(&args.input, &imported.warnings);
     output::print(|out| {
         if args.json {
             serde_json::to_writer_pretty(&mut *out, &json::describe(&imported))?;
             writeln!(out)
         } else {
-            text::describe(&imported.scene, out)
+            text::describe(&imported, out)
         }
     })?;
+    if !imported.skipped_triangles.is_empty() {
+        output::note("note: the vertices of so large a file are not checked; --check does that");
+    }
     Ok(ExitCode::SUCCESS)
+}
+
+fn triangle_count(imported: &Imported, mesh: MeshId) -> usize {
+    let skipped = imported.skipped_triangles.get(&mesh).copied();
+    skipped.unwrap_or_else(|| imported.scene[mesh].triangle_count())
 }

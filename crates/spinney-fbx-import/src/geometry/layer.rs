@@ -3,8 +3,8 @@
 use spinney_fbx::{Record, Text};
 use spinney_scene::{Warning, WarningKind};
 
-use super::array;
 use super::polygons::Polygons;
+use super::{array, tuples};
 use crate::Error;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -79,8 +79,7 @@ impl<T: Copy> Layer<T> {
         [name, index_name]: [&'static str; 2],
         convert: impl Fn([f64; WIDTH]) -> T,
     ) -> Result<Self, Error> {
-        let values =
-            array::<f64>(element, name)?.as_chunks().0.iter().copied().map(convert).collect();
+        let values = tuples(element, name, convert)?;
         Ok(Self {
             name,
             mapping: Mapping::read(element),
@@ -126,6 +125,16 @@ impl<T: Copy> Layer<T> {
         }
 
         let absent_entry = self.values.len() as u32;
+        let is_sound = |indices: &[i32]| {
+            indices.iter().map(|index| index.cast_unsigned()).max() < Some(absent_entry)
+        };
+        if mapping == Mapping::Corner
+            && self.indices.len() == corner_count
+            && is_sound(&self.indices)
+        {
+            let entries = self.indices.into_iter().map(i32::cast_unsigned).collect();
+            return Some(PerCorner { values: self.values, entries: Some(entries) });
+        }
         let mut out_of_range = 0;
         let mut entry = |slot: usize| {
             let index = if self.indices.is_empty() {

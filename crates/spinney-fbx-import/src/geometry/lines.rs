@@ -4,20 +4,17 @@ use glam::DAffine3;
 use spinney_fbx::Record;
 use spinney_scene::{Primitive, Topology, Vertices};
 
-use super::array;
+use super::{array, tuples};
 use crate::Error;
 
 pub(super) fn decode(geometry: Record<'_>, scene_from_file: DAffine3) -> Result<Primitive, Error> {
-    let numbers: Vec<f64> = array(geometry, "Points")?;
-    let points = numbers
-        .as_chunks()
-        .0
-        .iter()
-        .map(|&point| scene_from_file.transform_point3(point.into()).as_vec3());
+    let points = tuples(geometry, "Points", |point: [f64; 3]| {
+        scene_from_file.transform_point3(point.into()).as_vec3()
+    })?;
     // As with polygons, a negative index ends its line.
     let marked: Vec<i32> = array(geometry, "PointsIndex")?;
     let segments = marked.windows(2).filter(|pair| pair[0] >= 0);
     let indices = segments.flatten().map(|&index| (index ^ (index >> 31)) as u32).collect();
-    Primitive::new(Topology::Lines, Vertices::new(points.collect()), indices)
+    Primitive::new(Topology::Lines, Vertices::new(points), indices)
         .map_err(|error| Error::at(geometry, error.to_string()))
 }

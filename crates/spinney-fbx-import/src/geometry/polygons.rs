@@ -6,7 +6,7 @@ use glam::{DAffine3, DVec3};
 use spinney_fbx::Record;
 use spinney_scene::{Warning, WarningKind};
 
-use super::array;
+use super::{array, tuples};
 use crate::Error;
 
 pub(super) struct Polygons {
@@ -26,14 +26,12 @@ impl Polygons {
         scene_from_file: DAffine3,
     ) -> Result<(Self, Vec<Warning>), Error> {
         let mut broken = 0;
-        let points: Vec<DVec3> = (array::<f64>(geometry, "Vertices")?.as_chunks().0.iter())
-            .map(|&point| {
-                let point = scene_from_file.transform_point3(point.into());
-                let is_sound = point.as_vec3().is_finite();
-                broken += usize::from(!is_sound);
-                if is_sound { point } else { DVec3::ZERO }
-            })
-            .collect();
+        let points = tuples(geometry, "Vertices", |point: [f64; 3]| {
+            let point = scene_from_file.transform_point3(point.into());
+            let is_sound = point.as_vec3().is_finite();
+            broken += usize::from(!is_sound);
+            if is_sound { point } else { DVec3::ZERO }
+        })?;
         let message = || format!("{broken} infinite or NaN points were moved to the origin");
         let warning = (broken > 0).then(|| Warning::new(WarningKind::Repaired, message()));
 
@@ -72,4 +70,14 @@ impl Polygons {
     pub(super) fn position(&self, corner: usize) -> DVec3 {
         self.points[self.corner_points[corner] as usize]
     }
+}
+
+/// A polygon of `n` corners always gives `n - 2` triangles.
+pub(super) fn count_triangles(geometry: Record<'_>) -> Result<usize, Error> {
+    let (mut triangles, mut corners) = (0, 0);
+    tuples(geometry, "PolygonVertexIndex", |[index]: [i32; 1]| {
+        triangles += usize::from(corners >= 2);
+        corners = if index < 0 { 0 } else { corners + 1_usize };
+    })?;
+    Ok(triangles)
 }

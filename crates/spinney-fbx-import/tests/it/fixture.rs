@@ -117,6 +117,13 @@ pub(crate) fn import_text(text: &str) -> Imported {
     }
     let imported = import(text.as_bytes()).unwrap();
     assert!(imported.scene.world_transforms().all(|(_, world)| world.is_finite()));
+    let mut options = spinney_fbx_import::Options::default();
+    options.skip_vertices = true;
+    let quick = spinney_fbx_import::import_with(text.as_bytes(), &options).unwrap();
+    for ((id, quick_mesh), (_, mesh)) in quick.scene.meshes().zip(imported.scene.meshes()) {
+        let skipped = quick.skipped_triangles.get(&id).unwrap_or(&0);
+        assert_eq!(quick_mesh.triangle_count() + skipped, mesh.triangle_count());
+    }
     imported
 }
 

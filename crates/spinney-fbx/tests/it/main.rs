@@ -4,6 +4,7 @@ mod errors;
 mod graph;
 mod round_trip;
 mod syntax;
+mod tuples;
 
 use spinney_fbx::{Encoding, Format, OwnedRecord, write};
 

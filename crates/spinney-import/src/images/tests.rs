@@ -40,7 +40,8 @@ fn check(
     link(&mut material, &maps);
     scene.add_material(material.clone());
     let id = scene.add_material(material);
-    let mut imported = Imported { scene, warnings: Vec::new() };
+    let mut imported =
+        Imported { scene, warnings: Vec::new(), skipped_triangles: Default::default() };
     load(&mut imported, &mut |_: Link<'_>| io::Result::Ok(None));
     let material = imported.scene[id].clone();
     (imported, material)

@@ -7,6 +7,8 @@ use spinney_gltf::value_to_json;
 use spinney_import::Imported;
 use spinney_scene::{Material, Mesh, NodeId, PropertyMap, Scene};
 
+use super::triangle_count;
+
 const VERSION: u32 = 1;
 
 pub(super) fn describe(imported: &Imported) -> Value {
@@ -23,7 +25,7 @@ pub(super) fn describe(imported: &Imported) -> Value {
         "creator": source.creator,
         "authoring_files": source.authoring_files,
         "nodes": nodes(scene),
-        "meshes": scene.meshes().map(|(_, found)| mesh(found)).collect::<Value>(),
+        "meshes": scene.meshes().map(|(id, found)| mesh(found, triangle_count(imported, id))).collect::<Value>(),
         "materials": scene.materials().map(|(_, found)| material(scene, found)).collect::<Value>(),
         "animations": animations.collect::<Value>(),
         "warnings": warnings.collect::<Value>(),
@@ -53,10 +55,10 @@ fn nodes(scene: &Scene) -> Value {
     scene.nodes().map(describe).collect()
 }
 
-fn mesh(mesh: &Mesh) -> Value {
+fn mesh(mesh: &Mesh, triangles: usize) -> Value {
     json!({
         "name": mesh.name,
-        "triangles": mesh.triangle_count(),
+        "triangles": triangles,
         "morph_targets": mesh.morph_names,
         "properties": properties(&mesh.properties),
     })

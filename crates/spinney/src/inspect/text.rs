@@ -3,14 +3,17 @@
 use std::collections::HashMap;
 use std::io::{self, Write};
 
-use spinney_scene::{Node, PropertyMap, Scene};
+use spinney_import::Imported;
+use spinney_scene::{Node, PropertyMap};
 
+use super::triangle_count;
 use crate::output::plain;
 
 /// Beyond this depth, more indentation would only make a long chain quadratic in size.
 const DEEPEST_INDENT: usize = 40;
 
-pub(super) fn describe(scene: &Scene, out: &mut dyn Write) -> io::Result<()> {
+pub(super) fn describe(imported: &Imported, out: &mut dyn Write) -> io::Result<()> {
+    let scene = &imported.scene;
     write!(out, "{}", scene.source.format)?;
     if let Some(creator) = &scene.source.creator {
         write!(out, ", written by {}", plain(creator))?;
@@ -26,7 +29,7 @@ pub(super) fn describe(scene: &Scene, out: &mut dyn Write) -> io::Result<()> {
         let depth = scene.parent(id).map_or(1, |parent| depths[&parent] + 1);
         depths.insert(id, depth);
         let (node, indent) = (&scene[id], "  ".repeat(DEEPEST_INDENT.min(depth)));
-        writeln!(out, "{indent}{} ({})", plain(&node.name), summary(scene, node))?;
+        writeln!(out, "{indent}{} ({})", plain(&node.name), summary(imported, node))?;
         properties(out, &indent, &node.properties, "")?;
         if let Some(instance) = node.mesh() {
             properties(out, &indent, &scene[instance.mesh].properties, " (on the mesh)")?;
@@ -54,12 +57,13 @@ pub(super) fn describe(scene: &Scene, out: &mut dyn Write) -> io::Result<()> {
     Ok(())
 }
 
-fn summary(scene: &Scene, node: &Node) -> String {
+fn summary(imported: &Imported, node: &Node) -> String {
+    let scene = &imported.scene;
     let mut facts = vec![node.content.kind().replace('_', " ")];
     facts.extend((!node.visible).then(|| "hidden".to_owned()));
     if let Some(instance) = node.mesh() {
         let mesh = &scene[instance.mesh];
-        facts.push(format!("{} triangles", mesh.triangle_count()));
+        facts.push(format!("{} triangles", triangle_count(imported, instance.mesh)));
         facts.extend(instance.skin.map(|skin| format!("{} joints", scene[skin].joints.len())));
         let morphs = mesh.morph_names.len();
         facts.extend((morphs > 0).then(|| format!("{morphs} morph targets")));

@@ -1,0 +1,45 @@
+//! Reads a model file.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::Path;
+
+use rayon::prelude::*;
+
+/// Most of the time goes to the system's finding fresh memory, which threads do side by side.
+const PIECE_BYTES: usize = 4 << 20;
+
+/// [`fs::read`], on several threads if the file is large.
+pub(crate) fn whole_file(path: &Path) -> io::Result<Vec<u8>> {
+    let before = fs::metadata(path)?;
+    let len = usize::try_from(before.len()).unwrap_or(0);
+    if len < 2 * PIECE_BYTES {
+        return fs::read(path);
+    }
+    let mut bytes = bytemuck::try_zeroed_vec(len).map_err(|()| io::ErrorKind::OutOfMemory)?;
+    let read = bytes.par_chunks_mut(PIECE_BYTES).enumerate().try_for_each(|(index, piece)| {
+        let mut file = File::open(path)?;
+        file.seek(SeekFrom::Start((index * PIECE_BYTES) as u64))?;
+        file.read_exact(piece)
+    });
+    // The pieces of a file that was replaced meanwhile do not belong together.
+    let stamp = |file: &fs::Metadata| (file.len(), file.modified().ok());
+    if read.is_ok() && stamp(&fs::metadata(path)?) == stamp(&before) {
+        Ok(bytes)
+    } else {
+        fs::read(path)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pieces_join_up() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let bytes: Vec<u8> = (0..251).collect::<Vec<u8>>().repeat(2 * PIECE_BYTES / 251 + 1);
+        fs::write(&file, &bytes).unwrap();
+        assert!(whole_file(file.path()).unwrap() == bytes);
+    }
+}
