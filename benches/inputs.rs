@@ -77,6 +77,10 @@ impl Store {
 
 const VERSION: i32 = 7400;
 
+/// Autodesk's SDK wants a binary file's id, time and footer to agree. These two go with 1970.
+const FILE_ID: [u8; 16] = 0x28B3_2AEB_B624_CCC2_BFC8_B02A_A92B_FCF1_u128.to_be_bytes();
+const FOOTER_ID: [u8; 16] = 0xFABC_AB09_D0C8_D466_B176_FB83_1CF7_267E_u128.to_be_bytes();
+
 impl Input {
     /// The same with a tenth of the triangles: fewer meshes, or else a smaller one.
     pub(crate) fn tenth(&self) -> Self {
@@ -99,23 +103,42 @@ impl Input {
                     OwnedValue::Label { class: class.into(), name: format!("Hill{number}") };
                 OwnedRecord::new(class, [id.clone(), label, "Mesh".into()])
             };
-            objects.push(object("Model", &model));
+            objects.push(object("Model", &model).with_children(model_fields()));
             objects.push(object("Geometry", &geometry).with_children(self.patch(number)));
             links.push(OwnedRecord::new("C", ["OO".into(), model.clone(), OwnedValue::I64(0)]));
             links.push(OwnedRecord::new("C", ["OO".into(), geometry, model]));
         }
         let section = |name: &str, children| OwnedRecord::new(name, []).with_children(children);
+        let definition = |class: &str| {
+            field("ObjectType", class.into())
+                .with_children([field("Count", OwnedValue::I32(self.meshes))])
+        };
         let records = [
-            section("FBXHeaderExtension", vec![field("FBXVersion", OwnedValue::I32(VERSION))]),
+            section(
+                "FBXHeaderExtension",
+                vec![
+                    field("FBXHeaderVersion", OwnedValue::I32(1003)),
+                    field("FBXVersion", OwnedValue::I32(VERSION)),
+                ],
+            ),
+            field("FileId", OwnedValue::Bytes(FILE_ID.into())),
+            field("CreationTime", "1970-01-01 10:00:00:000".into()),
+            field("Creator", "spinney".into()),
+            // Autodesk's SDK reads no object of a kind that is not declared.
+            section("Definitions", ["Model", "Geometry"].map(definition).into()),
             section("Objects", objects),
             section("Connections", links),
         ];
         let format = Format::new(VERSION.cast_unsigned(), self.encoding);
-        Ok(spinney_fbx::write(&records, format)?)
+        let mut bytes = spinney_fbx::write(&records, format)?;
+        if self.encoding != Encoding::Ascii {
+            sign(&mut bytes);
+        }
+        Ok(bytes)
     }
 
     /// Quads with a normal for each corner and indexed UVs, as modelling tools write them.
-    fn patch(&self, number: i32) -> [OwnedRecord; 4] {
+    fn patch(&self, number: i32) -> [OwnedRecord; 6] {
         let side = self.quads_per_side;
         let grid = |size| (0..size).flat_map(move |z| (0..size).map(move |x| (x, z)));
         let point = |x: i32, z: i32| {
@@ -135,6 +158,7 @@ impl Input {
         let uvs =
             grid(side + 1).flat_map(|(x, z)| [x, z].map(|it| f64::from(it) / f64::from(side)));
         [
+            field("GeometryVersion", OwnedValue::I32(124)),
             field("Vertices", OwnedValue::F64Array(points.collect())),
             field("PolygonVertexIndex", OwnedValue::I32Array(polygons.collect())),
             per_corner("LayerElementNormal", "Direct")
@@ -143,8 +167,35 @@ impl Input {
                 field("UV", OwnedValue::F64Array(uvs.collect())),
                 field("UVIndex", OwnedValue::I32Array(indices().collect())),
             ]),
+            field("Layer", OwnedValue::I32(0)).with_children(
+                ["LayerElementNormal", "LayerElementUV"].map(|element| {
+                    OwnedRecord::new("LayerElement", []).with_children([
+                        field("Type", element.into()),
+                        field("TypedIndex", OwnedValue::I32(0)),
+                    ])
+                }),
+            ),
         ]
     }
+}
+
+/// Puts the footer's id after the empty record that ends the top-level list.
+fn sign(file: &mut [u8]) {
+    let (mut record, empty_record_len) = (27, 13);
+    while let end @ 1.. = file[record..].first_chunk().map_or(0, |&it| u32::from_le_bytes(it)) {
+        record = end as usize;
+    }
+    file[record + empty_record_len..][..16].copy_from_slice(&FOOTER_ID);
+}
+
+/// Without these, assimp and Autodesk's SDK leave a model's mesh out.
+fn model_fields() -> [OwnedRecord; 2] {
+    let texts = ["DefaultAttributeIndex", "int", "Integer", ""].map(OwnedValue::from);
+    let property = OwnedRecord::new("P", texts.into_iter().chain([OwnedValue::I32(0)]));
+    [
+        field("Version", OwnedValue::I32(232)),
+        OwnedRecord::new("Properties70", []).with_children([property]),
+    ]
 }
 
 fn field(name: &str, value: OwnedValue) -> OwnedRecord {
@@ -153,6 +204,8 @@ fn field(name: &str, value: OwnedValue) -> OwnedRecord {
 
 fn per_corner(element: &str, reference: &str) -> OwnedRecord {
     field(element, OwnedValue::I32(0)).with_children([
+        field("Version", OwnedValue::I32(101)),
+        field("Name", "".into()),
         field("MappingInformationType", "ByPolygonVertex".into()),
         field("ReferenceInformationType", reference.into()),
     ])

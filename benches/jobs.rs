@@ -1,5 +1,6 @@
 //! The work that is timed: spinney's, and its peer's.
 
+use std::cmp::Reverse;
 use std::fs;
 use std::hint::black_box;
 use std::path::Path;
@@ -9,6 +10,10 @@ use anyhow::{Context, anyhow, bail, ensure};
 use clap::ValueEnum;
 use rayon::prelude::*;
 use spinney_fbx::{Record, Value};
+
+// The product's own way to read a file, which is private to its crate.
+#[path = "../crates/spinney-import/src/read.rs"]
+mod read;
 
 /// The folder of a project under which each cold build makes a new one.
 pub(crate) const COLD_OUTPUTS: &str = "cold";
@@ -57,13 +62,24 @@ impl Job {
         };
     }
 
+    /// A converter that finds no mesh is quick, and still says that it succeeded.
+    pub(crate) fn check_result(self, path: &Path) -> anyhow::Result<()> {
+        if matches!(self, Self::Assimp | Self::Fbx2gltf) {
+            let glb = path.with_extension("peer.glb");
+            let least = fs::metadata(path)?.len() / 20;
+            ensure!(fs::metadata(&glb)?.len() > least, "{self:?} left out the meshes");
+            fs::remove_file(glb)?;
+        }
+        Ok(())
+    }
+
     pub(crate) fn run(self, file: &Path) -> anyhow::Result<()> {
         let name = file.to_str().context("the path is not UTF-8")?;
         let load = || {
             ufbx::load_file(name, ufbx::LoadOpts::default()).map_err(|it| anyhow!("ufbx: {it:?}"))
         };
         match self {
-            Self::Parse => parse(&fs::read(file)?),
+            Self::Parse => parse(&read::whole_file(file)?),
             Self::Inspect => command_line(&["inspect", name]),
             Self::Convert => command_line(&["convert", name, "-o", &format!("{name}.glb")]),
             Self::Build => build(name, "out"),
@@ -101,7 +117,12 @@ fn parse(bytes: &[u8]) -> anyhow::Result<()> {
     let arrays: Result<Vec<_>, _> = if bytes.len() < WORTH_THREADS {
         records.into_iter().map(decode).collect()
     } else {
-        records.into_par_iter().map(decode).collect()
+        // The longest array takes most of the time, so it must not start last.
+        records.sort_by_cached_key(|record| match record.values().next() {
+            Some(Value::Array { declared_len }) => Reverse(declared_len),
+            _ => Reverse(0),
+        });
+        records.into_iter().par_bridge().map(decode).collect()
     };
     black_box(arrays?);
     Ok(())

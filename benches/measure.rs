@@ -98,6 +98,7 @@ pub(crate) fn run_child(job: Job, files: &[PathBuf], cores: Cores) -> anyhow::Re
     let seconds = start.elapsed().as_secs_f64();
     let said = String::from_utf8_lossy(&output.stderr);
     ensure!(output.status.success(), "{job:?} failed: {said}");
+    files.iter().try_for_each(|file| job.check_result(file))?;
     let kilobytes = said.lines().last().and_then(|line| line.parse::<f64>().ok());
     Ok(Cost { seconds, peak_megabytes: kilobytes.map(|it| it * 1024.0 / 1e6) })
 }

@@ -93,3 +93,21 @@ fn inspect_reads_a_large_files_vertices_only_on_request() {
     assert_eq!([&quick.stdout, &checked.stdout], [&small, &small]);
     assert!(quick.stderr.contains("--check") && !checked.stderr.contains("--check"));
 }
+
+#[test]
+fn a_file_that_is_read_in_pieces_converts_as_a_small_one() {
+    let scratch = Scratch::sample();
+    let mut model = b"; FBX 7.4.0 project file\nObjects: {\n".to_vec();
+    // Each piece of the file gets a node of its own.
+    for id in 1..=5 {
+        model.extend(format!("Model: {id}, \"Model::N{id}\", \"Null\" {{\n}}\n").bytes());
+        model.resize(id * (2 << 20), b' ');
+    }
+    scratch.write("large.fbx", [&model[..], b"}\nConnections: {\n}\n"].concat());
+    scratch.succeed(&["convert", "large.fbx"]);
+    let nodes = scratch.json("large.glb")["nodes"].clone();
+    assert_eq!(
+        nodes,
+        json!((1..=5).map(|id| json!({ "name": format!("N{id}") })).collect::<Vec<_>>())
+    );
+}

@@ -30,16 +30,3 @@ pub(crate) fn whole_file(path: &Path) -> io::Result<Vec<u8>> {
         fs::read(path)
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn pieces_join_up() {
-        let file = tempfile::NamedTempFile::new().unwrap();
-        let bytes: Vec<u8> = (0..251).collect::<Vec<u8>>().repeat(2 * PIECE_BYTES / 251 + 1);
-        fs::write(&file, &bytes).unwrap();
-        assert!(whole_file(file.path()).unwrap() == bytes);
-    }
-}
