@@ -104,7 +104,8 @@ fn build(project: &str, out: &str) -> anyhow::Result<()> {
 }
 
 fn parse(bytes: &[u8]) -> anyhow::Result<()> {
-    const WORTH_THREADS: usize = 1 << 20;
+    // As the importer has it.
+    const WORTH_THREADS: usize = 256 << 10;
     let document = spinney_fbx::parse(bytes)?;
     let mut records: Vec<Record<'_>> = document.records().collect();
     let mut next = 0;

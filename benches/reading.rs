@@ -58,7 +58,9 @@ pub(crate) fn rows(table: &mut Table, store: &Store, real: &[PathBuf]) -> anyhow
         let job = contest.jobs[0];
         // Text has to be read through, so `inspect` has a target for binary files only.
         let suits = |input: &&Input| job != Job::Inspect || input.encoding != Encoding::Ascii;
-        for input in INPUTS.iter().filter(suits) {
+        // assimp takes minutes to export city's 5,000 meshes.
+        let is_bearable = |input: &&Input| contest.jobs[1] != Job::Assimp || input.name != "city";
+        for input in INPUTS.iter().filter(suits).filter(is_bearable) {
             contest.row(table, input.name, || Ok(vec![store.file(input)?]))?;
         }
         if job == Job::Parse && !real.is_empty() {

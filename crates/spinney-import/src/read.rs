@@ -11,10 +11,13 @@ const PIECE_BYTES: usize = 4 << 20;
 
 /// [`fs::read`], on several threads if the file is large.
 pub(crate) fn whole_file(path: &Path) -> io::Result<Vec<u8>> {
-    let before = fs::metadata(path)?;
+    let file = File::open(path)?;
+    let before = file.metadata()?;
     let len = usize::try_from(before.len()).unwrap_or(0);
     if len < 2 * PIECE_BYTES {
-        return fs::read(path);
+        let mut bytes = Vec::with_capacity(len);
+        // Through `take`, the system is not asked for the size again.
+        return file.take(u64::MAX).read_to_end(&mut bytes).map(|_| bytes);
     }
     let mut bytes = bytemuck::try_zeroed_vec(len).map_err(|()| io::ErrorKind::OutOfMemory)?;
     let read = bytes.par_chunks_mut(PIECE_BYTES).enumerate().try_for_each(|(index, piece)| {
