@@ -14,5 +14,6 @@ mod materials;
 mod rules;
 mod scatter;
 mod scratch;
+mod view;
 mod watch;
 mod world;

@@ -1,6 +1,5 @@
 //! The incremental, parallel build of a whole content folder.
 
-use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 use std::num::NonZeroUsize;
 use std::sync::Arc;
@@ -9,18 +8,16 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use parking_lot::Mutex;
 use rayon::prelude::*;
 use spinney_deps::{FileHashes, Fingerprint, Input, Store};
-use spinney_material::Catalog;
 use spinney_vfs::{AssetPath, RootKind, Vfs};
 
 use crate::compile::{Compiler, idle_rule_warning};
 use crate::inputs::{self, Inputs};
-use crate::report::Findings;
+use crate::report::{Findings, Reporter};
 use crate::{
-    Diagnostic, Error, ErrorKind, Progress, Project, Report, SceneBuilder, SourceReport, Status,
-    builtin,
+    Diagnostic, Error, ErrorKind, Progress, Project, Report, SceneBuilder, Status, builtin,
 };
 
-mod exports;
+pub(crate) mod exports;
 mod folders;
 mod recovery;
 
@@ -251,7 +248,7 @@ impl Outcome {
 
 impl<'a> Run<'a> {
     fn new(build: &'a Build<'a>, store: &'a Store) -> Self {
-        let vfs = build.project.vfs().skipping_folders_with(spinney_deps::STATE_FOLDER);
+        let vfs = build.project.sources_vfs();
         Self { build, store, vfs, settings: Mutex::default() }
     }
 
@@ -313,7 +310,7 @@ impl<'a> Run<'a> {
     }
 
     fn update(&self, source: &AssetPath, force: bool) -> Outcome {
-        let (Build { project, builders, .. }, hashes) = (self.build, self.store.hashes());
+        let hashes = self.store.hashes();
         let settings = self.settings(source);
         let outcome = |status, reason, products, findings| Outcome {
             source: source.to_string(),
@@ -334,14 +331,7 @@ impl<'a> Run<'a> {
 
         (self.build.progress)(Progress::Building(source.as_str()));
         let inputs = Inputs::hashing(&self.vfs, hashes);
-        let compiler = Compiler {
-            project,
-            builders,
-            source,
-            inputs: &inputs,
-            diagnostics: Default::default(),
-        };
-        let (products, mut findings) = compiler.products();
+        let (products, mut findings) = Compiler::new(self.build, source, &inputs).products();
         findings.reason = Some(reason.clone());
         let settings: Vec<Input> =
             settings.iter().cloned().chain(inputs.into_probed(hashes)).collect();
@@ -356,7 +346,6 @@ impl<'a> Run<'a> {
                     outcome.status = Status::Built;
                     outcome.tried = Vec::new();
                     outcome.products = products.into_iter().map(|product| product.path).collect();
-                    outcome.products.sort();
                 }
             }
         }
@@ -375,23 +364,11 @@ impl<'a> Run<'a> {
         }
 
         diagnostics.extend(self.vfs.errors().iter().map(|it| Diagnostic::warning(it.to_string())));
-        let catalog = LazyCell::new(|| Catalog::new(&self.vfs, &project.materials));
+        let reporter = Reporter::new(&self.vfs, &project.materials);
         outcomes.sort_by(|a, b| a.source.cmp(&b.source));
         let row = |Outcome { source, status, reason, products, findings, .. }| {
-            let old_exports = exports::warnings(&source, &findings, &self.vfs);
-            let Findings { materials, dependencies, mut diagnostics, unresolved, .. } = findings;
-            diagnostics.extend(unresolved.iter().map(|name| miss_warning(name, &catalog)));
-            diagnostics.extend(old_exports);
-            SourceReport { source, status, reason, products, materials, dependencies, diagnostics }
+            reporter.row(source, status, reason, products, findings)
         };
         Report { sources: outcomes.into_iter().map(row).collect(), diagnostics }
     }
-}
-
-pub(crate) fn miss_warning(name: &str, catalog: &Catalog) -> Diagnostic {
-    let fix = match catalog.suggest(name).as_slice() {
-        [] => format!("name it by its path, or set `{}`", spinney_material::PATH_PROPERTY),
-        namesakes => format!("did you mean `{}`?", namesakes.join("` or `")),
-    };
-    Diagnostic::warning(format!("material {name:?} matches no material file; {fix}"))
 }

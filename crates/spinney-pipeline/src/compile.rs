@@ -17,16 +17,23 @@ use crate::prefab::{Entity, Prefab};
 use crate::report::Findings;
 use crate::stage::Stage;
 use crate::{
-    BuilderError, Context, DependencyKind, Diagnostic, Manifest, Product, Project, SceneBuilder,
-    materials, settings, textures,
+    Build, BuilderError, Context, DependencyKind, Diagnostic, Manifest, Product, Project,
+    SceneBuilder, materials, settings, textures,
 };
 
 pub(crate) struct Compiler<'a> {
-    pub(crate) project: &'a Project,
-    pub(crate) builders: &'a [&'a dyn SceneBuilder],
-    pub(crate) source: &'a AssetPath,
-    pub(crate) inputs: &'a Inputs<'a>,
-    pub(crate) diagnostics: Mutex<Vec<Diagnostic>>,
+    project: &'a Project,
+    builders: &'a [&'a dyn SceneBuilder],
+    source: &'a AssetPath,
+    inputs: &'a Inputs<'a>,
+    diagnostics: Mutex<Vec<Diagnostic>>,
+}
+
+impl<'a> Compiler<'a> {
+    pub(crate) fn new(build: &'a Build<'a>, source: &'a AssetPath, inputs: &'a Inputs<'a>) -> Self {
+        let Build { project, builders, .. } = build;
+        Self { project, builders, source, inputs, diagnostics: Mutex::default() }
+    }
 }
 
 /// `None` from any step means that an error has been reported.

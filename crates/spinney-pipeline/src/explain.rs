@@ -1,18 +1,18 @@
 //! Why a source is built as it is. Start at [`Build::explain`].
 
 use std::path::Path;
-use std::{fs, io};
 
 use serde::Serialize;
-use spinney_deps::{STATE_FOLDER, Store};
-use spinney_material::{Catalog, Resolution};
+use spinney_deps::Store;
+use spinney_material::Resolution;
 use spinney_scene::Scene;
 use spinney_vfs::{AssetPath, Root, RootKind, Vfs};
 
-use crate::build::{miss_warning, status};
+use crate::build::status;
 use crate::compile::Compiler;
 use crate::inputs::Inputs;
-use crate::project::real_path;
+use crate::report::Reporter;
+use crate::single::source_path;
 use crate::{Build, Diagnostic, Error, ErrorKind};
 
 mod roles;
@@ -146,15 +146,13 @@ impl Build<'_> {
     /// The source's own errors are in the explanation.
     pub fn explain(&self, file: &Path) -> Result<Explanation, Error> {
         self.check_scripts()?;
-        let Self { project, builders, .. } = self;
-        let vfs = project.vfs().skipping_folders_with(STATE_FOLDER);
-        let source = source_path(file, &project.content)?;
-        // The build's state knows a source as it is spelled on disk.
-        let source = vfs.find(RootKind::Content, &source).map_or(source, |found| found.path);
+        let project = self.project;
+        let vfs = project.sources_vfs();
+        let source = source_path(file, &project.content, &vfs)?;
         let (fresh, reason) = self.freshness(&source, &vfs)?;
 
-        let (inputs, diagnostics) = (&Inputs::new(&vfs), Default::default());
-        let compiler = Compiler { project, builders, source: &source, inputs, diagnostics };
+        let inputs = Inputs::new(&vfs);
+        let compiler = Compiler::new(self, &source, &inputs);
         let (mut nodes, mut hints) = (Vec::new(), Vec::new());
         let (_, findings) = compiler.observed_products(|scene, manifest| {
             nodes = roles::describe(scene, manifest);
@@ -162,10 +160,7 @@ impl Build<'_> {
         });
 
         let mut diagnostics = findings.diagnostics;
-        if !findings.unresolved.is_empty() {
-            let catalog = Catalog::new(&vfs, &project.materials);
-            diagnostics.extend(findings.unresolved.iter().map(|name| miss_warning(name, &catalog)));
-        }
+        diagnostics.extend(Reporter::new(&vfs, &project.materials).misses(&findings.unresolved));
         diagnostics.extend(vfs.errors().iter().map(|it| Diagnostic::warning(it.to_string())));
         let roots = vfs.roots().iter().map(|it| SearchRoot::new(it, &project.content)).collect();
         let (source, materials) = (source.to_string(), findings.searches);
@@ -180,20 +175,6 @@ impl Build<'_> {
             spinney_deps::Status::Stale(reason) => (false, Some(reason.to_string())),
         })
     }
-}
-
-fn source_path(file: &Path, content: &Path) -> Result<AssetPath, Error> {
-    let unreadable = |cause| Error::new(file, ErrorKind::Read(cause));
-    if fs::metadata(file).map_err(unreadable)?.is_dir() {
-        return Err(unreadable(io::ErrorKind::IsADirectory.into()));
-    }
-    // Links below the content folder are not resolved: a linked model belongs where its link is.
-    let (root, whole) = (real_path(content)?, std::path::absolute(file).map_err(unreadable)?);
-    let top = whole.ancestors().find(|above| above.canonicalize().is_ok_and(|it| it == root));
-    let relative = top.and_then(|top| whole.strip_prefix(top).ok());
-    relative
-        .and_then(|relative| AssetPath::new(&relative.to_string_lossy()).ok())
-        .ok_or_else(|| Error::new(file, ErrorKind::OutsideContent(content.to_owned())))
 }
 
 fn blender_hint(scene: &Scene) -> Option<String> {

@@ -7,7 +7,9 @@ use spinney_vfs::AssetPath;
 use crate::compile::Compiler;
 use crate::inputs::Inputs;
 use crate::project::real_path;
-use crate::{BuilderError, Context, Diagnostic, Error, ErrorKind, Manifest, Project, SceneBuilder};
+use crate::{
+    Build, BuilderError, Context, Diagnostic, Error, ErrorKind, Manifest, Project, SceneBuilder,
+};
 
 /// What a model draws at level 0: no colliders, coarser levels or hidden meshes.
 ///
@@ -42,15 +44,8 @@ pub fn finest_level(path: &Path) -> Result<Scene, Error> {
         AssetPath::new(&relative).map_err(|cause| unreadable(std::io::Error::other(cause)))?;
 
     let vfs = project.vfs();
-    let (inputs, diagnostics) = (&Inputs::new(&vfs), Default::default());
-    let compiler = Compiler {
-        project: &project,
-        builders: &[&NoGeneratedLevels],
-        source: &source,
-        inputs,
-        diagnostics,
-    };
-    let (scene, mut findings) = compiler.finest_level();
+    let (build, inputs) = (Build::new(&project).builder(&NoGeneratedLevels), Inputs::new(&vfs));
+    let (scene, mut findings) = Compiler::new(&build, &source, &inputs).finest_level();
     findings.diagnostics.retain(Diagnostic::is_error);
     scene.ok_or_else(|| Error::new(path, ErrorKind::Source(findings.diagnostics)))
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use rayon::prelude::*;
 use serde::Serialize;
-use spinney_deps::{STATE_FOLDER, Status, Store};
+use spinney_deps::{Status, Store};
 use spinney_material::source_name;
 use spinney_vfs::{AssetPath, RootKind, Vfs, lookup_key};
 
@@ -34,7 +34,7 @@ impl Build<'_> {
     pub fn dependency_graph(&self) -> Result<Vec<SourceDependencies>, Error> {
         let content = &self.project.content;
         std::fs::read_dir(content).map_err(|cause| Error::new(content, ErrorKind::Read(cause)))?;
-        let vfs = self.project.vfs().skipping_folders_with(STATE_FOLDER);
+        let vfs = self.project.sources_vfs();
         let files = vfs.walk_first(RootKind::Content).files.into_iter();
         self.examine(&files.map(|file| file.path).filter(is_source).collect::<Vec<_>>(), &vfs)
     }
@@ -94,17 +94,15 @@ impl Build<'_> {
 
     fn examine(&self, sources: &[AssetPath], vfs: &Vfs) -> Result<Vec<SourceDependencies>, Error> {
         self.check_scripts()?;
-        let Self { project, builders, .. } = self;
-        let store = Store::read(&project.out)
+        let store = Store::read(&self.project.out)
             .map_err(|it| Error::new(it.path, ErrorKind::Output(it.kind)))?;
         let examine = |source: &AssetPath| {
             let (complete, findings) =
                 match status(&store, source, &self.settings(source), vfs, store.hashes()) {
                     Status::Fresh(done) => (true, done.summary),
                     Status::Stale(_) => {
-                        let (inputs, diagnostics) = (&Inputs::new(vfs), Default::default());
                         let (products, findings) =
-                            Compiler { project, builders, source, inputs, diagnostics }.products();
+                            Compiler::new(self, source, &Inputs::new(vfs)).products();
                         (products.is_some(), findings)
                     }
                 };

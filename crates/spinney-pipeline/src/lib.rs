@@ -45,6 +45,7 @@ mod report;
 mod schema;
 mod script;
 mod settings;
+mod single;
 mod stage;
 mod textures;
 mod vertices;
@@ -60,5 +61,6 @@ pub use report::{Dependency, DependencyKind, MaterialReport, Report, SourceRepor
 #[cfg(feature = "schema")]
 pub use schema::schemas;
 pub use script::Script;
-pub use spinney_deps::Product;
+pub use single::Compiled;
+pub use spinney_deps::{Product, STATE_FOLDER};
 pub use spinney_udp::{Conventions, Diagnostic, Manifest, Severity};

@@ -92,6 +92,11 @@ impl Project {
             .collect()
     }
 
+    /// [`Project::vfs`], less any output folder that lies among the sources.
+    pub(crate) fn sources_vfs(&self) -> Vfs {
+        self.vfs().skipping_folders_with(spinney_deps::STATE_FOLDER)
+    }
+
     /// A fresh view of the project's CONTENT and GAME roots.
     pub fn vfs(&self) -> Vfs {
         let content = [&self.content].into_iter().chain(&self.libraries);

@@ -1,5 +1,8 @@
+mod rows;
+
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::rows::Reporter;
 use crate::Diagnostic;
 use crate::explain::MaterialSearch;
 

@@ -59,6 +59,8 @@ pub struct WorldFile {
     pub world: World,
     /// For each of the world's surfaces, the model file that it is made of, if any.
     pub surface_models: Vec<Option<PlacedModel>>,
+    /// The pictures that it reads: heightmaps and masks.
+    pub pictures: Vec<PathBuf>,
     folder: PathBuf,
 }
 

@@ -25,10 +25,11 @@ pub(crate) enum Channel {
 
 impl Reader<'_, '_> {
     /// Reads the table's `file`, `min` and `max`.
-    pub(crate) fn raster(&self, table: Table<'_>, channel: Channel) -> Result<Raster> {
+    pub(crate) fn raster(&mut self, table: Table<'_>, channel: Channel) -> Result<Raster> {
         let (min, max) = (table.required("min")?, table.required("max")?);
         let file: Value<'_> = table.required("file")?;
         let path = self.path(file)?;
+        self.pictures.push(path.clone());
         let (values, columns) = decode(&path, channel)
             .map_err(|error| file.fault(ErrorKind::Asset { path, reason: error.to_string() }))?;
         table.check(Raster::new(values, columns, min, max))

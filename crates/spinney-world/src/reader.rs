@@ -23,6 +23,7 @@ pub(crate) struct Reader<'a, 'h> {
     /// Whether a filter asks for the mesh radius of every descriptor.
     pub(crate) measures_all_assets: bool,
     pub(crate) mesh_radii: HashMap<String, f64>,
+    pub(crate) pictures: Vec<PathBuf>,
     depth: usize,
 }
 
@@ -68,6 +69,7 @@ pub(crate) fn read(text: &str, folder: &Path, read_model: &mut ReadModel<'_>) ->
         lists: Definitions::new("list", root)?,
         measures_all_assets: false,
         mesh_radii: HashMap::new(),
+        pictures: Vec::new(),
         depth: 0,
     };
 
@@ -101,7 +103,7 @@ pub(crate) fn read(text: &str, folder: &Path, read_model: &mut ReadModel<'_>) ->
         _ => None,
     };
     culprit.map_or(root, |index| area_tables[index]).check(verdict)?;
-    Ok(WorldFile { world, surface_models, folder: folder.to_owned() })
+    Ok(WorldFile { world, surface_models, pictures: reader.pictures, folder: folder.to_owned() })
 }
 
 /// Worlds travel between systems, so either slash separates folders.

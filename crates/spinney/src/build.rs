@@ -1,7 +1,6 @@
 //! `spinney build`: every model under a content folder to its products.
 
 mod bar;
-mod changes;
 mod summary;
 
 use std::num::NonZeroUsize;
@@ -11,8 +10,8 @@ use std::process::ExitCode;
 use spinney_pipeline::{Build, Project, Report};
 
 use self::bar::Bar;
-use self::changes::Changes;
 use self::summary::Round;
+use crate::changes::Changes;
 use crate::folders::Folders;
 use crate::output;
 use crate::scripts::{ScriptHost, Scripts};
@@ -79,7 +78,7 @@ fn watch(args: &Args, mut project: Project, host: Option<&ScriptHost>) -> anyhow
     // Watching starts before each build, so that nothing saved during one is missed.
     let mut changes = Changes::new(args.poll);
     let mut scripts = Scripts::load(&project, host)?;
-    changes.watch(&project, scripts.paths(&project))?;
+    changes.watch(&scripts.watched_paths(&project), Some(&project.out))?;
     build(args, &project, &scripts, Round::First)?;
     output::note("watching for changes; Ctrl-C stops");
     loop {
@@ -90,7 +89,7 @@ fn watch(args: &Args, mut project: Project, host: Option<&ScriptHost>) -> anyhow
             scripts = Scripts::load(&project, host)?;
             Ok(())
         });
-        changes.watch(&project, scripts.paths(&project))?;
+        changes.watch(&scripts.watched_paths(&project), Some(&project.out))?;
         if let Err(error) = reloaded.and_then(|()| build(args, &project, &scripts, Round::Later)) {
             output::error(format_args!("{error:#}"));
         }

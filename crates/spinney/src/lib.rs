@@ -9,15 +9,19 @@
 //! - A failed run leaves an existing output file as it was.
 
 mod build;
+mod changes;
 mod convert;
 mod deps;
 mod explain;
 mod folders;
+mod ground;
 mod inspect;
+mod models;
 mod output;
 mod scatter;
 mod schemas;
 mod scripts;
+mod view;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -51,6 +55,8 @@ enum Command {
     Schemas(schemas::Args),
     /// Plant a world around a camera, and write it as a list, a map or a model
     Scatter(scatter::Args),
+    /// Show a model, a build folder or a world in the browser, and follow changes to it
+    View(view::Args),
 }
 
 // For the Python package, whose `convert` must write as the command does.
@@ -79,6 +85,7 @@ fn dispatch(command: Command, host: Option<&ScriptHost>) -> ExitCode {
         Command::Deps(args) => deps::run(args, host),
         Command::Schemas(args) => schemas::run(args),
         Command::Scatter(args) => scatter::run(args),
+        Command::View(args) => view::run(args, host),
     };
     result.unwrap_or_else(|error| {
         output::error(format_args!("{error:#}"));

@@ -6,7 +6,6 @@ mod extent;
 mod glb;
 mod list;
 mod map;
-mod models;
 mod relief;
 
 use std::path::{Path, PathBuf};
@@ -20,7 +19,7 @@ use spinney_world::WorldFile;
 
 use self::extent::Extent;
 use self::list::{List, Syntax};
-use self::models::Models;
+use crate::models::Models;
 use crate::output::{self, Draft};
 
 #[derive(clap::Args)]

@@ -22,9 +22,12 @@ impl Scripts {
         self.0.as_deref().into_iter().fold(Build::new(project), Build::builder)
     }
 
-    /// The scripts, and the modules that they import.
-    pub(crate) fn paths(&self, project: &Project) -> Vec<PathBuf> {
+    /// The project's own, and the modules that its scripts import.
+    pub(crate) fn watched_paths(&self, project: &Project) -> Vec<PathBuf> {
         let scripts = self.0.iter().flat_map(|builder| builder.scripts());
-        scripts.map(|script| project.content.join(script.path())).collect()
+        scripts
+            .map(|script| project.content.join(script.path()))
+            .chain(project.watched_paths())
+            .collect()
     }
 }

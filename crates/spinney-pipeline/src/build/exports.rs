@@ -31,7 +31,7 @@ pub(super) fn edited_since_export(
 }
 
 /// Worked out for each report, since a change of times alone rebuilds nothing.
-pub(super) fn warnings(source: &str, findings: &Findings, vfs: &Vfs) -> Vec<Diagnostic> {
+pub(crate) fn warnings(source: &str, findings: &Findings, vfs: &Vfs) -> Vec<Diagnostic> {
     let modified = |path: &str| {
         let file = vfs.find(RootKind::Content, &AssetPath::new(path).ok()?)?;
         fs::metadata(file.location()?).ok()?.modified().ok()

@@ -3,20 +3,16 @@
 use std::collections::BTreeMap;
 
 use anyhow::Context;
-use glam::{DAffine3, DVec2, DVec3, Vec4};
+use glam::{DAffine3, DVec3};
 use spinney_gltf::{Export, Glb};
-use spinney_scene::{
-    Content, Material, Mesh, MeshInstance, Node, NodeId, Primitive, Scene, Topology, Transform,
-    Vertices,
-};
-use spinney_vegetation::{Descriptor, Instance, Surface};
+use spinney_scene::{Content, Node, NodeId, Scene, Transform};
+use spinney_vegetation::{Descriptor, Instance};
 
-use super::models::Models;
 use super::{Sink, Site};
+use crate::ground::{self, add_group};
+use crate::models::Models;
 use crate::output::{self, Draft};
 
-/// The cells along a side of the view, for a surface that is no model file.
-const GROUND_CELLS: u32 = 256;
 /// GLB holds `f32`, so positions count from the multiple of this that is nearest to the view.
 const ORIGIN_STEP_METERS: f64 = 4096.0;
 /// Each of these takes a few gigabytes to write.
@@ -67,17 +63,7 @@ fn export(model: Model<'_>, models: &mut Models) -> anyhow::Result<Glb> {
     let Model { site: Site { file, bounds: view, .. }, as_plain_nodes, plants, .. } = model;
     let middle = ((view[0] + view[1]) / 2.0 / ORIGIN_STEP_METERS).round() * ORIGIN_STEP_METERS;
     let origin = DVec3::new(middle.x, 0.0, middle.y);
-    let mut scene = Scene::default();
-
-    for (surface, model) in file.world.surfaces.iter().zip(&file.surface_models) {
-        if let Some(model) = model {
-            let group = add_group(&mut scene, "ground", &model.world_from_model);
-            scene.graft(Some(group), models.get(&model.path)?);
-        } else if let Some(primitive) = tessellate(surface, view, origin)? {
-            let group = add_group(&mut scene, "ground", &DAffine3::from_translation(origin));
-            add_plain_ground(&mut scene, group, primitive);
-        }
-    }
+    let mut scene = ground::scene(file, view, origin, models)?;
 
     let mut instanced = Vec::new();
     for (asset, (name, places)) in plants {
@@ -114,12 +100,6 @@ fn repeat(scene: &mut Scene, original: NodeId, transforms: impl Iterator<Item = 
     scene.remove_node(original);
 }
 
-fn add_group(scene: &mut Scene, name: &str, world_from_group: &DAffine3) -> NodeId {
-    let mut node = Node::new(name);
-    node.transform = Transform::from_affine(world_from_group);
-    scene.add_node(None, node)
-}
-
 /// Adds the model's meshes as children of `group` with no transforms, and returns where each
 /// belongs in the model: the extension instances one node's mesh, and not a hierarchy.
 fn add_flattened(scene: &mut Scene, group: NodeId, model: &Scene) -> Vec<(NodeId, DAffine3)> {
@@ -136,41 +116,4 @@ fn add_flattened(scene: &mut Scene, group: NodeId, model: &Scene) -> Vec<(NodeId
         scene.remove_node(root);
     }
     parts
-}
-
-fn add_plain_ground(scene: &mut Scene, group: NodeId, primitive: Primitive) {
-    let mut soil = Material::new("ground");
-    (soil.base_color, soil.metallic, soil.roughness) = (Vec4::new(0.2, 0.22, 0.1, 1.0), 0.0, 1.0);
-    let mut mesh = MeshInstance::new(scene.add_mesh(Mesh::new("ground", vec![primitive])));
-    mesh.materials.push(Some(scene.add_material(soil)));
-    scene[group].content = Content::Mesh(mesh);
-}
-
-/// The surface within the view, or `None` if it covers no whole cell.
-fn tessellate(
-    surface: &Surface,
-    [min, max]: [DVec2; 2],
-    origin: DVec3,
-) -> anyhow::Result<Option<Primitive>> {
-    let side = GROUND_CELLS + 1;
-    let mut vertices = Vertices::new(Vec::new());
-    let mut sample = |corner: u32| {
-        let cell = DVec2::new((corner % side).into(), (corner / side).into());
-        let at = min + (max - min) * cell / f64::from(GROUND_CELLS);
-        let hit = surface.hit(at.x, at.y)?;
-        vertices.positions.push((DVec3::new(at.x, hit.height, at.y) - origin).as_vec3());
-        vertices.normals.push(hit.normal.as_vec3());
-        Some(vertices.positions.len() as u32 - 1)
-    };
-    let corners: Vec<Option<u32>> = (0..side * side).map(&mut sample).collect();
-    let mut indices = Vec::new();
-    for first in (0..side * GROUND_CELLS).filter(|first| first % side < GROUND_CELLS) {
-        let quad = [0, 1, side, side + 1].map(|step| corners[(first + step) as usize]);
-        if let [Some(a), Some(b), Some(c), Some(d)] = quad {
-            indices.extend([a, c, b, b, c, d]);
-        }
-    }
-    let primitive =
-        (!indices.is_empty()).then(|| Primitive::new(Topology::Triangles, vertices, indices));
-    Ok(primitive.transpose()?)
 }

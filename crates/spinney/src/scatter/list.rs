@@ -7,7 +7,7 @@ use serde::Serialize;
 use spinney_vegetation::Instance;
 
 use super::Sink;
-use super::models::Models;
+use crate::models::Models;
 use crate::output::Draft;
 
 const JSON_VERSION: u32 = 1;

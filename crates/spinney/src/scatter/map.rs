@@ -8,9 +8,9 @@ use spinney_world::WorldFile;
 
 use super::canvas::{Canvas, GLYPH};
 use super::extent::Extent;
-use super::models::Models;
 use super::relief::{Relief, round_down};
 use super::{Sink, Site};
+use crate::models::Models;
 use crate::output::{self, Draft};
 
 const PAPER: Vec3 = Vec3::new(247.0, 245.0, 238.0);

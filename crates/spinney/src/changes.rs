@@ -1,15 +1,14 @@
-//! Notices that a project's files may have changed. The build itself decides what did.
+//! Notices that files may have changed. Whoever reads them decides what did.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use notify::{
     Config, Event, EventKindMask, PollWatcher, RecommendedWatcher, RecursiveMode, Watcher,
 };
-use spinney_pipeline::Project;
 
 /// A save is often several writes and a rename, so a build starts only after this much quiet.
 const QUIET: Duration = Duration::from_millis(150);
@@ -17,30 +16,25 @@ const QUIET: Duration = Duration::from_millis(150);
 const LONGEST_WAIT: Duration = Duration::from_secs(3);
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
 
-pub(super) struct Changes {
+pub(crate) struct Changes {
     poll: bool,
     /// One channel serves every watcher, so no change is lost when one replaces another.
-    sender: Sender<()>,
+    sender: SyncSender<()>,
     signals: Receiver<()>,
     watcher: Option<Box<dyn Watcher>>,
 }
 
 impl Changes {
-    pub(super) fn new(poll: bool) -> Self {
-        let (sender, signals) = channel();
+    pub(crate) fn new(poll: bool) -> Self {
+        let (sender, signals) = sync_channel(1);
         Self { poll, sender, signals, watcher: None }
     }
 
-    /// Watches this project's files and `modules`, and no longer any others.
-    pub(super) fn watch(&mut self, project: &Project, modules: Vec<PathBuf>) -> anyhow::Result<()> {
+    /// Watches these files and folders, less the products in `out`, and no longer any others.
+    pub(crate) fn watch(&mut self, inputs: &[PathBuf], out: Option<&Path>) -> anyhow::Result<()> {
         let filter = Filter {
-            inputs: project
-                .watched_paths()
-                .iter()
-                .chain(&modules)
-                .map(|path| resolve(path))
-                .collect(),
-            out: resolve(&project.out),
+            inputs: inputs.iter().map(|path| resolve(path)).collect(),
+            out: out.map(resolve),
         };
         // The system may be out of watches, and polling always works.
         let native =
@@ -51,8 +45,17 @@ impl Changes {
     }
 
     /// Returns once something has changed since the last call, and has settled.
-    pub(super) fn wait(&self) {
+    pub(crate) fn wait(&self) {
         self.signals.recv().expect("the sender lives as long as the receiver");
+        self.settle();
+    }
+
+    /// Whether something has changed since the last call. If so, it waits for that to settle.
+    pub(crate) fn check(&self) -> bool {
+        self.signals.try_recv().map(|()| self.settle()).is_ok()
+    }
+
+    fn settle(&self) {
         let start = Instant::now();
         while start.elapsed() < LONGEST_WAIT && self.signals.recv_timeout(QUIET).is_ok() {}
     }
@@ -60,7 +63,7 @@ impl Changes {
 
 fn start<W: Watcher + 'static>(
     filter: &Filter,
-    signals: &Sender<()>,
+    signals: &SyncSender<()>,
 ) -> notify::Result<Box<dyn Watcher>> {
     let (own_filter, signals) = (filter.clone(), signals.clone());
     let handle = move |event: notify::Result<Event>| {
@@ -68,7 +71,7 @@ fn start<W: Watcher + 'static>(
             event.need_rescan() || event.paths.iter().any(|path| own_filter.matters(path))
         });
         if matters {
-            let _ = signals.send(());
+            let _ = signals.try_send(());
         }
     };
     // Without the mask, the build's own reading would count as a change.
@@ -88,7 +91,7 @@ fn start<W: Watcher + 'static>(
 #[derive(Clone)]
 struct Filter {
     inputs: Vec<PathBuf>,
-    out: PathBuf,
+    out: Option<PathBuf>,
 }
 
 impl Filter {
@@ -110,7 +113,10 @@ impl Filter {
     fn matters(&self, path: &Path) -> bool {
         self.inputs.iter().any(|input| match path.strip_prefix(input) {
             Ok(below) => {
-                let is_product = path.starts_with(&self.out) && self.out.starts_with(input);
+                let is_product = self
+                    .out
+                    .as_ref()
+                    .is_some_and(|out| path.starts_with(out) && out.starts_with(input));
                 !is_product && !below.iter().any(|name| name.as_encoded_bytes().starts_with(b"."))
             }
             // It may be a folder on the way to an input that is not there yet.

@@ -1,0 +1,86 @@
+//! Builds one source on its own, for a host that decides for itself when to.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use spinney_vfs::{AssetPath, Probe, RootKind, Vfs};
+
+use crate::compile::Compiler;
+use crate::inputs::Inputs;
+use crate::project::real_path;
+use crate::report::Reporter;
+use crate::{Build, Diagnostic, Error, ErrorKind, Product, SourceReport, Status};
+
+/// What [`Build::compile`] made of a source.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Compiled {
+    /// Its row, as a build would report it.
+    pub report: SourceReport,
+    /// Its products. A source that failed has none.
+    pub products: Vec<Product>,
+    /// The files that shaped the result: the source, all that it depends on, and the settings.
+    pub present: Vec<PathBuf>,
+    /// The places where a file was looked for and not found. One that arrives may change the result.
+    pub absent: Vec<PathBuf>,
+}
+
+impl Build<'_> {
+    /// Builds the source in `file` in memory. It neither reads nor writes the output folder.
+    ///
+    /// # Errors
+    ///
+    /// If the file is missing or outside the content folder. The source's own errors are in its row.
+    pub fn compile(&self, file: &Path) -> Result<Compiled, Error> {
+        self.check_scripts()?;
+        let vfs = self.project.sources_vfs();
+        let source = source_path(file, &self.project.content, &vfs)?;
+        let inputs = Inputs::new(&vfs);
+        let (products, mut findings) = Compiler::new(self, &source, &inputs).products();
+        let faults = vfs.errors().into_iter();
+        findings.diagnostics.extend(faults.map(|it| Diagnostic::warning(it.to_string())));
+
+        let status = if products.is_some() { Status::Built } else { Status::Failed };
+        let products = products.unwrap_or_default();
+        let paths = products.iter().map(|product| product.path.clone()).collect();
+        let reporter = Reporter::new(&vfs, &self.project.materials);
+        let report = reporter.row(source.to_string(), status, None, paths, findings);
+
+        let scripts = self.builders.iter().flat_map(|builder| builder.scripts());
+        let scripts = scripts.map(|script| self.project.content.join(script.path()));
+        // Of the roots, those that are files: archives and `gameinfo.gi`.
+        let shared = self.project.watched_paths().into_iter().chain(scripts);
+        let mut present: BTreeSet<PathBuf> = shared.filter(|path| path.is_file()).collect();
+        let mut absent = BTreeSet::new();
+        for probe in inputs.recorder.into_probes() {
+            absent.extend(missed_places(&probe, &vfs));
+            present.extend(probe.found.as_ref().and_then(|it| it.location()).map(Path::to_owned));
+        }
+        let [present, absent] = [present, absent].map(Vec::from_iter);
+        Ok(Compiled { report, products, present, absent })
+    }
+}
+
+fn missed_places(probe: &Probe, vfs: &Vfs) -> Vec<PathBuf> {
+    let before = probe.found.as_ref().map_or(vfs.roots().len(), |file| file.root);
+    let roots = vfs.roots()[..before].iter().filter(|root| root.kind() == probe.kind);
+    let folders = roots.map(|root| root.location()).filter(|location| !location.is_file());
+    folders.map(|folder| folder.join(probe.path.as_str())).collect()
+}
+
+/// A file's path in the content folder, spelled as on disk.
+pub(crate) fn source_path(file: &Path, content: &Path, vfs: &Vfs) -> Result<AssetPath, Error> {
+    let unreadable = |cause| Error::new(file, ErrorKind::Read(cause));
+    if fs::metadata(file).map_err(unreadable)?.is_dir() {
+        return Err(unreadable(io::ErrorKind::IsADirectory.into()));
+    }
+    // Links below the content folder are not resolved: a linked model belongs where its link is.
+    let (root, whole) = (real_path(content)?, std::path::absolute(file).map_err(unreadable)?);
+    let top = whole.ancestors().find(|above| above.canonicalize().is_ok_and(|it| it == root));
+    let relative = top.and_then(|top| whole.strip_prefix(top).ok());
+    let source = relative
+        .and_then(|relative| AssetPath::new(&relative.to_string_lossy()).ok())
+        .ok_or_else(|| Error::new(file, ErrorKind::OutsideContent(content.to_owned())))?;
+    Ok(vfs.find(RootKind::Content, &source).map_or(source, |found| found.path))
+}

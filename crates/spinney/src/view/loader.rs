@@ -1,0 +1,198 @@
+//! Reads what the user asked to see, and notes which files that took.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, bail};
+use spinney_pipeline::{Diagnostic, Project, Report, STATE_FOLDER, Status};
+
+use super::files::Files;
+use super::model::Model;
+use super::world::Planting;
+use crate::models::Models;
+use crate::scripts::{ScriptHost, Scripts};
+
+pub(super) struct Loader<'a> {
+    pub(super) content: Option<PathBuf>,
+    pub(super) game: Vec<PathBuf>,
+    pub(super) host: Option<&'a ScriptHost>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Subject {
+    Model,
+    Folder,
+    World,
+}
+
+#[derive(Default)]
+pub(super) struct Loaded {
+    pub(super) models: Vec<Model>,
+    pub(super) diagnostics: Vec<Diagnostic>,
+    pub(super) planting: Option<Planting>,
+}
+
+/// What a load looked at. It is filled even by one that fails.
+#[derive(Default)]
+pub(super) struct Trail {
+    pub(super) inputs: Vec<PathBuf>,
+    pub(super) out: Option<PathBuf>,
+}
+
+impl Subject {
+    pub(super) fn of(path: &Path) -> anyhow::Result<Self> {
+        let name = path.display();
+        let found = fs::metadata(path).with_context(|| format!("{name}: cannot read"))?;
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        Ok(match extension.to_str() {
+            _ if found.is_dir() => Self::Folder,
+            _ if path.ends_with(Project::FILE_NAME) => bail!("{name}: name the project's folder"),
+            Some("toml") => Self::World,
+            Some("fbx" | "gltf" | "glb") => Self::Model,
+            _ => bail!("{name}: is no .fbx, .gltf or .glb model, build folder or .toml world"),
+        })
+    }
+}
+
+impl Loader<'_> {
+    pub(super) fn load(
+        &self,
+        subject: Subject,
+        path: &Path,
+        files: &mut Files,
+        trail: &mut Trail,
+    ) -> anyhow::Result<Loaded> {
+        match subject {
+            Subject::Model => {
+                let model = self.model(path, folder_of(path), files, trail)?;
+                Ok(Loaded { models: vec![model], ..Loaded::default() })
+            }
+            Subject::Folder => self.folder(path, files, trail),
+            Subject::World => self.world(path, files, trail),
+        }
+    }
+
+    /// A model of no project sees the files below `home`, if it is there itself.
+    fn model(
+        &self,
+        path: &Path,
+        home: &Path,
+        files: &mut Files,
+        trail: &mut Trail,
+    ) -> anyhow::Result<Model> {
+        trail.inputs.push(path.to_owned());
+        if let Some(model) = Model::product(path, files) {
+            return Ok(model);
+        }
+        let folder = folder_of(path);
+        let owner = self.project(folder, trail)?.filter(|it| is_within(folder, &it.content));
+        // A lone model's folder may be a whole home folder, which is too much to watch.
+        trail.inputs.extend(owner.iter().flat_map(Project::watched_paths));
+        let project = owner.unwrap_or_else(|| {
+            self.with_flags(Project::new(if is_within(folder, home) { home } else { folder }, ""))
+        });
+        let compiled = Scripts::load(&project, self.host)?.build(&project).compile(path)?;
+        trail.inputs.extend(compiled.present.iter().chain(&compiled.absent).cloned());
+        Ok(Model::compiled(compiled, files))
+    }
+
+    fn folder(&self, path: &Path, files: &mut Files, trail: &mut Trail) -> anyhow::Result<Loaded> {
+        let is_built = path.join(STATE_FOLDER).is_dir();
+        let project = self.project(path, trail)?;
+        let is_meant = |project: &Project| match is_built {
+            true => self.content.is_some() || is_same(path, &project.out),
+            false => is_same(path, &project.content) || path.join(Project::FILE_NAME).exists(),
+        };
+        let Some(mut project) = project.filter(is_meant) else {
+            anyhow::ensure!(is_built, "{}: holds no build and no spinney.toml", path.display());
+            // Without the flags that it was built with, building again could change its products.
+            trail.inputs.push(path.join(STATE_FOLDER).join("jobs"));
+            let mut loaded = Self::stored(path, files)?;
+            loaded.diagnostics.push(Diagnostic::warning(
+                "no spinney.toml names this folder, so saved sources are not built; pass --content for that",
+            ));
+            return Ok(loaded);
+        };
+        if is_built {
+            path.clone_into(&mut project.out);
+        }
+        trail.inputs.extend(project.watched_paths());
+        trail.out = Some(project.out.clone());
+        let scripts = Scripts::load(&project, self.host)?;
+        trail.inputs.extend(scripts.watched_paths(&project));
+        Ok(of_report(scripts.build(&project).run()?, &project.out, files))
+    }
+
+    /// An output folder as its last build left it.
+    pub(super) fn stored(out: &Path, files: &mut Files) -> anyhow::Result<Loaded> {
+        Ok(of_report(Report::stored(out)?, out, files))
+    }
+
+    fn world(&self, path: &Path, files: &mut Files, trail: &mut Trail) -> anyhow::Result<Loaded> {
+        trail.inputs.push(path.to_owned());
+        let mut surfaces = Models::default();
+        let file = spinney_world::load(path, &mut |model| {
+            trail.inputs.push(model.to_owned());
+            // Only for the files that shape it: the surface is read below, which reports any fault.
+            let _ = self.model(model, folder_of(path), &mut Files::default(), trail);
+            Ok(surfaces.get(model)?.world_triangles())
+        });
+        let file = file.inspect_err(|error| {
+            if let spinney_world::ErrorKind::Asset { path, .. } = &error.kind {
+                trail.inputs.push(path.clone());
+            }
+        })?;
+        trail.inputs.extend(file.pictures.iter().cloned());
+
+        let descriptors = file.world.areas.iter().flat_map(|area| &area.descriptors);
+        let assets: BTreeSet<&String> =
+            descriptors.map(|it| &it.asset).filter(|it| !it.is_empty()).collect();
+        let model = |asset: &&String| {
+            let model = self.model(&file.asset_path(asset), folder_of(path), files, trail);
+            let mut model = model.unwrap_or_else(|cause| {
+                Model::absent(Diagnostic::warning(format!("has no model to draw: {cause:#}")))
+            });
+            model.name.clone_from(asset);
+            model
+        };
+        let models = assets.iter().map(model).collect();
+        let assets = assets.into_iter().cloned().collect();
+        let planting = Some(Planting::start(file, surfaces, assets)?);
+        Ok(Loaded { models, planting, ..Loaded::default() })
+    }
+
+    fn project(&self, folder: &Path, trail: &mut Trail) -> anyhow::Result<Option<Project>> {
+        let found = Project::find(folder).inspect_err(|it| trail.inputs.push(it.path.clone()))?;
+        let found = found.or_else(|| Some(Project::new(self.content.as_ref()?, "out")));
+        Ok(found.map(|mut project| {
+            project.content = self.content.clone().unwrap_or(project.content);
+            self.with_flags(project)
+        }))
+    }
+
+    fn with_flags(&self, mut project: Project) -> Project {
+        if !self.game.is_empty() {
+            project.game.clone_from(&self.game);
+        }
+        project
+    }
+}
+
+fn of_report(Report { sources, diagnostics, .. }: Report, out: &Path, files: &mut Files) -> Loaded {
+    let rows = sources.into_iter().filter(|row| row.status != Status::Removed);
+    let models = rows.map(|row| Model::built(row, out, files)).collect();
+    Loaded { models, diagnostics, planting: None }
+}
+
+fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."))
+}
+
+fn is_within(path: &Path, folder: &Path) -> bool {
+    matches!((path.canonicalize(), folder.canonicalize()), (Ok(path), Ok(top)) if path.starts_with(&top))
+}
+
+fn is_same(a: &Path, b: &Path) -> bool {
+    is_within(a, b) && is_within(b, a)
+}
