@@ -1,8 +1,6 @@
 //! `spinney build`, on the sample project's files.
 
-use std::collections::BTreeMap;
 use std::fs;
-use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 use spinney_pipeline::prefab::{Component, Custom, Entity, Prefab};
@@ -11,7 +9,7 @@ use spinney_pipeline::{
 };
 use spinney_scene::{ColorUse, NodeId};
 
-use crate::scratch::Scratch;
+use crate::scratch::{Scratch, files};
 
 const CAR: &str = "models/vehicles/car.fbx";
 const GATE: &str = "models/props/gate_maya.fbx";
@@ -49,18 +47,6 @@ fn triangles(glb: &Value, node: &Value) -> u64 {
     primitives.map(|it| at("accessors", &it["indices"])["count"].as_u64().unwrap() / 3).sum()
 }
 
-fn products(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
-    let (mut found, mut pending) = (BTreeMap::new(), vec![folder.to_owned()]);
-    while let Some(path) = pending.pop() {
-        if path.is_file() {
-            found.insert(path.strip_prefix(folder).unwrap().to_owned(), fs::read(path).unwrap());
-        } else if !path.ends_with(".spinney") {
-            pending.extend(fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()));
-        }
-    }
-    found
-}
-
 /// Builds, and checks both what was redone and that a clean build gives the same.
 #[track_caller]
 fn check_rebuild(scratch: &Scratch, expected: &[(&str, &str)]) {
@@ -71,7 +57,7 @@ fn check_rebuild(scratch: &Scratch, expected: &[(&str, &str)]) {
         .collect();
     assert_eq!(redone, expected);
     scratch.succeed(&["build", "-o", "clean", "--jobs", "1"]);
-    assert!(products(&scratch.path("out")) == products(&scratch.path("clean")));
+    assert!(files(&scratch.path("out")) == files(&scratch.path("clean")));
     fs::remove_dir_all(scratch.path("clean")).unwrap();
 }
 
@@ -135,7 +121,7 @@ fn each_edit_rebuilds_just_what_it_affects() {
 fn a_failed_source_keeps_its_products_and_stops_no_other() {
     let scratch = props();
     scratch.succeed(&["build"]);
-    let before = products(&scratch.path("out"));
+    let before = files(&scratch.path("out"));
     scratch.write(format!("content/{GATE}"), &scratch.read(&format!("content/{GATE}"))[..9000]);
     scratch.write("content/models/props/crate.fbx.toml", "\n[[rule]]\nset.o3de.default.lod = 9");
 
@@ -144,7 +130,7 @@ fn a_failed_source_keeps_its_products_and_stops_no_other() {
     assert!(run.stderr.contains(&format!("error: {GATE}: ")), "{}", run.stderr);
     assert!(run.stderr.contains("crate.fbx.toml: line 2: rule 1: `o3de.default.lod` is 9"));
     assert!(run.stderr.contains("6 built, 2 failed"));
-    assert!(products(&scratch.path("out")) == before);
+    assert!(files(&scratch.path("out")) == before);
 }
 
 #[test]

@@ -2,7 +2,9 @@
 
 mod assetinfo;
 mod build;
+mod cache;
 mod colliders;
+mod compile;
 mod convert;
 mod deps;
 mod durability;

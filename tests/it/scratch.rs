@@ -1,5 +1,6 @@
 //! A folder to run `spinney` in.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -50,6 +51,10 @@ impl Scratch {
         fs::read(self.path(relative)).unwrap_or_else(|error| panic!("{relative}: {error}"))
     }
 
+    pub(crate) fn products(&self, out: &str) -> BTreeMap<PathBuf, Vec<u8>> {
+        files(&self.path(out))
+    }
+
     /// A JSON file, or the JSON chunk of a GLB file.
     pub(crate) fn json(&self, relative: &str) -> serde_json::Value {
         let bytes = self.read(relative);
@@ -78,4 +83,17 @@ impl Scratch {
         assert_eq!(run.status, 0, "{}", run.stderr);
         run
     }
+}
+
+/// All that is below a folder, less a build's state.
+pub(crate) fn files(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+    let (mut found, mut pending) = (BTreeMap::new(), vec![folder.to_owned()]);
+    while let Some(path) = pending.pop() {
+        if path.is_file() {
+            found.insert(path.strip_prefix(folder).unwrap().to_owned(), fs::read(path).unwrap());
+        } else if !path.ends_with(".spinney") {
+            pending.extend(fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()));
+        }
+    }
+    found
 }

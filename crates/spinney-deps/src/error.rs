@@ -1,7 +1,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-/// A file in the output folder that could not be kept in order.
+/// A file in the output folder or the cache that could not be kept in order.
 #[derive(Debug, thiserror::Error)]
 #[error("{}: {kind}", path.display())]
 #[non_exhaustive]
@@ -31,9 +31,12 @@ pub enum ErrorKind {
     /// Two products have one path.
     #[error("this is already a product of {0}")]
     ProductClash(String),
-    /// The store came from [`Store::read`](crate::Store::read).
-    #[error("the state was opened for reading only")]
+    /// The store or the cache was opened for reading only.
+    #[error("was opened for reading only")]
     ReadOnly,
+    /// An entry of a cache fails its checksums.
+    #[error("is damaged")]
+    Damaged,
     /// A job's summary has no JSON form.
     #[error("cannot record the job: {0}")]
     Summary(serde_json::Error),

@@ -2,7 +2,8 @@
 //!
 //! Start at [`Store`]. A job is any named piece of work, and an input is anything that can be
 //! fingerprinted: a file, a setting, or a file that was looked for and not found.
-//! `examples/shout.rs` is a whole build in thirty lines.
+//! `examples/shout.rs` is a whole build in thirty lines. A [`Cache`] shares finished jobs between
+//! machines.
 //!
 //! ```
 //! use spinney_deps::{Fingerprint, Input, Product, Status, Store};
@@ -28,6 +29,7 @@
 //! - A file is on record before it is written, and only files on record are ever deleted.
 //! - State holds no absolute path. Losing it costs a rebuild, never a wrong product.
 
+mod cache;
 mod error;
 mod fingerprint;
 mod hashes;
@@ -35,10 +37,13 @@ mod record;
 mod state;
 mod status;
 mod store;
+mod write;
 
+pub use cache::{Cache, Entry, Pruned};
 pub use error::{Error, ErrorKind};
 pub use fingerprint::Fingerprint;
 pub use hashes::FileHashes;
 pub use record::{Input, Product, STATE_FOLDER};
 pub use status::{Finished, Reason, Status};
 pub use store::Store;
+pub use write::write_products;

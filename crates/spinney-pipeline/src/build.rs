@@ -1,27 +1,29 @@
 //! The incremental, parallel build of a whole content folder.
 
-use std::collections::{HashMap, HashSet};
 use std::num::NonZeroUsize;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use parking_lot::Mutex;
 use rayon::prelude::*;
-use spinney_deps::{FileHashes, Fingerprint, Input, Store};
-use spinney_vfs::{AssetPath, RootKind, Vfs};
+use spinney_deps::{FileHashes, Fingerprint, Input, Product, Store};
+use spinney_vfs::{AssetPath, Vfs};
 
-use crate::compile::{Compiler, idle_rule_warning};
+use crate::cache::{Query, SharedCache};
+use crate::compile::Compiler;
 use crate::inputs::{self, Inputs};
-use crate::report::{Findings, Reporter};
+use crate::report::Findings;
 use crate::{
-    Diagnostic, Error, ErrorKind, Progress, Project, Report, SceneBuilder, Status, builtin,
+    CacheMode, Diagnostic, Error, ErrorKind, Farm, Progress, Project, Report, SceneBuilder, Status,
+    builtin,
 };
 
 pub(crate) mod exports;
+mod farming;
 mod folders;
 mod recovery;
+mod run;
 
 use folders::Owner;
+use run::Run;
 
 const SOURCE_EXTENSIONS: [&str; 3] = ["fbx", "gltf", "glb"];
 
@@ -37,6 +39,7 @@ const SETTING_SCOPE: &str = "setting";
 pub struct Build<'a> {
     pub(crate) project: &'a Project,
     pub(crate) builders: Vec<&'a dyn SceneBuilder>,
+    farm: Option<&'a dyn Farm>,
     force: bool,
     jobs: Option<NonZeroUsize>,
     progress: &'a (dyn Fn(Progress<'_>) + Sync),
@@ -49,6 +52,7 @@ impl<'a> Build<'a> {
         Self {
             project,
             builders: Vec::new(),
+            farm: None,
             force: false,
             jobs: None,
             progress: &|_| {},
@@ -62,7 +66,13 @@ impl<'a> Build<'a> {
         self
     }
 
-    /// Whether to build fresh sources too, and to take over another content folder's output.
+    /// Sends the stale sources to a farm first. The project needs a cache that may be written to.
+    pub fn farm(self, farm: &'a dyn Farm) -> Self {
+        Self { farm: Some(farm), ..self }
+    }
+
+    /// Whether to build fresh and cached sources too, and to take over another content folder's
+    /// output.
     pub fn force(self, force: bool) -> Self {
         Self { force, ..self }
     }
@@ -88,24 +98,22 @@ impl<'a> Build<'a> {
     ///
     /// If the content or output folder cannot be used. A source's errors are in the report.
     pub fn run(&self) -> Result<Report, Error> {
-        let Project { content, out, .. } = self.project;
+        let Project { content, out, cache, cache_mode, .. } = self.project;
         self.check_scripts()?;
         folders::check(self.project)?;
-        let unusable = |it: spinney_deps::Error| Error::new(it.path, ErrorKind::Output(it.kind));
-        let threads =
-            rayon::ThreadPoolBuilder::new().num_threads(self.jobs.map_or(0, NonZeroUsize::get));
-        let threads = threads
-            .build()
-            .map_err(|it| Error::new(content, ErrorKind::Threads(it.to_string())))?;
+        if self.farm.is_some() && (cache.is_none() || *cache_mode != CacheMode::ReadWrite) {
+            return Err(Error::new(content, ErrorKind::FarmWithoutCache));
+        }
+        let threads = self.threads()?;
         // The store reads its records on the threads of the pool that it is opened in.
         let store = threads
-            .install(|| Store::open_announcing(out, &|| (self.progress)(Progress::Waiting)))
-            .map_err(unusable)?;
-        let mut run = Run::new(self, &store);
-
+            .install(|| Store::open_announcing(out, &|| (self.progress)(Progress::Waiting)))?;
         let mut diagnostics = Vec::new();
+        let cache = SharedCache::open(self.project, &mut diagnostics);
+        let mut run = Run::new(self, &store, &cache);
+
         if store.discarded() > 0 {
-            recovery::adopt_products(&store, out).map_err(unusable)?;
+            recovery::adopt_products(&store, out)?;
             let message =
                 "some of the build's state was damaged or from a later release, and is rebuilt";
             diagnostics.push(Diagnostic::warning(message));
@@ -119,20 +127,17 @@ impl<'a> Build<'a> {
         }
         let removed: Vec<_> = missing.into_iter().map(|source| run.remove(source)).collect();
         if is_complete && store.owner().as_ref() != Some(&owner) {
-            store.set_owner(&owner).map_err(unusable)?;
+            store.set_owner(&owner)?;
         }
 
         (self.progress)(Progress::Found(sources.len()));
-        let update = |source: &AssetPath| {
-            if self.must_stop.is_some_and(|flag| flag.load(Ordering::Relaxed)) {
-                return Err(Error::new(out, ErrorKind::Stopped));
-            }
-            let outcome = run.update(source, self.force);
-            (self.progress)(Progress::Finished(source.as_str()));
-            Ok(outcome)
-        };
-        let mut outcomes: Vec<_> = threads
-            .install(|| sources.par_iter().with_max_len(1).map(update).collect::<Result<_, _>>())?;
+        let mut outcomes =
+            threads.install(|| match self.farm.filter(|_| cache.is_reachable()) {
+                Some(farm) => farming::update_all(&run, farm, &sources, &mut diagnostics),
+                None => {
+                    self.for_each(&sources, |source| self.finish(run.update(source, self.force)))
+                }
+            })?;
 
         let mut was_busy = outcomes.iter().any(|it| it.status != Status::Fresh);
         for _ in 0..MAX_REVISITS {
@@ -140,7 +145,7 @@ impl<'a> Build<'a> {
             if !was_busy || store.look_again().is_err() {
                 break;
             }
-            run = Run::new(self, &store);
+            run = Run::new(self, &store, &cache);
             let both = sources.par_iter().zip(&mut outcomes).with_max_len(1);
             was_busy = threads.install(|| {
                 both.map(|(it, last)| run.revisit(it, last)).reduce(|| false, |a, b| a | b)
@@ -148,11 +153,46 @@ impl<'a> Build<'a> {
         }
 
         outcomes.extend(removed);
+        diagnostics.extend(cache.warnings());
         let mut report = run.report(outcomes, diagnostics);
         report
             .diagnostics
             .extend(store.close().err().map(|it| Diagnostic::warning(it.to_string())));
         Ok(report)
+    }
+
+    pub(crate) fn threads(&self) -> Result<rayon::ThreadPool, Error> {
+        let count = self.jobs.map_or(0, NonZeroUsize::get);
+        let threads = rayon::ThreadPoolBuilder::new().num_threads(count).build();
+        threads.map_err(|it| Error::new(&self.project.content, ErrorKind::Threads(it.to_string())))
+    }
+
+    /// In parallel, until the caller stops the build.
+    fn for_each<T: Send, R: Send>(
+        &self,
+        items: impl IntoParallelIterator<Item = T, Iter: IndexedParallelIterator>,
+        work: impl Fn(T) -> R + Sync,
+    ) -> Result<Vec<R>, Error> {
+        let unless_stopped = |item| match self.must_stop {
+            Some(flag) if flag.load(Ordering::Relaxed) => {
+                Err(Error::new(&self.project.out, ErrorKind::Stopped))
+            }
+            _ => Ok(work(item)),
+        };
+        items.into_par_iter().with_max_len(1).map(unless_stopped).collect()
+    }
+
+    fn finish(&self, outcome: run::Outcome) -> run::Outcome {
+        (self.progress)(Progress::Finished(&outcome.source));
+        outcome
+    }
+
+    /// Compiles a source, and notes all that it took.
+    pub(crate) fn make(&self, Query { source, settings, vfs, hashes }: Query<'_>) -> Made {
+        let inputs = Inputs::hashing(vfs, hashes);
+        let (products, findings) = Compiler::new(self, source, &inputs).products();
+        let inputs = settings.iter().cloned().chain(inputs.into_probed(hashes)).collect();
+        Made { inputs, products, findings }
     }
 
     /// Products made without a project's scripts would be wrong, and nothing would show it.
@@ -192,6 +232,13 @@ impl<'a> Build<'a> {
     }
 }
 
+/// A source's products, or `None` if it failed, and what they were made from.
+pub(crate) struct Made {
+    pub(crate) inputs: Vec<Input>,
+    pub(crate) products: Option<Vec<Product>>,
+    pub(crate) findings: Findings,
+}
+
 /// Compares what a source was built from with the present.
 pub(crate) fn status(
     store: &Store,
@@ -203,7 +250,7 @@ pub(crate) fn status(
     store.status(source.as_str(), &|input| observe(input, settings, vfs, hashes))
 }
 
-fn observe(
+pub(crate) fn observe(
     input: &Input,
     settings: &[Input],
     vfs: &Vfs,
@@ -218,157 +265,4 @@ fn observe(
 pub(crate) fn is_source(path: &AssetPath) -> bool {
     path.extension()
         .is_some_and(|it| SOURCE_EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(it)))
-}
-
-/// One pass over the sources, with one view of the files.
-struct Run<'a> {
-    build: &'a Build<'a>,
-    store: &'a Store,
-    vfs: Vfs,
-    /// By which of the project's rules cover a source, as nothing else of the source matters.
-    settings: Mutex<HashMap<Vec<bool>, Arc<[Input]>>>,
-}
-
-struct Outcome {
-    source: String,
-    status: Status,
-    reason: Option<String>,
-    products: Vec<String>,
-    findings: Findings,
-    /// What a failed source was tried with. The store knows only of successes.
-    tried: Vec<Input>,
-}
-
-impl Outcome {
-    fn fail(&mut self, cause: &spinney_deps::Error) {
-        self.status = Status::Failed;
-        self.findings.diagnostics.push(Diagnostic::error(cause.to_string()));
-    }
-}
-
-impl<'a> Run<'a> {
-    fn new(build: &'a Build<'a>, store: &'a Store) -> Self {
-        let vfs = build.project.sources_vfs();
-        Self { build, store, vfs, settings: Mutex::default() }
-    }
-
-    fn settings(&self, source: &AssetPath) -> Arc<[Input]> {
-        let rules = self.build.project.rules.iter();
-        let covering = rules.map(|rule| rule.covers(source.as_str())).collect();
-        if let Some(known) = self.settings.lock().get(&covering) {
-            return Arc::clone(known);
-        }
-        // Not under the lock, as this calls the builders.
-        let settings = self.build.settings(source).into();
-        Arc::clone(self.settings.lock().entry(covering).or_insert(settings))
-    }
-
-    /// The sources, and whether every folder could be searched for them.
-    fn sources(&self, diagnostics: &mut Vec<Diagnostic>) -> (Vec<AssetPath>, bool) {
-        let walk = self.vfs.walk_first(RootKind::Content);
-        let mut is_complete = true;
-        for error in walk.errors {
-            let unlisted = matches!(error.kind, spinney_vfs::ErrorKind::List(_));
-            is_complete &= !unlisted;
-            let diagnostic = if unlisted { Diagnostic::error } else { Diagnostic::warning };
-            diagnostics.push(diagnostic(error.to_string()));
-        }
-        (walk.files.into_iter().map(|file| file.path).filter(is_source).collect(), is_complete)
-    }
-
-    /// The sources on record that are not among these.
-    fn missing(&self, sources: &[AssetPath]) -> Vec<String> {
-        let present: HashSet<&str> = sources.iter().map(AssetPath::as_str).collect();
-        self.store.jobs().into_iter().filter(|job| !present.contains(job.as_str())).collect()
-    }
-
-    fn remove(&self, source: String) -> Outcome {
-        let (removal, reason) = (self.store.remove(&source), Some(format!("{source} disappeared")));
-        let (products, findings, tried) = Default::default();
-        let mut outcome =
-            Outcome { source, status: Status::Removed, reason, products, findings, tried };
-        removal.unwrap_or_else(|cause| outcome.fail(&cause));
-        outcome
-    }
-
-    /// Builds a source again if a file has changed since `last`, and says whether it did.
-    fn revisit(&self, source: &AssetPath, last: &mut Outcome) -> bool {
-        let settings = self.settings(source);
-        let is_same =
-            |it: &Input| it.fingerprint == observe(it, &settings, &self.vfs, self.store.hashes());
-        let has_failed = last.status == Status::Failed;
-        let is_gone = self.vfs.find(RootKind::Content, source).is_none_or(|it| it.path != *source);
-        if is_gone || (has_failed && last.tried.iter().all(is_same)) {
-            return false;
-        }
-        let outcome = self.update(source, false);
-        let is_news = outcome.status != Status::Fresh;
-        if is_news || has_failed {
-            *last = outcome;
-        }
-        is_news
-    }
-
-    fn update(&self, source: &AssetPath, force: bool) -> Outcome {
-        let hashes = self.store.hashes();
-        let settings = self.settings(source);
-        let outcome = |status, reason, products, findings| Outcome {
-            source: source.to_string(),
-            status,
-            reason,
-            products,
-            findings,
-            tried: Vec::new(),
-        };
-        let reason =
-            match (!force).then(|| status(self.store, source, &settings, &self.vfs, hashes)) {
-                Some(spinney_deps::Status::Fresh(done)) => {
-                    return outcome(Status::Fresh, None, done.products, done.summary);
-                }
-                Some(spinney_deps::Status::Stale(reason)) => reason.to_string(),
-                None => "forced".to_owned(),
-            };
-
-        (self.build.progress)(Progress::Building(source.as_str()));
-        let inputs = Inputs::hashing(&self.vfs, hashes);
-        let (products, mut findings) = Compiler::new(self.build, source, &inputs).products();
-        findings.reason = Some(reason.clone());
-        let settings: Vec<Input> =
-            settings.iter().cloned().chain(inputs.into_probed(hashes)).collect();
-        findings.edited_since_export =
-            exports::edited_since_export(self.store, source, &settings, &findings);
-        let mut outcome = outcome(Status::Failed, Some(reason), Vec::new(), findings);
-        outcome.tried.clone_from(&settings);
-        if let Some(products) = products {
-            match self.store.commit(source.as_str(), settings, &products, &outcome.findings) {
-                Err(cause) => outcome.fail(&cause),
-                Ok(()) => {
-                    outcome.status = Status::Built;
-                    outcome.tried = Vec::new();
-                    outcome.products = products.into_iter().map(|product| product.path).collect();
-                }
-            }
-        }
-        outcome
-    }
-
-    fn report(&self, mut outcomes: Vec<Outcome>, mut diagnostics: Vec<Diagnostic>) -> Report {
-        let project = self.build.project;
-        for entry in &project.rules {
-            let may_match = |outcome: &Outcome| {
-                outcome.findings.matched_rules.iter().any(|label| label == entry.rule.label())
-                    || (outcome.status == Status::Failed && entry.covers(&outcome.source))
-            };
-            diagnostics
-                .extend((!outcomes.iter().any(may_match)).then(|| idle_rule_warning(&entry.rule)));
-        }
-
-        diagnostics.extend(self.vfs.errors().iter().map(|it| Diagnostic::warning(it.to_string())));
-        let reporter = Reporter::new(&self.vfs, &project.materials);
-        outcomes.sort_by(|a, b| a.source.cmp(&b.source));
-        let row = |Outcome { source, status, reason, products, findings, .. }| {
-            reporter.row(source, status, reason, products, findings)
-        };
-        Report { sources: outcomes.into_iter().map(row).collect(), diagnostics }
-    }
 }

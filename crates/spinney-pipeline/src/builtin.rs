@@ -16,8 +16,8 @@ use crate::{BuilderError, Context, Diagnostic, Manifest, Product, SceneBuilder, 
 
 pub(crate) const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-const MODEL_ENDING: &str = "glb";
-const PHYSICS_ENDING: &str = "physics.glb";
+pub(crate) const MODEL_ENDING: &str = "glb";
+pub(crate) const PHYSICS_ENDING: &str = "physics.glb";
 
 /// Fills the manifest from names, properties, the user's rules and O3DE's sidecar.
 pub(crate) struct DefaultRules {

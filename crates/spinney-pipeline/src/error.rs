@@ -61,9 +61,12 @@ pub enum ErrorKind {
         "this program cannot run Python scripts; install spinney's Python package, and run the same command as `python -m spinney`"
     )]
     Script,
-    /// The output folder cannot be kept.
+    /// The output folder or the cache cannot be kept.
     #[error("{0}")]
     Output(spinney_deps::ErrorKind),
+    /// A farm has no cache to put its products in.
+    #[error("a farm hands its products over through the cache; name one that may be written to")]
+    FarmWithoutCache,
     /// The system gave no threads to build on.
     #[error("cannot start the build's threads: {0}")]
     Threads(String),
@@ -75,6 +78,12 @@ pub enum ErrorKind {
 impl Error {
     pub(crate) fn new(path: impl Into<PathBuf>, kind: ErrorKind) -> Self {
         Self { path: path.into(), kind }
+    }
+}
+
+impl From<spinney_deps::Error> for Error {
+    fn from(fault: spinney_deps::Error) -> Self {
+        Self::new(fault.path, ErrorKind::Output(fault.kind))
     }
 }
 

@@ -14,8 +14,9 @@ const SCOPES: [(RootKind, &str); 2] = [(RootKind::Content, "content"), (RootKind
 #[derive(Debug)]
 pub(crate) struct Inputs<'a> {
     pub(crate) recorder: Recorder<'a>,
-    /// Of the very bytes that were read, so that a file saved meanwhile is built again.
-    read: Mutex<BTreeMap<AssetPath, Fingerprint>>,
+    /// Of the very bytes that were read, so that a file saved meanwhile is built again. It is
+    /// `None` for a file that gave none, or gave two contents, so that no later sight of it agrees.
+    read: Mutex<BTreeMap<AssetPath, Option<Fingerprint>>>,
     dependencies: Mutex<BTreeSet<Dependency>>,
     hashes: Option<(&'a Vfs, &'a FileHashes)>,
 }
@@ -61,10 +62,11 @@ impl<'a> Inputs<'a> {
     }
 
     pub(crate) fn read(&self, file: &File) -> io::Result<Vec<u8>> {
-        let bytes = fs::read(file.location().ok_or(io::ErrorKind::Unsupported)?)?;
-        let fingerprint = Fingerprint::of(&bytes);
-        self.read.lock().entry(file.path.clone()).or_insert(fingerprint);
-        Ok(bytes)
+        let bytes = fs::read(file.location().ok_or(io::ErrorKind::Unsupported)?);
+        let seen = bytes.as_ref().ok().map(|bytes| Fingerprint::of(bytes));
+        let mut read = self.read.lock();
+        read.entry(file.path.clone()).or_insert(seen).take_if(|first| Some(*first) != seen);
+        bytes
     }
 
     pub(crate) fn dependencies(&self) -> Vec<Dependency> {
@@ -100,6 +102,11 @@ pub(crate) fn observe(input: &Input, vfs: &Vfs, hashes: &FileHashes) -> Option<F
     Some(fingerprint(kind, &file, None, hashes))
 }
 
+/// A source's own fingerprint, as [`observe`] gives it.
+pub(crate) fn of_source(source: &AssetPath, vfs: &Vfs, hashes: &FileHashes) -> Option<Fingerprint> {
+    Some(fingerprint(RootKind::Content, &vfs.find(RootKind::Content, source)?, None, hashes))
+}
+
 /// Whether a file of CONTENT differs between two builds, if both found it.
 pub(crate) fn has_changed(path: &str, then: &[Input], now: &[Input]) -> Option<bool> {
     // A probe is spelled as it was asked for, and `path` as it is on disk.
@@ -115,11 +122,11 @@ pub(crate) fn has_changed(path: &str, then: &[Input], now: &[Input]) -> Option<b
 fn fingerprint(
     kind: RootKind,
     file: &File,
-    read: Option<&Fingerprint>,
+    read: Option<&Option<Fingerprint>>,
     hashes: &FileHashes,
 ) -> Fingerprint {
     let content = match kind {
-        RootKind::Content => read.copied().or_else(|| hashes.of(file.location()?).ok()),
+        RootKind::Content => read.copied().unwrap_or_else(|| hashes.of(file.location()?).ok()),
         RootKind::Game => None,
     };
     let spelling = file.path.as_str().as_bytes();

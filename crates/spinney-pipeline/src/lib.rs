@@ -25,9 +25,12 @@
 mod build;
 mod builder;
 mod builtin;
+mod cache;
 mod compile;
+mod depfile;
 mod error;
 pub mod explain;
+mod farm;
 mod finest;
 mod graph;
 mod inputs;
@@ -52,7 +55,9 @@ mod vertices;
 
 pub use build::Build;
 pub use builder::{BuilderError, Context, SceneBuilder};
+pub use cache::{CacheMode, prune_cache};
 pub use error::{Error, ErrorKind};
+pub use farm::{Farm, Filled};
 pub use finest::finest_level;
 pub use graph::SourceDependencies;
 pub use progress::Progress;
@@ -62,5 +67,5 @@ pub use report::{Dependency, DependencyKind, MaterialReport, Report, SourceRepor
 pub use schema::schemas;
 pub use script::Script;
 pub use single::Compiled;
-pub use spinney_deps::{Product, STATE_FOLDER};
+pub use spinney_deps::{Product, Pruned, STATE_FOLDER};
 pub use spinney_udp::{Conventions, Diagnostic, Manifest, Severity};

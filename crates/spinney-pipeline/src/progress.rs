@@ -8,6 +8,6 @@ pub enum Progress<'a> {
     Found(usize),
     /// This source is stale, and its build begins.
     Building(&'a str),
-    /// This source is done with, whether it was built, fresh or failed.
+    /// This source is done with, whatever its [status](crate::Status).
     Finished(&'a str),
 }

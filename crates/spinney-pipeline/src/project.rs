@@ -5,7 +5,7 @@ use spinney_udp::{Conventions, UserRule};
 use spinney_vfs::{AssetPath, RootKind, Vfs};
 
 use crate::settings::{self, PathRule};
-use crate::{Error, ErrorKind};
+use crate::{CacheMode, Error, ErrorKind};
 
 /// A game's folders and build settings.
 #[derive(Debug, Clone)]
@@ -26,8 +26,11 @@ pub struct Project {
     pub conventions: Conventions,
     /// Python scene builders. A [`Build`](crate::Build) refuses unless some builder runs scripts.
     pub scripts: Vec<PathBuf>,
+    /// A folder of products that is shared with other checkouts and machines.
+    pub cache: Option<PathBuf>,
+    /// What builds do with that folder.
+    pub cache_mode: CacheMode,
     pub(crate) rules: Vec<PathRule>,
-    /// The settings file that this was read from.
     file: Option<PathBuf>,
 }
 
@@ -46,6 +49,8 @@ impl Project {
             materials: Default::default(),
             conventions: Conventions::default(),
             scripts: Vec::new(),
+            cache: None,
+            cache_mode: CacheMode::default(),
             rules: Vec::new(),
             file: None,
         }
@@ -74,6 +79,11 @@ impl Project {
         let folder = real_path(folder)?;
         let mut files = folder.ancestors().map(|above| above.join(Self::FILE_NAME));
         files.find(|file| file.exists()).map(|file| Self::load(&file)).transpose()
+    }
+
+    /// The settings file that this was read from, if any.
+    pub fn file(&self) -> Option<&Path> {
+        self.file.as_deref()
     }
 
     /// Every folder (with all below it) and file whose change can alter a build, the settings

@@ -55,6 +55,8 @@ pub enum Status {
     Built,
     /// Its products were up to date.
     Fresh,
+    /// Its products were taken from the shared cache.
+    Cached,
     /// It has errors, and keeps any earlier products.
     Failed,
     /// It is gone, and so are its products.

@@ -11,7 +11,7 @@ use spinney_udp::{Conventions, Options, UserRule};
 use toml::Spanned;
 
 use self::materials::MaterialsTable;
-use crate::{ErrorKind, Project};
+use crate::{CacheMode, ErrorKind, Project};
 
 mod materials;
 
@@ -45,6 +45,8 @@ pub(crate) fn project(bytes: &[u8], folder: &Path) -> Result<Project, ErrorKind>
     project.out = file.out.as_deref().map_or(project.out, locate);
     project.game = file.game.iter().flat_map(OneOrMore::iter).map(locate).collect();
     project.scripts = file.scripts.iter().flat_map(OneOrMore::iter).map(locate).collect();
+    project.cache = file.cache.as_deref().map(locate);
+    project.cache_mode = file.cache_mode;
     project.materials = file.materials.into_options(&text)?;
     project.conventions = file.conventions.over(project.conventions);
     project.rules = text.rules(&file.rule, Project::FILE_NAME)?;
@@ -91,6 +93,10 @@ pub(crate) struct ProjectFile {
     out: Option<String>,
     /// Python scene builders, in order. A project that has any is built by `python -m spinney`.
     scripts: Option<OneOrMore>,
+    /// A folder of products that is shared with other checkouts and machines.
+    cache: Option<String>,
+    /// What builds do with the cache. The default is `read-write`.
+    cache_mode: CacheMode,
     materials: MaterialsTable,
     conventions: ConventionsTable,
     /// Rules that set keys as if the artist had. Of two, the later wins.

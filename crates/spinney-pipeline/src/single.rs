@@ -6,11 +6,12 @@ use std::{fs, io};
 
 use spinney_vfs::{AssetPath, Probe, RootKind, Vfs};
 
+use crate::builtin::{MODEL_ENDING, PHYSICS_ENDING};
 use crate::compile::Compiler;
 use crate::inputs::Inputs;
 use crate::project::real_path;
 use crate::report::Reporter;
-use crate::{Build, Diagnostic, Error, ErrorKind, Product, SourceReport, Status};
+use crate::{Build, Diagnostic, Error, ErrorKind, Product, SourceReport, Status, depfile};
 
 /// What [`Build::compile`] made of a source.
 #[derive(Debug, Clone)]
@@ -26,8 +27,50 @@ pub struct Compiled {
     pub absent: Vec<PathBuf>,
 }
 
+impl Compiled {
+    /// Writes the products where a build would, and deletes a physics file that the source no
+    /// longer has. It keeps no state, and does nothing for a source that failed.
+    ///
+    /// # Errors
+    ///
+    /// If a file cannot be written.
+    pub fn write(&self, out: &Path) -> Result<(), Error> {
+        spinney_deps::write_products(out, &self.products)?;
+        let physics = format!("{}.{PHYSICS_ENDING}", self.report.source);
+        let is_obsolete =
+            self.report.status != Status::Failed && !self.report.products.contains(&physics);
+        let physics = out.join(physics);
+        if is_obsolete && physics.is_file() {
+            let kind = |cause| ErrorKind::Output(spinney_deps::ErrorKind::Remove(cause));
+            fs::remove_file(&physics).map_err(|cause| Error::new(&physics, kind(cause)))?;
+        }
+        Ok(())
+    }
+
+    /// A Make-style depfile, in which the model in `out` depends on [`Compiled::present`].
+    pub fn depfile(&self, out: &Path) -> String {
+        let model = out.join(format!("{}.{MODEL_ENDING}", self.report.source));
+        // A build system knows a generated file by its path from where it runs.
+        let here = std::env::current_dir().and_then(fs::canonicalize).unwrap_or_default();
+        let nearby = self.present.iter().map(|path| match path.strip_prefix(&here) {
+            Ok(below) if below == "" => Path::new("."),
+            below => below.unwrap_or(path),
+        });
+        depfile::text(&model, nearby)
+    }
+
+    /// Adds to [`Compiled::present`] the folder that each absent file would arrive in. A build
+    /// system then notices an arrival, and also any other file that comes or goes there.
+    #[must_use]
+    pub fn with_folders_of_absent(mut self) -> Self {
+        let folders = self.absent.iter().filter_map(|it| it.ancestors().find(|it| it.is_dir()));
+        self.present.extend(folders.map(Path::to_owned).collect::<BTreeSet<_>>());
+        self
+    }
+}
+
 impl Build<'_> {
-    /// Builds the source in `file` in memory. It neither reads nor writes the output folder.
+    /// Builds the source in `file` in memory. It uses neither the output folder nor the cache.
     ///
     /// # Errors
     ///

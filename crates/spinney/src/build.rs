@@ -7,14 +7,16 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use spinney_pipeline::{Build, Project, Report};
+use anyhow::Context;
+use spinney_pipeline::{Build, Farm, Project, Report};
 
 use self::bar::Bar;
 use self::summary::Round;
+use crate::Host;
 use crate::changes::Changes;
 use crate::folders::Folders;
-use crate::output;
-use crate::scripts::{ScriptHost, Scripts};
+use crate::scripts::Scripts;
+use crate::{cache, output};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -22,13 +24,18 @@ pub(crate) struct Args {
     content: Option<PathBuf>,
     #[command(flatten)]
     folders: Folders,
+    #[command(flatten)]
+    cache: cache::Flags,
+    /// Send stale sources to the Dask scheduler at this address; it needs `python -m spinney` and a cache
+    #[arg(long, value_name = "ADDRESS")]
+    dask: Option<String>,
     /// Print the full report as JSON; with --watch, one line for each build
     #[arg(long)]
     json: bool,
     /// Exit with status 1 if there is any warning
     #[arg(long)]
     strict: bool,
-    /// Build sources that are up to date too, and even if that removes all earlier products
+    /// Build sources that are up to date or cached too, and even if that removes all earlier products
     #[arg(long)]
     force: bool,
     /// Keep running, and build again whenever a file is saved
@@ -42,8 +49,27 @@ pub(crate) struct Args {
     jobs: Option<NonZeroUsize>,
 }
 
-pub(crate) fn run(args: Args, host: Option<&ScriptHost>) -> anyhow::Result<ExitCode> {
-    let Some(project) = args.folders.project(args.content.as_deref())? else {
+impl Args {
+    fn project(&self) -> anyhow::Result<Option<Project>> {
+        Ok(self.folders.project(self.content.as_deref())?.map(|it| self.cache.apply(it)))
+    }
+
+    fn farm(
+        &self,
+        project: &Project,
+        host: Option<&dyn Host>,
+    ) -> anyhow::Result<Option<Box<dyn Farm>>> {
+        let Some(address) = &self.dask else { return Ok(None) };
+        let host = host.context(
+            "this program cannot use Dask; install spinney's Python package with the `dask` extra, \
+             and run the same command as `python -m spinney`",
+        )?;
+        host.dask_farm(address, project).map(Some).map_err(anyhow::Error::from_boxed)
+    }
+}
+
+pub(crate) fn run(args: Args, host: Option<&dyn Host>) -> anyhow::Result<ExitCode> {
+    let Some(project) = args.project()? else {
         return Ok(output::wrong_usage(
             "there is no spinney.toml here or above; name the folder: spinney build CONTENT",
         ));
@@ -51,7 +77,7 @@ pub(crate) fn run(args: Args, host: Option<&ScriptHost>) -> anyhow::Result<ExitC
     if args.watch {
         return watch(&args, project, host);
     }
-    let report = build(&args, &project, &Scripts::load(&project, host)?, Round::Only)?;
+    let report = build(&args, &project, &Scripts::load(&project, host)?, host, Round::Only)?;
     let failed = report.all_diagnostics().any(|(_, it)| args.strict || it.is_error());
     Ok(if failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
@@ -60,12 +86,15 @@ fn build(
     args: &Args,
     project: &Project,
     scripts: &Scripts,
+    host: Option<&dyn Host>,
     round: Round,
 ) -> anyhow::Result<Report> {
+    let farm = args.farm(project, host)?;
     let bar = Bar::new();
     let progress = |progress: spinney_pipeline::Progress<'_>| bar.show(progress);
     let build =
         scripts.build(project).force(args.force && round != Round::Later).progress(&progress);
+    let build = farm.as_deref().into_iter().fold(build, Build::farm);
     let report = args.jobs.into_iter().fold(build, Build::jobs).run();
     bar.clear();
     let report = report?;
@@ -74,23 +103,25 @@ fn build(
 }
 
 /// Runs until it is interrupted, which is as safe as killing any build.
-fn watch(args: &Args, mut project: Project, host: Option<&ScriptHost>) -> anyhow::Result<ExitCode> {
+fn watch(args: &Args, mut project: Project, host: Option<&dyn Host>) -> anyhow::Result<ExitCode> {
     // Watching starts before each build, so that nothing saved during one is missed.
     let mut changes = Changes::new(args.poll);
     let mut scripts = Scripts::load(&project, host)?;
     changes.watch(&scripts.watched_paths(&project), Some(&project.out))?;
-    build(args, &project, &scripts, Round::First)?;
+    build(args, &project, &scripts, host, Round::First)?;
     output::note("watching for changes; Ctrl-C stops");
     loop {
         changes.wait();
         // Settings, scripts or folders that are broken now may be mended by the next save.
-        let reloaded = args.folders.project(args.content.as_deref()).and_then(|found| {
+        let reloaded = args.project().and_then(|found| {
             project = found.unwrap_or_else(|| project.clone());
             scripts = Scripts::load(&project, host)?;
             Ok(())
         });
         changes.watch(&scripts.watched_paths(&project), Some(&project.out))?;
-        if let Err(error) = reloaded.and_then(|()| build(args, &project, &scripts, Round::Later)) {
+        if let Err(error) =
+            reloaded.and_then(|()| build(args, &project, &scripts, host, Round::Later))
+        {
             output::error(format_args!("{error:#}"));
         }
     }

@@ -5,9 +5,10 @@ mod show;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use crate::Host;
 use crate::folders::Folders;
 use crate::output;
-use crate::scripts::{ScriptHost, Scripts};
+use crate::scripts::Scripts;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -29,7 +30,7 @@ pub(crate) struct Args {
     folders: Folders,
 }
 
-pub(crate) fn run(args: Args, host: Option<&ScriptHost>) -> anyhow::Result<ExitCode> {
+pub(crate) fn run(args: Args, host: Option<&dyn Host>) -> anyhow::Result<ExitCode> {
     let Some(project) = args.folders.project(args.content.as_deref())? else {
         return Ok(output::wrong_usage(
             "there is no spinney.toml here or above; name the folder with --content",

@@ -1,66 +1,37 @@
 //! `spinney explain`: what a build makes of one source, and why.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use spinney_pipeline::Project;
 use spinney_pipeline::explain::{Explanation, MaterialSearch, NodeReport, Place};
 
-use crate::folders::Folders;
+use crate::Host;
+use crate::folders::OneSource;
 use crate::output;
-use crate::scripts::{ScriptHost, Scripts};
+use crate::scripts::Scripts;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// The model: a file, or a path in the content folder
-    source: PathBuf,
-    /// The folder of source models [default: from spinney.toml, or else the model's]
-    #[arg(long, value_name = "DIR")]
-    content: Option<PathBuf>,
     #[command(flatten)]
-    folders: Folders,
+    source: OneSource,
     /// Print the explanation as JSON
     #[arg(long)]
     json: bool,
 }
 
-pub(crate) fn run(args: Args, host: Option<&ScriptHost>) -> anyhow::Result<ExitCode> {
-    let project = args.folders.apply(find_project(&args)?, args.content.as_deref());
-    let in_content = project.content.join(&args.source);
-    let file = if !args.source.exists() && in_content.exists() { in_content } else { args.source };
+pub(crate) fn run(args: Args, host: Option<&dyn Host>) -> anyhow::Result<ExitCode> {
+    let (project, file) = args.source.locate()?;
     let explanation = Scripts::load(&project, host)?.build(&project).explain(&file)?;
 
-    output::print(|stdout| {
-        if args.json {
-            serde_json::to_writer_pretty(&mut *stdout, &explanation)?;
-            return writeln!(stdout);
-        }
-        write_text(stdout, &explanation, &project)
-    })?;
-    for diagnostic in &explanation.diagnostics {
-        let line = format!("{}: {diagnostic}", explanation.source);
-        if diagnostic.is_error() { output::error(line) } else { output::warning(line) }
+    if args.json {
+        output::print_json(&explanation)?;
+    } else {
+        output::print(|stdout| write_text(stdout, &explanation, &project))?;
     }
+    explanation.diagnostics.iter().for_each(|it| output::diagnostic(Some(&explanation.source), it));
     let failed = explanation.diagnostics.iter().any(|it| it.is_error());
     Ok(if failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
-}
-
-/// The project that `build` would use here, or else the one that the model lies in.
-fn find_project(args: &Args) -> anyhow::Result<Project> {
-    let here = Path::new(".");
-    let folder = args.source.parent().filter(|it| it.is_dir()).unwrap_or(here);
-    for start in [here, folder] {
-        if let Some(project) = Project::find(start)? {
-            return Ok(project);
-        }
-    }
-    if args.content.is_none() {
-        output::note(
-            "with no spinney.toml or --content, materials are looked for beside the model",
-        );
-    }
-    Ok(Project::new(folder, "out"))
 }
 
 fn write_text(out: &mut dyn Write, explanation: &Explanation, project: &Project) -> io::Result<()> {

@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use spinney_pipeline::Project;
 
+use crate::output;
+
 #[derive(clap::Args)]
 pub(crate) struct Folders {
     /// The folder of the products [default: from spinney.toml, or else `out`]
@@ -32,5 +34,43 @@ impl Folders {
         }
         project.scripts.extend_from_slice(&self.script);
         project
+    }
+}
+
+/// A model, and the project to build it in.
+#[derive(clap::Args)]
+pub(crate) struct OneSource {
+    /// The model: a file, or a path in the content folder
+    source: PathBuf,
+    /// The folder of source models [default: from spinney.toml, or else the model's]
+    #[arg(long, value_name = "DIR")]
+    content: Option<PathBuf>,
+    #[command(flatten)]
+    folders: Folders,
+}
+
+impl OneSource {
+    pub(crate) fn locate(&self) -> anyhow::Result<(Project, PathBuf)> {
+        let project = self.folders.apply(self.find_project()?, self.content.as_deref());
+        let in_content = project.content.join(&self.source);
+        let is_in_content = !self.source.exists() && in_content.exists();
+        Ok((project, if is_in_content { in_content } else { self.source.clone() }))
+    }
+
+    /// The project that `build` would use here, or else the one that the model lies in.
+    fn find_project(&self) -> anyhow::Result<Project> {
+        let here = Path::new(".");
+        let folder = self.source.parent().filter(|it| it.is_dir()).unwrap_or(here);
+        for start in [here, folder] {
+            if let Some(project) = Project::find(start)? {
+                return Ok(project);
+            }
+        }
+        if self.content.is_none() {
+            output::note(
+                "with no spinney.toml or --content, materials are looked for beside the model",
+            );
+        }
+        Ok(Project::new(folder, "out"))
     }
 }

@@ -9,12 +9,15 @@
 //! - A failed run leaves an existing output file as it was.
 
 mod build;
+mod cache;
 mod changes;
+mod compile;
 mod convert;
 mod deps;
 mod explain;
 mod folders;
 mod ground;
+mod host;
 mod inspect;
 mod models;
 mod output;
@@ -28,7 +31,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-pub use crate::scripts::ScriptHost;
+pub use crate::host::Host;
 
 /// Takes a game's art from the modelling tool to a planted world.
 #[derive(Parser)]
@@ -47,6 +50,10 @@ enum Command {
     Inspect(inspect::Args),
     /// Build every model under a content folder into its products, skipping what is up to date
     Build(build::Args),
+    /// Build one model for another build system, with a depfile and no state
+    Compile(compile::Args),
+    /// Look after a shared cache
+    Cache(cache::Args),
     /// Show each node's role and each material's search in one source, and why it is rebuilt
     Explain(explain::Args),
     /// Show what a source depends on, or which sources depend on a file
@@ -64,7 +71,7 @@ enum Command {
 pub use crate::{convert::target_mistake, output::write_file};
 
 /// Runs a command line, whose first word is the program's name, and returns the exit status.
-pub fn run(arguments: impl IntoIterator<Item = OsString>, host: Option<&ScriptHost>) -> u8 {
+pub fn run(arguments: impl IntoIterator<Item = OsString>, host: Option<&dyn Host>) -> u8 {
     let status = match Cli::try_parse_from(arguments) {
         Ok(cli) => dispatch(cli.command, host),
         // Help and the version arrive here too.
@@ -76,11 +83,13 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>, host: Option<&ScriptHo
     [0, 2].into_iter().find(|&code| status == ExitCode::from(code)).unwrap_or(1)
 }
 
-fn dispatch(command: Command, host: Option<&ScriptHost>) -> ExitCode {
+fn dispatch(command: Command, host: Option<&dyn Host>) -> ExitCode {
     let result = match command {
         Command::Convert(args) => convert::run(args),
         Command::Inspect(args) => inspect::run(args),
         Command::Build(args) => build::run(args, host),
+        Command::Compile(args) => compile::run(args, host),
+        Command::Cache(args) => cache::run(args),
         Command::Explain(args) => explain::run(args, host),
         Command::Deps(args) => deps::run(args, host),
         Command::Schemas(args) => schemas::run(args),

@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Context;
+use serde::Serialize;
+use spinney_pipeline::Diagnostic;
 use tempfile::TempPath;
 
 /// Writes a whole file or nothing.
@@ -78,6 +80,13 @@ pub(crate) fn print(fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyh
     }
 }
 
+pub(crate) fn print_json(result: &impl Serialize) -> anyhow::Result<()> {
+    print(|stdout| {
+        serde_json::to_writer_pretty(&mut *stdout, result)?;
+        writeln!(stdout)
+    })
+}
+
 /// Reports progress or a summary.
 pub(crate) fn note(message: impl Display) {
     // With standard error closed, there is nobody left to tell.
@@ -93,6 +102,11 @@ pub(crate) fn wrong_usage(message: impl Display) -> ExitCode {
 /// Text from a file must not reach the terminal as control codes.
 pub(crate) fn plain(text: &str) -> String {
     text.replace(char::is_control, "\u{FFFD}")
+}
+
+pub(crate) fn diagnostic(source: Option<&str>, diagnostic: &Diagnostic) {
+    let line = source.map_or_else(|| diagnostic.to_string(), |it| format!("{it}: {diagnostic}"));
+    if diagnostic.is_error() { error(line) } else { warning(line) }
 }
 
 pub(crate) fn warning(message: impl Display) {

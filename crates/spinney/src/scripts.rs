@@ -1,20 +1,20 @@
 //! Scene builders that a host program loads from a project's scripts.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use spinney_pipeline::{Build, BuilderError, Project, SceneBuilder};
+use spinney_pipeline::{Build, Project, SceneBuilder};
 
-/// Loads scripts, given their paths and the content folder, as one scene builder.
-pub type ScriptHost = dyn Fn(&[PathBuf], &Path) -> Result<Box<dyn SceneBuilder>, BuilderError>;
+use crate::Host;
 
 /// A project's scripts, as they are on disk now.
 pub(crate) struct Scripts(Option<Box<dyn SceneBuilder>>);
 
 impl Scripts {
     /// Without a host nothing is loaded, and a build of a project that lists scripts refuses.
-    pub(crate) fn load(project: &Project, host: Option<&ScriptHost>) -> anyhow::Result<Self> {
+    pub(crate) fn load(project: &Project, host: Option<&dyn Host>) -> anyhow::Result<Self> {
         let host = host.filter(|_| !project.scripts.is_empty());
-        let builder = host.map(|load| load(&project.scripts, &project.content)).transpose();
+        let builder =
+            host.map(|host| host.load_scripts(&project.scripts, &project.content)).transpose();
         builder.map(Self).map_err(anyhow::Error::from_boxed)
     }
 

@@ -16,8 +16,8 @@ use std::process::ExitCode;
 use self::loader::Loader;
 use self::page::Page;
 use self::session::Session;
+use crate::Host;
 use crate::output;
-use crate::scripts::ScriptHost;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -41,7 +41,7 @@ pub(crate) struct Args {
 }
 
 /// Runs until it is interrupted.
-pub(crate) fn run(args: Args, host: Option<&ScriptHost>) -> anyhow::Result<ExitCode> {
+pub(crate) fn run(args: Args, host: Option<&dyn Host>) -> anyhow::Result<ExitCode> {
     let page = Page::new(args.three)?;
     if let Some(cdn) = page.cdn() {
         output::note(format_args!(

@@ -9,7 +9,7 @@ use spinney_vfs::Vfs;
 
 use super::{Findings, Report, SourceReport, Status};
 use crate::build::exports;
-use crate::{Diagnostic, Error, ErrorKind};
+use crate::{Diagnostic, Error};
 
 /// Adds the warnings that depend on files which the source itself does not.
 pub(crate) struct Reporter<'a> {
@@ -52,8 +52,7 @@ impl Report {
     ///
     /// If the build's state cannot be read.
     pub fn stored(out: &Path) -> Result<Self, Error> {
-        let store =
-            Store::read(out).map_err(|it| Error::new(it.path, ErrorKind::Output(it.kind)))?;
+        let store = Store::read(out)?;
         let (vfs, materials) = (Vfs::new(), Options::default());
         let reporter = Reporter::new(&vfs, &materials);
         let row = |source: String| match store.status(&source, &|input| input.fingerprint) {

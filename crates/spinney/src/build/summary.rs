@@ -29,7 +29,9 @@ pub(super) fn show(
     output::print(|stdout| {
         if !as_json {
             return report.sources.iter().filter(is_news).try_for_each(|row| {
-                let reason = row.reason.as_deref().filter(|_| row.status == Status::Built);
+                let reason = row.reason.as_deref();
+                let reason =
+                    reason.filter(|_| matches!(row.status, Status::Built | Status::Cached));
                 let reason = reason.map(|reason| format!(" ({reason})")).unwrap_or_default();
                 writeln!(
                     stdout,
@@ -47,13 +49,10 @@ pub(super) fn show(
     })?;
 
     let rows = report.sources.iter().filter(|row| round != Round::Later || is_news(row));
-    let of_sources =
-        rows.flat_map(|row| row.diagnostics.iter().map(|it| (format!("{}: {it}", row.source), it)));
-    for (line, diagnostic) in
-        of_sources.chain(report.diagnostics.iter().map(|it| (it.to_string(), it)))
-    {
-        if diagnostic.is_error() { output::error(line) } else { output::warning(line) }
+    for row in rows {
+        row.diagnostics.iter().for_each(|it| output::diagnostic(Some(&row.source), it));
     }
+    report.diagnostics.iter().for_each(|it| output::diagnostic(None, it));
     output::note(counts(report, project));
     Ok(())
 }
@@ -70,7 +69,7 @@ fn counts(report: &Report, project: &Project) -> String {
         let count = report.sources.iter().filter(|row| row.status == status).count();
         (count > 0).then(|| format!("{count} {}", word(status)))
     };
-    let statuses = [Status::Built, Status::Fresh, Status::Removed, Status::Failed];
+    let statuses = [Status::Built, Status::Cached, Status::Fresh, Status::Removed, Status::Failed];
     let counts: Vec<String> = statuses.into_iter().filter_map(count).collect();
     format!("{}; products are in {}", counts.join(", "), project.out.display())
 }

@@ -10,13 +10,14 @@ use spinney_pipeline::{Diagnostic, Project, Report, STATE_FOLDER, Status};
 use super::files::Files;
 use super::model::Model;
 use super::world::Planting;
+use crate::Host;
 use crate::models::Models;
-use crate::scripts::{ScriptHost, Scripts};
+use crate::scripts::Scripts;
 
 pub(super) struct Loader<'a> {
     pub(super) content: Option<PathBuf>,
     pub(super) game: Vec<PathBuf>,
-    pub(super) host: Option<&'a ScriptHost>,
+    pub(super) host: Option<&'a dyn Host>,
 }
 
 #[derive(Clone, Copy, PartialEq)]

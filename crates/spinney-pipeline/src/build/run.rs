@@ -1,0 +1,197 @@
+//! One pass over the sources, with one view of the files.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use spinney_deps::{Entry, Input, Store};
+use spinney_vfs::{AssetPath, RootKind, Vfs};
+
+use super::{Made, exports, is_source, observe, status};
+use crate::cache::{Query, SharedCache};
+use crate::compile::idle_rule_warning;
+use crate::report::{Findings, Reporter};
+use crate::{Build, Diagnostic, Progress, Report, Status};
+
+pub(super) struct Run<'a> {
+    pub(super) build: &'a Build<'a>,
+    store: &'a Store,
+    cache: &'a SharedCache,
+    vfs: Vfs,
+    /// By which of the project's rules cover a source, as nothing else of the source matters.
+    settings: Mutex<HashMap<Vec<bool>, Arc<[Input]>>>,
+}
+
+pub(super) struct Outcome {
+    pub(super) source: String,
+    pub(super) status: Status,
+    reason: Option<String>,
+    products: Vec<String>,
+    findings: Findings,
+    /// What a failed source was tried with. The store knows only of successes.
+    tried: Vec<Input>,
+}
+
+impl Outcome {
+    fn new(source: String, status: Status, reason: Option<String>, findings: Findings) -> Self {
+        Self { source, status, reason, products: Vec::new(), findings, tried: Vec::new() }
+    }
+
+    fn fail(&mut self, cause: &spinney_deps::Error) {
+        self.status = Status::Failed;
+        self.findings.diagnostics.push(Diagnostic::error(cause.to_string()));
+    }
+}
+
+impl<'a> Run<'a> {
+    pub(super) fn new(build: &'a Build<'a>, store: &'a Store, cache: &'a SharedCache) -> Self {
+        let vfs = build.project.sources_vfs();
+        Self { build, store, cache, vfs, settings: Mutex::default() }
+    }
+
+    fn settings(&self, source: &AssetPath) -> Arc<[Input]> {
+        let rules = self.build.project.rules.iter();
+        let covering = rules.map(|rule| rule.covers(source.as_str())).collect();
+        if let Some(known) = self.settings.lock().get(&covering) {
+            return Arc::clone(known);
+        }
+        // Not under the lock, as this calls the builders.
+        let settings = self.build.settings(source).into();
+        Arc::clone(self.settings.lock().entry(covering).or_insert(settings))
+    }
+
+    /// The sources, and whether every folder could be searched for them.
+    pub(super) fn sources(&self, diagnostics: &mut Vec<Diagnostic>) -> (Vec<AssetPath>, bool) {
+        let walk = self.vfs.walk_first(RootKind::Content);
+        let mut is_complete = true;
+        for error in walk.errors {
+            let unlisted = matches!(error.kind, spinney_vfs::ErrorKind::List(_));
+            is_complete &= !unlisted;
+            let diagnostic = if unlisted { Diagnostic::error } else { Diagnostic::warning };
+            diagnostics.push(diagnostic(error.to_string()));
+        }
+        (walk.files.into_iter().map(|file| file.path).filter(is_source).collect(), is_complete)
+    }
+
+    /// The sources on record that are not among these.
+    pub(super) fn missing(&self, sources: &[AssetPath]) -> Vec<String> {
+        let present: HashSet<&str> = sources.iter().map(AssetPath::as_str).collect();
+        self.store.jobs().into_iter().filter(|job| !present.contains(job.as_str())).collect()
+    }
+
+    pub(super) fn remove(&self, source: String) -> Outcome {
+        let (removal, reason) = (self.store.remove(&source), Some(format!("{source} disappeared")));
+        let mut outcome = Outcome::new(source, Status::Removed, reason, Findings::default());
+        removal.unwrap_or_else(|cause| outcome.fail(&cause));
+        outcome
+    }
+
+    /// Builds a source again if a file has changed since `last`, and says whether it did.
+    pub(super) fn revisit(&self, source: &AssetPath, last: &mut Outcome) -> bool {
+        let settings = self.settings(source);
+        let is_same =
+            |it: &Input| it.fingerprint == observe(it, &settings, &self.vfs, self.store.hashes());
+        let has_failed = last.status == Status::Failed;
+        let is_gone = self.vfs.find(RootKind::Content, source).is_none_or(|it| it.path != *source);
+        if is_gone || (has_failed && last.tried.iter().all(is_same)) {
+            return false;
+        }
+        let outcome = self.update(source, false);
+        let is_news = outcome.status != Status::Fresh;
+        if is_news || has_failed {
+            *last = outcome;
+        }
+        is_news
+    }
+
+    pub(super) fn update(&self, source: &AssetPath, force: bool) -> Outcome {
+        self.reuse(source, force).unwrap_or_else(|reason| self.compile(source, reason))
+    }
+
+    /// Keeps a source's products or takes them from the cache, or else says why it must be built.
+    pub(super) fn reuse(&self, source: &AssetPath, force: bool) -> Result<Outcome, String> {
+        if force {
+            return Err("forced".to_owned());
+        }
+        match status(self.store, source, &self.settings(source), &self.vfs, self.store.hashes()) {
+            spinney_deps::Status::Fresh(done) => Ok(Outcome {
+                products: done.products,
+                ..Outcome::new(source.to_string(), Status::Fresh, None, done.summary)
+            }),
+            spinney_deps::Status::Stale(reason) => {
+                let reason = reason.to_string();
+                self.take_from_cache(source, Status::Cached, &reason).ok_or(reason)
+            }
+        }
+    }
+
+    pub(super) fn take_from_cache(
+        &self,
+        source: &AssetPath,
+        status: Status,
+        reason: &str,
+    ) -> Option<Outcome> {
+        let Entry { inputs, products, summary: findings, .. } =
+            self.cache.get(self.query(source, &self.settings(source)))?;
+        let made = Made { inputs, products: Some(products), findings };
+        Some(self.commit(source, status, reason.to_owned(), made))
+    }
+
+    pub(super) fn compile(&self, source: &AssetPath, reason: String) -> Outcome {
+        (self.build.progress)(Progress::Building(source.as_str()));
+        let settings = self.settings(source);
+        let query = self.query(source, &settings);
+        let made = self.build.make(query);
+        if let Some(products) = &made.products {
+            self.cache.put(query, &made.inputs, products, &made.findings);
+        }
+        self.commit(source, Status::Built, reason, made)
+    }
+
+    fn query<'q>(&'q self, source: &'q AssetPath, settings: &'q [Input]) -> Query<'q> {
+        Query { source, settings, vfs: &self.vfs, hashes: self.store.hashes() }
+    }
+
+    /// Adds what only this output folder knows, and writes the products.
+    fn commit(&self, source: &AssetPath, status: Status, reason: String, made: Made) -> Outcome {
+        let Made { inputs, products, mut findings } = made;
+        findings.reason = Some(reason.clone());
+        findings.edited_since_export =
+            exports::edited_since_export(self.store, source, &inputs, &findings);
+        let mut outcome = Outcome::new(source.to_string(), Status::Failed, Some(reason), findings);
+        outcome.tried.clone_from(&inputs);
+        let Some(products) = products else { return outcome };
+        match self.store.commit(source.as_str(), inputs, &products, &outcome.findings) {
+            Err(cause) => outcome.fail(&cause),
+            Ok(()) => {
+                (outcome.status, outcome.tried) = (status, Vec::new());
+                outcome.products = products.into_iter().map(|product| product.path).collect();
+            }
+        }
+        outcome
+    }
+
+    pub(super) fn report(
+        &self,
+        mut outcomes: Vec<Outcome>,
+        mut diagnostics: Vec<Diagnostic>,
+    ) -> Report {
+        let project = self.build.project;
+        for entry in &project.rules {
+            let may_match = |outcome: &Outcome| {
+                outcome.findings.matched_rules.iter().any(|label| label == entry.rule.label())
+                    || (outcome.status == Status::Failed && entry.covers(&outcome.source))
+            };
+            diagnostics
+                .extend((!outcomes.iter().any(may_match)).then(|| idle_rule_warning(&entry.rule)));
+        }
+
+        diagnostics.extend(self.vfs.errors().iter().map(|it| Diagnostic::warning(it.to_string())));
+        let reporter = Reporter::new(&self.vfs, &project.materials);
+        outcomes.sort_by(|a, b| a.source.cmp(&b.source));
+        let row = |Outcome { source, status, reason, products, findings, .. }| {
+            reporter.row(source, status, reason, products, findings)
+        };
+        Report { sources: outcomes.into_iter().map(row).collect(), diagnostics }
+    }
+}
