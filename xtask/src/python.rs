@@ -11,7 +11,8 @@ const SAMPLE: &str = "../../docs/sample";
 
 pub(crate) fn check() -> anyhow::Result<()> {
     let package = cargo::workspace_root().join("crates").join("spinney-py");
-    let environment = cargo::workspace_root().join("target").join("python");
+    let target = cargo::workspace_root().join("target");
+    let environment = target.join("python");
     let python = environment.join(if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" });
     let run = |program: &Path, arguments: &[&str]| {
         eprintln!(
@@ -22,6 +23,7 @@ pub(crate) fn check() -> anyhow::Result<()> {
         let mut command = Command::new(program);
         // The tests need no speed, and an optimized build takes minutes.
         command.env("MATURIN_PEP517_ARGS", "--profile dev --locked").env("PYO3_PYTHON", &python);
+        command.env("CARGO_TARGET_DIR", &target);
         cargo::succeed(command.args(arguments).current_dir(&package).stdout(Stdio::inherit()))
     };
     if !python.exists() {
@@ -30,7 +32,7 @@ pub(crate) fn check() -> anyhow::Result<()> {
     }
     let steps: [&[&str]; 6] = [
         &["pip", "install", "--quiet", "--requirement", TOOLS],
-        &["pip", "install", "--quiet", "--force-reinstall", "."],
+        &["pip", "install", "--quiet", "--force-reinstall", "--no-deps", "."],
         &["pytest", "--quiet"],
         &["ruff", "check", ".", SAMPLE],
         &["ruff", "format", "--check", ".", SAMPLE],

@@ -7,7 +7,9 @@
 
 mod build;
 mod builder;
+mod command_line;
 mod convert;
+mod farm;
 mod interrupt;
 mod material;
 mod o3de;
@@ -23,6 +25,11 @@ fn error(cause: impl std::fmt::Display) -> PyErr {
     SpinneyError::new_err(format!("{cause:#}"))
 }
 
+/// An exception's text, without its type.
+fn message(py: Python<'_>, exception: &PyErr) -> spinney_pipeline::BuilderError {
+    exception.value(py).to_string().into()
+}
+
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("SpinneyError", module.py().get_type::<SpinneyError>())?;
@@ -32,7 +39,8 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(material::resolve_material, module)?)?;
     module.add_function(wrap_pyfunction!(scatter::scatter, module)?)?;
     module.add_function(wrap_pyfunction!(build::build, module)?)?;
-    module.add_function(wrap_pyfunction!(build::main, module)?)?;
+    module.add_function(wrap_pyfunction!(command_line::main, module)?)?;
+    module.add_function(wrap_pyfunction!(farm::fill_cache, module)?)?;
     module.add_function(wrap_pyfunction!(o3de::o3de_paths, module)?)?;
     module.add_function(wrap_pyfunction!(o3de::apply_o3de, module)?)?;
     Ok(())

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from typing import Any
+from typing import Any, Literal
 
 from . import _native
 from ._builder import SceneBuilder
@@ -18,7 +18,7 @@ class SourceReport:
 
     source: str
     status: str
-    """`built`, `fresh`, `failed` or `removed`."""
+    """`built`, `cached`, `fresh`, `failed` or `removed`."""
     reason: str | None
     products: list[str]
     materials: list[dict[str, Any]]
@@ -57,6 +57,8 @@ def build(
     game: Sequence[StrPath] | None = None,
     scripts: Sequence[StrPath] = (),
     builders: Sequence[SceneBuilder] = (),
+    cache: StrPath | None = None,
+    cache_mode: Literal["read-write", "read-only", "off"] | None = None,
     force: bool = False,
     jobs: int | None = None,
     check: bool = True,
@@ -68,7 +70,7 @@ def build(
     the others are still built, and then `SpinneyError` is raised, unless `check` is false.
     """
     folders = {"project": project, "content": content, "out": out, "game": game}
-    data = json.loads(_native.build(folders, scripts, builders, force, jobs))
+    data = json.loads(_native.build(folders, scripts, builders, (cache, cache_mode), force, jobs))
     names = [it.name for it in fields(SourceReport)]
     rows = (SourceReport(*map(row.get, names)) for row in data["sources"])
     report = Report({row.source: row for row in rows}, data.get("diagnostics", []))

@@ -27,7 +27,9 @@ def build(
     folders: Mapping[str, object],
     scripts: Sequence[str | PathLike[str]],
     builders: Sequence[object],
+    cache: tuple[str | PathLike[str] | None, str | None],
     force: bool,
     jobs: int | None,
 ) -> str: ...
+def fill_cache(setup: Mapping[str, object], sources: Sequence[str]) -> str: ...
 def main(arguments: list[str]) -> int: ...
