@@ -1,0 +1,25 @@
+// Warnings and errors.
+
+import { element, section, span } from "./dom.js";
+import { clearNotice, setNotice } from "./notices.js";
+
+/** @import { Diagnostic, Model } from "../types/protocol.js" */
+
+/** A section, or nothing if all is well. @param {string} title @param {Diagnostic[]} diagnostics */
+export function diagnosticList(title, diagnostics) {
+  const items = diagnostics.map(({ severity, node, message }) =>
+    element("li", { className: severity }, node && span("path", node), message),
+  );
+  return items.length > 0 && section(title, element("ul", { className: "diagnostics" }, items));
+}
+
+/** Says over the view that these models are out of date, if they are. @param {Model[]} models */
+export function announceFailures(models) {
+  const lines = models.flatMap(({ name, diagnostics }) =>
+    diagnostics
+      .filter(({ severity }) => severity === "error")
+      .map(({ node, message }) => [name, node, message].filter(Boolean).join(": ")),
+  );
+  if (lines.length > 0) setNotice("build", "The build failed", lines.join("\n"));
+  else clearNotice("build");
+}

@@ -1,0 +1,54 @@
+// What the server sends.
+
+export interface Diagnostic {
+  severity: "warning" | "error";
+  node: string | null;
+  message: string;
+}
+
+export interface ResolvedMaterial {
+  name: string;
+  path: string | null;
+  step: number | null;
+}
+
+/** A URL changes exactly when its file does, and is null if the model never built. */
+export interface Model {
+  name: string;
+  model: string | null;
+  physics: string | null;
+  prefab: string | null;
+  materials: ResolvedMaterial[];
+  diagnostics: Diagnostic[];
+}
+
+export interface World {
+  sector_size: number;
+  view_sectors: number;
+  ground_is_fixed: boolean;
+}
+
+/** With an `error`, all else is the last good state. */
+export interface State {
+  revision: string;
+  title: string;
+  error: string | null;
+  diagnostics: Diagnostic[];
+  kind: "models" | "world";
+  models: Model[];
+  world: World | null;
+}
+
+/** Sector indices, inclusive. */
+export type View = [x0: number, z0: number, x1: number, z1: number];
+
+export interface Sectors {
+  revision: string;
+  view: View;
+  sectors: { x: number; z: number; batches: { model: number; count: number }[] }[];
+  areas: { name: string; planted: number }[];
+  fill: { sectors: number; milliseconds: number };
+  ground_height: number | null;
+  /** For each batch in order: position from the sector's low corner, quaternion, and scale. */
+  instances: Float32Array;
+}
