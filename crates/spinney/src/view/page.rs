@@ -14,7 +14,43 @@ macro_rules! sources {
     };
 }
 
-const FILES: &[(&str, &str)] = sources![];
+const FILES: &[(&str, &str)] = sources![
+    "address.js",
+    "api.js",
+    "app.js",
+    "asset.js",
+    "colliders.js",
+    "controls.css",
+    "daylight.js",
+    "diagnostics.js",
+    "dom.js",
+    "entity-details.js",
+    "entity-tree.js",
+    "flight.js",
+    "glb.js",
+    "ground.js",
+    "inspector.js",
+    "instances.js",
+    "layout.css",
+    "level-switch.js",
+    "main.js",
+    "markers.js",
+    "material-list.js",
+    "model-list.js",
+    "model-view.js",
+    "notices.js",
+    "objects.js",
+    "panels.css",
+    "plants.js",
+    "playback.js",
+    "species.js",
+    "stage.js",
+    "streamer.js",
+    "studio.js",
+    "visibility.js",
+    "world-panel.js",
+    "world-view.js",
+];
 const INDEX: &str = include_str!("../../page/index.html");
 const PACKAGE: &str = include_str!("../../page/package.json");
 const SCRIPT: &str = "text/javascript; charset=utf-8";
@@ -91,4 +127,20 @@ fn three_file(folder: &Path, path: &str) -> Option<Reply> {
         && path.ends_with(".js")
         && path.split('/').all(is_plain);
     is_module.then(|| fs::read(folder.join(path)).ok())?.map(|bytes| Reply::ok(SCRIPT, bytes))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_source_of_the_page_is_compiled_in() {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("crates/spinney/page/src");
+        let names = fs::read_dir(folder).unwrap().map(|it| it.unwrap().file_name());
+        let mut names: Vec<_> = names.map(|it| it.into_string().unwrap()).collect();
+        // An editor's or a file manager's own files.
+        names.retain(|it| !it.starts_with('.') && !it.ends_with('~'));
+        names.sort();
+        assert_eq!(FILES.iter().map(|(name, _)| *name).collect::<Vec<_>>(), names);
+    }
 }
