@@ -9,6 +9,7 @@ mod cargo;
 mod ci;
 mod demo;
 mod layers;
+mod page;
 mod python;
 
 use std::env;
@@ -22,8 +23,11 @@ Pipelines:
   demo     Build the sample project and plant its world
   ci       Run the tests, rustfmt, clippy, the docs build and the layer check
   layers   Check that each crate depends only on lower layers
+  page     Run eslint, tsc and the browser tests on the viewer's page
   python   Install the Python package, and run pytest, ruff and mypy on it
   schemas  Regenerate docs/schemas from the types
+  view PATH [OPTIONS]
+           Get three.js with npm, and show a model, a build folder or a world
   bench [--real DIR] [--only TEXT] [--keep DIR]
            Measure spinney beside its peers, on generated files and on real ones
   conformance DIR [--at-least PERCENT]
@@ -42,21 +46,24 @@ fn main() -> ExitCode {
 fn run(arguments: &[OsString]) -> anyhow::Result<ExitCode> {
     let words: Vec<_> = arguments.iter().map(|word| word.to_str().unwrap_or_default()).collect();
     match words[..] {
-        ["-h" | "--help"] | ["demo" | "ci" | "layers" | "python" | "schemas", "-h" | "--help"] => {
+        ["-h" | "--help"]
+        | ["demo" | "ci" | "layers" | "page" | "python" | "schemas", "-h" | "--help"] => {
             println!("{HELP}")
         }
         ["demo"] => demo::run()?,
         ["ci"] => ci::run()?,
         ["layers"] => layers::check()?,
+        ["page"] => page::check()?,
         ["python"] => python::check()?,
         ["schemas"] => {
             let run = ["run", "--package", "spinney", "--", "schemas", "--out", "docs/schemas"];
             return forward(&mut cargo::command(&run));
         }
-        [] | ["demo" | "ci" | "layers" | "python" | "schemas", ..] => {
+        [] | ["demo" | "ci" | "layers" | "page" | "python" | "schemas", ..] => {
             eprintln!("{HELP}");
             return Ok(ExitCode::from(2));
         }
+        ["view", ..] => return forward(&mut page::viewer(arguments)?),
         // These two link the product crates, so they are programs of the root package. They run in
         // the user's folder, so that a relative path means what it says.
         ["bench", ..] => {

@@ -14,9 +14,12 @@ export function byId(id) {
  * @param {Tag} tag
  * @param {Partial<Omit<HTMLElementTagNameMap[Tag], "innerHTML" | "outerHTML">>} properties
  * @param {(Child | Child[])[]} children
+ * @returns {HTMLElementTagNameMap[Tag]}
  */
 export function element(tag, properties = {}, ...children) {
-  return fill(Object.assign(document.createElement(tag), properties), ...children);
+  const created = document.createElement(tag);
+  Object.assign(created, properties);
+  return fill(created, ...children);
 }
 
 /**

@@ -53,6 +53,7 @@ function table(values, format) {
 
 /** @param {unknown} value */
 function exact(value) {
+  if (Array.isArray(value)) return `[${value.map((it) => JSON.stringify(it)).join(", ")}]`;
   return typeof value === "string" ? value : JSON.stringify(value);
 }
 

@@ -51,6 +51,7 @@ export class Flight {
       this.#isFast = event.shiftKey;
       this.#held.delete(event.code);
     });
+    addEventListener("hashchange", () => this.restore());
     addEventListener("blur", () => this.#held.clear());
     canvas.oncontextmenu = (event) => event.preventDefault();
     canvas.onpointerdown = ({ pointerId }) => canvas.setPointerCapture(pointerId);

@@ -65,6 +65,7 @@ export class ModelView {
       element("button", { onclick: () => this.#studio.frame() }, "Frame"),
     );
     fill(byId("toolbar"), this.#levels.element, options, this.#playback.element);
+    addEventListener("hashchange", () => void this.#select(recall("model")));
     stage.advance = (seconds) => this.#advance(seconds);
   }
 

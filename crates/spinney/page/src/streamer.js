@@ -52,6 +52,8 @@ export class Streamer {
       }
       if (state === this.wanted) await new Promise((go) => setTimeout(go, RETRY_MILLISECONDS));
     }
+    // Also when the camera has come back from where nothing could be planted.
+    clearNotice("load");
     this.#isBusy = false;
   }
 

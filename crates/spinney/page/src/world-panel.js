@@ -15,6 +15,7 @@ export class WorldPanel {
   /** @type {Sectors["fill"] | null} The last that filled anything. */
   #lastFill = null;
   #slowestMilliseconds = 0;
+  #revision = "";
 
   constructor() {
     const parts = [this.#warnings, this.#planted, this.#frame];
@@ -31,7 +32,12 @@ export class WorldPanel {
 
   /** @param {Shown} shown @param {Plants} plants */
   showSectors({ state, world, answer }, plants) {
-    if (answer.fill.sectors > 0) this.#lastFill = answer.fill;
+    if (answer.fill.sectors > 0) {
+      this.#lastFill = answer.fill;
+      // The slowest fill of other rules says nothing about these.
+      if (answer.revision !== this.#revision && state.error === null) this.#slowestMilliseconds = 0;
+      this.#revision = answer.revision;
+    }
     this.#slowestMilliseconds = Math.max(this.#slowestMilliseconds, answer.fill.milliseconds);
     const [x0, z0, x1, z1] = answer.view;
     const last = this.#lastFill;
@@ -84,12 +90,14 @@ function bars(id, rows) {
   const items = rows.map(({ name, planted }) => {
     const bar = span("share", "");
     bar.style.width = `${(100 * planted) / max}%`;
-    return element("li", {}, span("name", name), span("count", count(planted)), bar);
+    const track = element("span", { className: "track" }, bar);
+    return element("li", {}, span("name", name), span("count", count(planted)), track);
   });
   return element("ul", { id }, items);
 }
 
 /** @param {number} milliseconds */
 function time(milliseconds) {
+  if (milliseconds >= 1000) return `${(milliseconds / 1000).toFixed(1)} s`;
   return `${milliseconds.toFixed(milliseconds < 1 ? 2 : 1)} ms`;
 }

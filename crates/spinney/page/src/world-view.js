@@ -69,7 +69,7 @@ export class WorldView {
   #onStreamed(shown) {
     setStatus("");
     this.#groundHeight = shown.answer.ground_height ?? this.#groundHeight;
-    this.#flight.metersPerSecond = viewMeters(shown.world) / 12;
+    this.#flight.metersPerSecond = Math.max(viewMeters(shown.world) / 12, 10);
     if (!this.#isPlaced) this.#goHome();
     this.#panel.showSectors(shown, this.#streamer.plants);
     this.#stage.invalidate();

@@ -74,7 +74,7 @@ impl<'a> Session<'a> {
         }
         let state = json!({
             "revision": self.revision.to_string(),
-            "title": self.path.display().to_string(),
+            "title": title(&self.path),
             "error": self.error,
             "diagnostics": self.shown.diagnostics,
             "kind": if self.subject == Subject::World { "world" } else { "models" },
@@ -112,4 +112,10 @@ impl<'a> Session<'a> {
         }
         self.shown = loaded;
     }
+}
+
+/// The last name of a path, even of one such as `.`.
+fn title(path: &Path) -> String {
+    let real = path.canonicalize().unwrap_or_default();
+    path.file_name().or(real.file_name()).unwrap_or(path.as_os_str()).display().to_string()
 }
