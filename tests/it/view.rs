@@ -108,6 +108,13 @@ fn a_build_folder_is_rebuilt_only_while_a_page_asks() {
 }
 
 #[test]
+fn the_current_folder_is_shown_under_its_name() {
+    let scratch = Scratch::sample();
+    let name = scratch.path("").canonicalize().unwrap().file_name().unwrap().to_owned();
+    assert_eq!(Viewer::start(&scratch, &["."]).state()["title"], name.to_str().unwrap());
+}
+
+#[test]
 fn a_build_folder_without_its_project_is_shown_as_it_is() {
     let scratch = Scratch::sample();
     scratch.succeed(&["build", "-o", "elsewhere"]);

@@ -28,8 +28,10 @@ export async function run() {
     }
     document.title = `${state.title} · spinney`;
     byId("title").textContent = state.title;
+    const isStale = state.world !== null || state.models.length > 0;
+    const failure = `The files could not be loaded${isStale ? ", so this is the last good view" : ""}`;
     if (state.error === null) clearNotice("reload");
-    else setNotice("reload", "The files could not be loaded", state.error);
+    else setNotice("reload", failure, state.error);
     view.update(state);
   }
 }

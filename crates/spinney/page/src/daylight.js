@@ -53,7 +53,11 @@ export class Daylight {
       new THREE.Matrix4().lookAt(TOWARD_SUN, new THREE.Vector3(), this.sun.up),
     );
     target.position.copy(camera.position).setY(groundHeight).applyQuaternion(turn.invert());
-    target.position.divideScalar(texel).round().multiplyScalar(texel).applyQuaternion(turn.invert());
+    target.position
+      .divideScalar(texel)
+      .round()
+      .multiplyScalar(texel)
+      .applyQuaternion(turn.invert());
     this.sun.position.copy(target.position).addScaledVector(TOWARD_SUN, 2 * reach);
   }
 }

@@ -20,6 +20,10 @@ export function announceFailures(models) {
       .filter(({ severity }) => severity === "error")
       .map(({ node, message }) => [name, node, message].filter(Boolean).join(": ")),
   );
-  if (lines.length > 0) setNotice("build", "The build failed", lines.join("\n"));
+  const isStale = models.some(
+    ({ model, diagnostics }) => model !== null && diagnostics.some((it) => it.severity === "error"),
+  );
+  const title = `The build failed${isStale ? ", so this is the last good view" : ""}`;
+  if (lines.length > 0) setNotice("build", title, lines.join("\n"));
   else clearNotice("build");
 }

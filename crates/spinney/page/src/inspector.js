@@ -35,11 +35,12 @@ export class Inspector {
       element("h2", { id: "model-name", title: model.name }, splitPath(model.name)[1]),
       asset &&
         facts([
-          ["Triangles drawn", this.#triangles, "triangles"],
+          ["Triangles", this.#triangles, "triangles"],
           ["Size", size],
         ]),
     );
-    fill(this.#warnings, diagnosticList("Warnings", model.diagnostics));
+    const hasFailed = model.diagnostics.some(({ severity }) => severity === "error");
+    fill(this.#warnings, diagnosticList(hasFailed ? "Problems" : "Warnings", model.diagnostics));
     this.#entities.hidden = !asset;
     const materials = materialList(model.materials, asset?.root);
     fill(this.#materials, model.materials.length > 0 && section("Materials", materials));

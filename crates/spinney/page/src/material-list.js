@@ -7,7 +7,7 @@ import { materialsOf } from "./objects.js";
 /** @import { Material, Object3D } from "three" */
 /** @import { ResolvedMaterial } from "../types/protocol.js" */
 
-const STEPS = ["explicit path", "material name", "texture name", "texture stem", "file name"];
+const STEPS = ["path", "name", "texture", "texture stem", "file name"];
 const SWATCH_PIXELS = 56;
 
 /** @param {ResolvedMaterial[]} materials @param {Object3D | undefined} root */
@@ -32,7 +32,8 @@ export function materialList(materials, root) {
 function swatch(material) {
   const canvas = element("canvas", { width: SWATCH_PIXELS, height: SWATCH_PIXELS });
   const context = canvas.getContext("2d");
-  const isColored = material instanceof MeshStandardMaterial || material instanceof MeshBasicMaterial;
+  const isColored =
+    material instanceof MeshStandardMaterial || material instanceof MeshBasicMaterial;
   if (!context || !isColored) return canvas;
   context.fillStyle = material.color.getStyle();
   context.fillRect(0, 0, SWATCH_PIXELS, SWATCH_PIXELS);

@@ -59,12 +59,13 @@ export class ModelView {
       });
     const options = element(
       "div",
-      { className: "bar" },
+      { id: "options", className: "bar" },
       overlayToggle("Colliders", "colliders"),
       overlayToggle("Sockets", "sockets"),
       element("button", { onclick: () => this.#studio.frame() }, "Frame"),
     );
-    fill(byId("toolbar"), this.#levels.element, options, this.#playback.element);
+    fill(byId("toolbar"), this.#levels.element, options);
+    byId("viewport").append(this.#playback.element);
     addEventListener("hashchange", () => void this.#select(recall("model")));
     stage.advance = (seconds) => this.#advance(seconds);
   }

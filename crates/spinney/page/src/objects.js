@@ -22,7 +22,8 @@ export function materialsOf(root) {
   /** @type {Set<Material>} */
   const materials = new Set();
   root.traverse((object) => {
-    if (isDrawable(object)) for (const material of [object.material].flat()) materials.add(material);
+    if (isDrawable(object))
+      for (const material of [object.material].flat()) materials.add(material);
   });
   return materials;
 }

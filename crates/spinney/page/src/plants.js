@@ -73,8 +73,12 @@ export class Plants {
       offset.subVectors(corner, camera.position);
       for (const batch of batches) {
         // The margin keeps plants whose shadows fall into sight.
-        box.copy(batch.bounds).translate(corner).expandByScalar(1.5 * batch.tallest);
-        const largest = (2 * batch.tallest * screensPerMeter) / box.distanceToPoint(camera.position);
+        box
+          .copy(batch.bounds)
+          .translate(corner)
+          .expandByScalar(1.5 * batch.tallest);
+        const largest =
+          (2 * batch.tallest * screensPerMeter) / box.distanceToPoint(camera.position);
         if (largest < LEAST_COVERAGE || !frustum.intersectsBox(box)) continue;
         distribute(batch, this.species[batch.model], offset, screensPerMeter);
       }
@@ -116,7 +120,9 @@ function distribute({ matrices, scales }, { parts }, offset, screensPerMeter) {
     for (const { size, levels } of parts) {
       const coverage = size * coveragePerMeter;
       if (coverage < LEAST_COVERAGE) continue;
-      levels.find((level) => level.coverage <= coverage)?.instances.add(matrices, 16 * index, place);
+      levels
+        .find((level) => level.coverage <= coverage)
+        ?.instances.add(matrices, 16 * index, place);
     }
   }
 }

@@ -11,7 +11,7 @@ export class Playback {
   #button = element("button", { className: "play" }, "Play");
   #slider = element("input", { type: "range", min: "0", step: "any", ariaLabel: "Time" });
   #clock = span("clock", "");
-  element = element("div", { className: "bar", hidden: true });
+  element = element("div", { id: "playback", className: "bar", hidden: true });
   #onChange;
   /** @type {AnimationClip[]} */
   #clips = [];

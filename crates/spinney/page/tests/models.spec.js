@@ -29,7 +29,9 @@ function triangle(name) {
       accessor(11, 2, "VEC3"),
     ],
     bufferViews: [{ buffer: 0, byteLength: floats.byteLength }],
-    buffers: [{ byteLength: floats.byteLength, uri: `data:application/octet-stream;base64,${data}` }],
+    buffers: [
+      { byteLength: floats.byteLength, uri: `data:application/octet-stream;base64,${data}` },
+    ],
   });
 }
 
@@ -71,7 +73,14 @@ test("a folder's models are searched, and a saved material shows", async ({ page
 test("names and values that look like markup stay text", async ({ page, viewer }) => {
   viewer.write("content/markup.gltf", triangle(MARKUP));
   await viewer.open("content/markup.gltf");
-  for (const place of ["#entities", "#entity dt", "#entity dd", "#materials", "option", ".marker"]) {
+  for (const place of [
+    "#entities",
+    "#entity dt",
+    "#entity dd",
+    "#materials",
+    "option",
+    ".marker",
+  ]) {
     await expect(page.locator(place, { hasText: MARKUP }), place).toHaveCount(1);
   }
   await expect(page.locator("img")).toHaveCount(0);

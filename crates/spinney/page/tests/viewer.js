@@ -55,7 +55,9 @@ class Viewer {
     const clip = await this.#page.locator("#canvas").boundingBox();
     const png = (await this.#page.screenshot({ clip })).toString("base64");
     return this.#page.evaluate(async (png) => {
-      const image = await createImageBitmap(await (await fetch(`data:image/png;base64,${png}`)).blob());
+      const image = await createImageBitmap(
+        await (await fetch(`data:image/png;base64,${png}`)).blob(),
+      );
       const context = new OffscreenCanvas(image.width, image.height).getContext("2d");
       context.drawImage(image, 0, 0);
       const { data } = context.getImageData(0, 0, image.width, image.height);
@@ -79,7 +81,10 @@ export const test = base.extend({
     const errors = [];
     page.on("pageerror", (error) => errors.push(error.message));
     // Three reports a shader that does not compile, and goes on.
-    page.on("console", (it) => /THREE\./.test(it.text()) && it.type() === "error" && errors.push(it.text()));
+    page.on(
+      "console",
+      (it) => /THREE\./.test(it.text()) && it.type() === "error" && errors.push(it.text()),
+    );
     await page.route(
       ({ protocol, hostname }) => protocol.startsWith("http") && hostname !== "127.0.0.1",
       (route) => route.abort(),

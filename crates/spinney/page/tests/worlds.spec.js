@@ -28,7 +28,10 @@ test("sectors stream in and out as the camera flies", async ({ page, viewer }) =
   await expect.poll(() => viewer.redShare()).toBeGreaterThan(0.005);
 });
 
-test("a saved world is planted again, and a broken one leaves the last", async ({ page, viewer }) => {
+test("a saved world is planted again, and a broken one leaves the last", async ({
+  page,
+  viewer,
+}) => {
   viewer.write("world.toml", carPark(1));
   await viewer.open("world.toml", ABOVE);
   await expect(page.locator("#planted")).toHaveText("9");
