@@ -1,6 +1,7 @@
 use std::fs;
 use std::path::Path;
 
+use spinney_import::Link;
 use spinney_scene::{Content, NodeId, Scene};
 use spinney_vfs::AssetPath;
 
@@ -21,6 +22,20 @@ use crate::{
 ///
 /// If the model or the settings cannot be read, or the model has errors.
 pub fn finest_level(path: &Path) -> Result<Scene, Error> {
+    load(path, None)
+}
+
+/// Does as [`finest_level`], but a model of no project sees only the files below `home`, or below
+/// its own folder if that is elsewhere.
+///
+/// # Errors
+///
+/// As for [`finest_level`].
+pub fn finest_level_within(path: &Path, home: &Path) -> Result<Scene, Error> {
+    load(path, Some(&real_path(home)?))
+}
+
+fn load(path: &Path, home: Option<&Path>) -> Result<Scene, Error> {
     let unreadable = |cause| Error::new(path, ErrorKind::Read(cause));
     fs::metadata(path).map_err(unreadable)?;
     if let Some(built) = built_model(path) {
@@ -34,9 +49,12 @@ pub fn finest_level(path: &Path) -> Result<Scene, Error> {
         project.content = project.content.canonicalize().ok()?;
         file.starts_with(&project.content).then_some(project)
     });
-    // Outside a project, a relative texture path may climb as far as folders can be listed.
     let project = owner.unwrap_or_else(|| {
-        let top = folder.ancestors().take_while(|above| fs::read_dir(above).is_ok()).last();
+        let top = match home {
+            Some(home) => Some(home).filter(|home| folder.starts_with(home)),
+            // A relative texture path may climb as far as folders can be listed.
+            None => folder.ancestors().take_while(|above| fs::read_dir(above).is_ok()).last(),
+        };
         Project::new(top.unwrap_or(&folder), "")
     });
     let relative = file.strip_prefix(&project.content).unwrap_or(&file).to_string_lossy();
@@ -55,7 +73,9 @@ pub fn finest_level(path: &Path) -> Result<Scene, Error> {
 fn built_model(path: &Path) -> Option<Scene> {
     let name = path.file_name()?.to_string_lossy().to_ascii_lowercase();
     [".fbx.glb", ".gltf.glb", ".glb.glb"].iter().find(|&ending| name.ends_with(ending))?;
-    let scene = spinney_import::import_file(path).ok()?.scene;
+    // A built model links to no other file.
+    let scene =
+        spinney_import::import(&fs::read(path).ok()?, &mut |_: Link<'_>| Ok(None)).ok()?.scene;
     (scene.source.creator.as_deref() == Some("spinney")).then_some(scene)
 }
 

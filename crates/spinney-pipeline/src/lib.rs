@@ -58,7 +58,7 @@ pub use builder::{BuilderError, Context, SceneBuilder};
 pub use cache::{CacheMode, prune_cache};
 pub use error::{Error, ErrorKind};
 pub use farm::{Farm, Filled};
-pub use finest::finest_level;
+pub use finest::{finest_level, finest_level_within};
 pub use graph::SourceDependencies;
 pub use progress::Progress;
 pub use project::Project;

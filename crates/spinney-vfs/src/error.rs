@@ -41,6 +41,7 @@ pub enum ErrorKind {
     Read(std::io::ErrorKind),
     /// A VPK archive is damaged, or of another kind.
     #[error("cannot use the archive: byte {offset}: {message}")]
+    #[non_exhaustive]
     Archive {
         /// From the start of the file.
         offset: usize,
@@ -49,6 +50,7 @@ pub enum ErrorKind {
     },
     /// KeyValues text breaks its format.
     #[error("line {line}: {message}")]
+    #[non_exhaustive]
     Syntax {
         /// Counted from 1.
         line: usize,
@@ -58,6 +60,11 @@ pub enum ErrorKind {
     /// A `gameinfo.gi` names no roots.
     #[error("there is no `SearchPaths` block in a `FileSystem` block")]
     NoSearchPaths,
+    /// A symbolic link in CONTENT leads out of every root.
+    #[error(
+        "this link leads out of the project's folders, and is not followed; to allow it, add the folder that it leads to after the first of `content`"
+    )]
+    LinkOutside,
     /// A root has these files, which are one file on Windows or macOS.
     #[error("`{}` differ only in letter case or in how accents are stored; keep one", .0.join("` and `"))]
     Clash(Vec<String>),

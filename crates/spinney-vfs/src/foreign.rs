@@ -9,6 +9,7 @@ use crate::path::{is_absolute, split};
 ///
 /// No file is read, so the answer is the same on every machine.
 pub fn mod_relative(written: &str, written_in: Option<&AssetPath>) -> Vec<AssetPath> {
+    let written = without_scheme(written);
     let (climbs, parts) = split(written);
     let absolute = is_absolute(written);
     let mut guesses = Vec::new();
@@ -28,6 +29,13 @@ pub fn mod_relative(written: &str, written_in: Option<&AssetPath>) -> Vec<AssetP
         }
     }
     distinct
+}
+
+/// `file:///C:/a` and `\\?\C:\a` both stand for `C:/a`.
+fn without_scheme(written: &str) -> &str {
+    let rest = ["file:///", r"\\?\"].iter().find_map(|scheme| written.strip_prefix(scheme));
+    let with_drive = rest.filter(|rest| is_absolute(rest));
+    with_drive.or(written.strip_prefix("file:").filter(|rest| is_absolute(rest))).unwrap_or(written)
 }
 
 /// Where the mod's own files start in Source 2's layouts, `content/MOD` and
@@ -58,6 +66,20 @@ mod tests {
     #[test]
     fn another_absolute_path_loses_one_folder_at_a_time() {
         assert_eq!(guesses(r"C:\art\materials\a.png"), ["art/materials/a.png", "materials/a.png"]);
+    }
+
+    #[test]
+    fn every_way_that_windows_writes_a_path_gives_the_same_guesses() {
+        for written in [
+            r"c:/art\materials/a.png",
+            r"\\?\C:\art\materials\a.png",
+            r"\art\materials\a.png",
+            r"\\art\materials\a.png",
+            "file:///C:/art/materials/a.png",
+            "file://art/materials/a.png",
+        ] {
+            assert_eq!(guesses(written), ["art/materials/a.png", "materials/a.png"], "{written}");
+        }
     }
 
     #[test]

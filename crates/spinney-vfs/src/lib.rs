@@ -20,7 +20,7 @@
 //! # Invariants
 //!
 //! - Knows nothing of what the files mean, beyond the `gameinfo.gi` that names its roots.
-//! - An [`AssetPath`] cannot leave its root.
+//! - An [`AssetPath`] cannot leave its root, nor a link in CONTENT all the roots.
 //! - Letter case and the composition of accents are ignored on every system, and answers are
 //!   spelled as on disk.
 //! - Each folder is listed once, so a [`Vfs`] gives one answer for life. Make one per build.

@@ -25,6 +25,8 @@ pub(crate) struct Entry {
     folded: String,
     pub(crate) name: String,
     pub(crate) is_folder: bool,
+    /// On Windows, a junction is one too.
+    pub(crate) is_link: bool,
 }
 
 impl Listings {
@@ -55,7 +57,8 @@ impl Listing {
         for entry in fs::read_dir(folder)? {
             let entry = entry?;
             let mut kind = entry.file_type()?;
-            if kind.is_symlink() {
+            let is_link = kind.is_symlink();
+            if is_link {
                 let Ok(target) = fs::metadata(entry.path()) else { continue };
                 kind = target.file_type();
             }
@@ -68,6 +71,7 @@ impl Listing {
                     folded: lookup_key(name),
                     name: name.to_owned(),
                     is_folder: kind.is_dir(),
+                    is_link,
                 }),
                 None => self.unportable.push(entry.file_name()),
             }

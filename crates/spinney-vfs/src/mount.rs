@@ -14,6 +14,8 @@ use crate::{Error, ErrorKind, RootKind};
 pub struct Root {
     kind: RootKind,
     location: PathBuf,
+    /// With its links resolved.
+    real: PathBuf,
     /// `None` for a folder. An index is read when it is first needed.
     archive: Option<OnceLock<Result<Index, ErrorKind>>>,
 }
@@ -27,6 +29,11 @@ impl Root {
     /// The folder, or the archive's file.
     pub fn location(&self) -> &Path {
         &self.location
+    }
+
+    pub(crate) fn holds(&self, real_path: &Path) -> bool {
+        // A root that could not be resolved may be the empty path, which starts every other.
+        self.real.is_absolute() && real_path.starts_with(&self.real)
     }
 
     /// `None` for a folder.
@@ -99,10 +106,9 @@ impl Mounts {
     }
 
     fn push(&mut self, kind: RootKind, location: PathBuf, is_archive: bool) {
-        let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let new = real(&location);
-        if !self.roots.iter().any(|root| root.kind == kind && real(&root.location) == new) {
-            self.roots.push(Root { kind, location, archive: is_archive.then(OnceLock::new) });
+        let real = location.canonicalize().unwrap_or_else(|_| location.clone());
+        if !self.roots.iter().any(|root| root.kind == kind && root.real == real) {
+            self.roots.push(Root { kind, location, real, archive: is_archive.then(OnceLock::new) });
         }
     }
 }

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use parking_lot::Mutex;
 
-use crate::listing::Listings;
+use crate::listing::{Entry, Listings};
 use crate::mount::Mounts;
 use crate::{AssetPath, Error, ErrorKind, Recorder, Root, lookup_key};
 
@@ -46,12 +46,17 @@ pub struct Walk {
 }
 
 /// An ordered list of roots. The first root that has a file supplies it.
+///
+/// A symbolic link in CONTENT is followed only if it leads into a root, so that a path in a file
+/// from elsewhere cannot bring in any other file of this machine.
 #[derive(Debug, Default)]
 pub struct Vfs {
     mounts: Mounts,
     skip_markers: Vec<String>,
     listings: Listings,
     clashes: Mutex<BTreeSet<(usize, Vec<String>)>>,
+    /// The links that were met and not followed.
+    strays: Mutex<BTreeSet<PathBuf>>,
     by_file_name: OnceLock<HashMap<String, Vec<(RootKind, AssetPath)>>>,
 }
 
@@ -95,7 +100,8 @@ impl Vfs {
         self.roots().iter().map(Root::location).chain(consulted).collect()
     }
 
-    /// The roots that cannot be read, and the clashes of names that look-ups have met so far.
+    /// The roots that cannot be read, and the clashes of names and the links out of the roots that
+    /// have been met so far.
     pub fn errors(&self) -> Vec<Error> {
         let archives = self.roots().iter().filter_map(|root| {
             Some(Error::at(root.location(), root.index()?.as_ref().err()?.clone()))
@@ -104,7 +110,9 @@ impl Vfs {
             self.clashes.lock().clone().into_iter().map(|(root, paths)| {
                 Error::at(self.roots()[root].location(), ErrorKind::Clash(paths))
             });
-        self.mounts.errors.iter().cloned().chain(archives).chain(clashes).collect()
+        let strays = self.strays.lock().clone().into_iter();
+        let strays = strays.map(|link| Error::at(&link, ErrorKind::LinkOutside));
+        self.mounts.errors.iter().cloned().chain(archives).chain(clashes).chain(strays).collect()
     }
 
     /// Finds a file whatever its letter case. Within a root, the exact spelling wins, and the
@@ -113,7 +121,7 @@ impl Vfs {
         self.numbered(kind).find_map(|(number, root)| {
             let found: Vec<AssetPath> = match root.index() {
                 Some(index) => index.as_ref().ok()?.find(path).into_iter().cloned().collect(),
-                None => self.find_below(root.location(), "", path.as_str()),
+                None => self.find_below(kind, root.location(), "", path.as_str()),
             };
             if found.len() > 1 {
                 let mut paths: Vec<String> = found.iter().map(AssetPath::to_string).collect();
@@ -173,15 +181,43 @@ impl Vfs {
         File { location: folder.map(|it| below(it.location(), path.as_str())), path, root }
     }
 
-    fn find_below(&self, folder: &Path, prefix: &str, rest: &str) -> Vec<AssetPath> {
+    /// GAME's files are only found, never read, so its links may lead anywhere.
+    fn may_follow(&self, kind: RootKind, folder: &Path, entry: &Entry) -> bool {
+        if !entry.is_link || kind == RootKind::Game {
+            return true;
+        }
+        let link = folder.join(&entry.name);
+        let is_inside = link
+            .canonicalize()
+            .is_ok_and(|target| self.roots().iter().any(|root| root.holds(&target)));
+        if !is_inside {
+            self.strays.lock().insert(link);
+        }
+        is_inside
+    }
+
+    fn find_below(
+        &self,
+        kind: RootKind,
+        folder: &Path,
+        prefix: &str,
+        rest: &str,
+    ) -> Vec<AssetPath> {
         let (name, rest) = rest.split_once('/').map_or((rest, None), |(a, b)| (a, Some(b)));
         let mut found = Vec::new();
         // `Materials/` and `materials/` are one folder to an artist, so both are searched.
-        for entry in self.listings.of(folder).named(name) {
+        let listing = self.listings.of(folder);
+        for entry in listing.named(name).into_iter().filter(|it| self.may_follow(kind, folder, it))
+        {
             let path = format!("{prefix}{}", entry.name);
             match (rest, entry.is_folder) {
                 (Some(rest), true) => {
-                    found.extend(self.find_below(&folder.join(&entry.name), &(path + "/"), rest));
+                    found.extend(self.find_below(
+                        kind,
+                        &folder.join(&entry.name),
+                        &(path + "/"),
+                        rest,
+                    ));
                 }
                 (None, false) => found.extend(AssetPath::new(&path).ok()),
                 _ => {}
@@ -204,7 +240,10 @@ impl Vfs {
         let unportable = listing.unportable.iter();
         walk.errors.extend(unportable.map(|it| error(&folder.join(it), ErrorKind::UnportableName)));
         above.push(real);
-        for entry in listing.entries.iter().filter(|entry| !entry.name.starts_with('.')) {
+        let (kind, entries) = (self.roots()[root].kind(), listing.entries.iter());
+        for entry in
+            entries.filter(|it| !it.name.starts_with('.') && self.may_follow(kind, folder, it))
+        {
             let path = format!("{prefix}{}", entry.name);
             if entry.is_folder {
                 self.walk_below(root, &format!("{path}/"), above, walk);
@@ -224,115 +263,4 @@ fn below(folder: &Path, path: &str) -> PathBuf {
 }
 
 #[cfg(test)]
-mod tests {
-    use std::fs;
-
-    use super::*;
-
-    fn folder(files: &[&str]) -> tempfile::TempDir {
-        let folder = tempfile::tempdir().unwrap();
-        for file in files {
-            let file = folder.path().join(file);
-            fs::create_dir_all(file.parent().unwrap()).unwrap();
-            fs::write(file, "").unwrap();
-        }
-        folder
-    }
-
-    fn find(vfs: &Vfs, kind: RootKind, path: &str) -> Option<String> {
-        vfs.find(kind, &AssetPath::new(path).unwrap()).map(|file| file.path.to_string())
-    }
-
-    fn walk(vfs: &Vfs) -> Vec<String> {
-        vfs.walk(RootKind::Content).files.iter().map(|file| file.path.to_string()).collect()
-    }
-
-    #[test]
-    fn the_first_root_of_the_kind_answers_in_its_own_spelling() {
-        let (first, second) = (folder(&["Café/A.png"]), folder(&["café/a.png", "b.png"]));
-        let vfs = Vfs::new()
-            .with_root(RootKind::Game, first.path())
-            .with_root(RootKind::Game, second.path());
-        assert_eq!(find(&vfs, RootKind::Game, "CAFÉ/a.png").unwrap(), "Café/A.png");
-        assert_eq!(find(&vfs, RootKind::Game, "b.png").unwrap(), "b.png");
-        assert_eq!(find(&vfs, RootKind::Game, "café"), None);
-        assert_eq!(find(&vfs, RootKind::Content, "b.png"), None);
-    }
-
-    #[test]
-    fn a_walk_skips_hidden_and_marked_folders() {
-        let root =
-            folder(&["b.fbx", "a/c.fbx", ".git/d.fbx", "out/b.fbx.glb", "out/.made", ".made"]);
-        let vfs = Vfs::new().with_root(RootKind::Content, root.path());
-        assert_eq!(walk(&vfs.skipping_folders_with(".made")), ["a/c.fbx", "b.fbx"]);
-    }
-
-    #[test]
-    fn a_walk_reports_a_folder_that_it_cannot_list() {
-        let vfs = Vfs::new().with_root(RootKind::Content, folder(&[]).path().join("gone"));
-        assert!(vfs.walk(RootKind::Content).errors[0].to_string().contains("gone: cannot list"));
-    }
-
-    #[cfg(target_os = "linux")]
-    #[test]
-    fn folders_that_differ_in_case_are_both_searched() {
-        let root = folder(&["Maps/a.png", "maps/a.png", "Maps/b.png"]);
-        let vfs = Vfs::new().with_root(RootKind::Content, root.path());
-        assert_eq!(find(&vfs, RootKind::Content, "maps/a.png").unwrap(), "maps/a.png");
-        assert_eq!(find(&vfs, RootKind::Content, "maps/b.png").unwrap(), "Maps/b.png");
-        let errors: Vec<String> = vfs.errors().iter().map(|it| it.kind.to_string()).collect();
-        assert!(
-            matches!(&errors[..], [it] if it.starts_with("`Maps/a.png` and `maps/a.png` differ"))
-        );
-    }
-
-    #[test]
-    fn accents_match_composed_or_decomposed() {
-        let root = folder(&["cafe\u{301}/\u{e9}.png", "οδος.png"]);
-        let vfs = Vfs::new().with_root(RootKind::Content, root.path());
-        assert!(find(&vfs, RootKind::Content, "CAF\u{c9}/e\u{301}.png").is_some());
-        assert!(find(&vfs, RootKind::Content, "ΟΔΟΣ.PNG").is_some());
-        assert_eq!(find(&vfs, RootKind::Content, "cafe/e.png"), None);
-    }
-
-    #[test]
-    fn a_gameinfo_gives_its_game_and_mod_paths_in_order() {
-        let root = folder(&[
-            "mod/custom/a/f",
-            "mod/custom/b.vpk",
-            "mod/custom/b_000.vpk",
-            "Core/pak01_dir.vpk",
-            "Core/pak01_000.vpk",
-            "hl/tex_dir.vpk",
-            "low/f",
-            "mac/f",
-        ]);
-        let paths = r"game+mod |gameinfo_path|custom/* Game_LowViolence low Game mac [$OSX]
-            Game hl\tex.vpk Game |GameInfo_Path|. Game absent Game core Mod mod";
-        let file = root.path().join("mod/gameinfo.gi");
-        fs::write(&file, format!("GameInfo {{ FileSystem {{ SearchPaths {{ {paths} }} }} }}"))
-            .unwrap();
-        let vfs = Vfs::new().with_root(RootKind::Game, &file);
-        let roots: Vec<&Path> = vfs.roots().iter().map(Root::location).collect();
-        let expected = [
-            "mod/custom/a",
-            "mod/custom/b.vpk",
-            "hl/tex_dir.vpk",
-            "mod",
-            "Core",
-            "Core/pak01_dir.vpk",
-        ];
-        assert_eq!(roots, expected.map(|it| root.path().join(it)));
-        for watched in ["mod/gameinfo.gi", "mod/custom", "absent"] {
-            assert!(vfs.watched_paths().contains(&root.path().join(watched).as_path()));
-        }
-    }
-
-    #[cfg(unix)]
-    #[test]
-    fn a_link_to_a_parent_folder_ends_the_walk() {
-        let root = folder(&["a/b.fbx"]);
-        std::os::unix::fs::symlink(root.path(), root.path().join("a/up")).unwrap();
-        assert_eq!(walk(&Vfs::new().with_root(RootKind::Content, root.path())), ["a/b.fbx"]);
-    }
-}
+mod tests;
