@@ -1,55 +1,41 @@
 //! The formats of `spinney.toml` and of a source's sidecar.
 
-use std::fmt::Display;
 use std::path::Path;
 
-use glob::{MatchOptions, Pattern};
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
-use spinney_scene::Value;
-use spinney_udp::{Conventions, Options, UserRule};
+use spinney_udp::{Conventions, Options};
 use toml::Spanned;
 
 use self::materials::MaterialsTable;
+pub(crate) use self::rules::PathRule;
+use self::rules::RuleTable;
+use self::text::Text;
 use crate::{CacheMode, ErrorKind, Project};
 
 mod materials;
-
-/// The latest version of both formats.
-const VERSION: u32 = 1;
-
-/// A user's rule, and the sources that it is for.
-#[derive(Debug, Clone)]
-pub(crate) struct PathRule {
-    /// Empty for every source.
-    paths: Vec<Pattern>,
-    pub(crate) rule: UserRule,
-}
-
-impl PathRule {
-    pub(crate) fn covers(&self, source: &str) -> bool {
-        let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
-        let source = source.to_lowercase();
-        self.paths.is_empty() || self.paths.iter().any(|path| path.matches_with(&source, options))
-    }
-}
+mod rules;
+mod text;
 
 pub(crate) fn project(bytes: &[u8], folder: &Path) -> Result<Project, ErrorKind> {
     let text = Text::new(bytes)?;
     let file: ProjectFile = text.parse()?;
-    let locate = |path: &str| folder.join(path.replace('\\', "/")).components().collect();
+    let locate = |path: &Spanned<String>| text.locate(path.get_ref(), path.span().start, folder);
+    let locate_all = |paths: &Option<Spanned<OneOrMore>>| -> Result<Vec<_>, _> {
+        let each = paths.iter().flat_map(|all| all.get_ref().iter().map(|it| (it, all.span())));
+        each.map(|(path, at)| text.locate(path, at.start, folder)).collect()
+    };
     let mut project = Project::new(folder, folder.join("out"));
-    let mut content = file.content.iter().flat_map(OneOrMore::iter).map(locate);
+    let mut content = locate_all(&file.content)?.into_iter();
     project.content = content.next().unwrap_or(project.content);
     project.libraries = content.collect();
-    project.out = file.out.as_deref().map_or(project.out, locate);
-    project.game = file.game.iter().flat_map(OneOrMore::iter).map(locate).collect();
-    project.scripts = file.scripts.iter().flat_map(OneOrMore::iter).map(locate).collect();
-    project.cache = file.cache.as_deref().map(locate);
+    project.out = file.out.as_ref().map_or(Ok(project.out), locate)?;
+    project.game = locate_all(&file.game)?;
+    project.scripts = locate_all(&file.scripts)?;
+    project.cache = file.cache.as_ref().map(locate).transpose()?;
     project.cache_mode = file.cache_mode;
     project.materials = file.materials.into_options(&text)?;
     project.conventions = file.conventions.over(project.conventions);
-    project.rules = text.rules(&file.rule, Project::FILE_NAME)?;
+    project.rules = rules::read(&text, &file.rule, Project::FILE_NAME)?;
     Ok(project)
 }
 
@@ -66,13 +52,9 @@ pub(crate) fn sidecar(
     }
     let mut options = Options::default();
     options.conventions = file.conventions.over(conventions);
-    options.rules = text.rules(&file.rule, file_name)?.into_iter().map(|it| it.rule).collect();
+    options.rules =
+        rules::read(&text, &file.rule, file_name)?.into_iter().map(|it| it.rule).collect();
     Ok(options)
-}
-
-#[derive(Deserialize)]
-struct Versioned {
-    version: Option<Spanned<u32>>,
 }
 
 /// A game's folders and build settings.
@@ -85,16 +67,21 @@ pub(crate) struct ProjectFile {
     _version: Option<u32>,
     /// The folder of sources, relative to this file. The default is this file's folder.
     /// In a list, the folders after the first supply materials and textures.
-    content: Option<OneOrMore>,
+    #[cfg_attr(feature = "schema", schemars(with = "Option<OneOrMore>"))]
+    content: Option<Spanned<OneOrMore>>,
     /// The folders, VPK archives and `gameinfo.gi` files of compiled materials, in the order of
     /// search.
-    game: Option<OneOrMore>,
+    #[cfg_attr(feature = "schema", schemars(with = "Option<OneOrMore>"))]
+    game: Option<Spanned<OneOrMore>>,
     /// The folder for the products. The default is `out`.
-    out: Option<String>,
+    #[cfg_attr(feature = "schema", schemars(with = "Option<String>"))]
+    out: Option<Spanned<String>>,
     /// Python scene builders, in order. A project that has any is built by `python -m spinney`.
-    scripts: Option<OneOrMore>,
+    #[cfg_attr(feature = "schema", schemars(with = "Option<OneOrMore>"))]
+    scripts: Option<Spanned<OneOrMore>>,
     /// A folder of products that is shared with other checkouts and machines.
-    cache: Option<String>,
+    #[cfg_attr(feature = "schema", schemars(with = "Option<String>"))]
+    cache: Option<Spanned<String>>,
     /// What builds do with the cache. The default is `read-write`.
     cache_mode: CacheMode,
     materials: MaterialsTable,
@@ -146,25 +133,6 @@ impl ConventionsTable {
     }
 }
 
-/// Sets keys on the nodes that meet all its conditions.
-#[derive(Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields)]
-struct RuleTable {
-    /// Globs for the source's path in the content folder. A sidecar takes none.
-    path: Option<OneOrMore>,
-    /// Globs for a node's name, or its path of names from the root.
-    node: Option<OneOrMore>,
-    /// A key that the node or its mesh has.
-    property: Option<String>,
-    /// The value that `property` has: a switch, a number, or a glob for text.
-    #[cfg_attr(feature = "schema", schemars(with = "Option<serde_json::Value>"))]
-    value: Option<toml::Value>,
-    /// The `o3de.*` keys to set, with their values.
-    #[cfg_attr(feature = "schema", schemars(with = "serde_json::Map<String, serde_json::Value>"))]
-    set: toml::Table,
-}
-
 #[derive(Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(untagged, expecting = "expected a string or a list of strings")]
@@ -180,103 +148,6 @@ impl OneOrMore {
             Self::More(items) => items,
         };
         items.iter().map(String::as_str)
-    }
-}
-
-struct Text<'a>(&'a str);
-
-impl<'a> Text<'a> {
-    fn new(bytes: &'a [u8]) -> Result<Self, ErrorKind> {
-        str::from_utf8(bytes).map(Self).map_err(|error| {
-            fault(bytes, error.valid_up_to(), "the text is not UTF-8; save it in that encoding")
-        })
-    }
-
-    fn fault(&self, offset: usize, message: impl Display) -> ErrorKind {
-        fault(self.0.as_bytes(), offset, message)
-    }
-
-    /// The version is judged first: a later format's new keys are no typing errors.
-    fn parse<T: DeserializeOwned>(&self) -> Result<T, ErrorKind> {
-        let malformed =
-            |it: toml::de::Error| self.fault(it.span().map_or(0, |at| at.start), it.message());
-        match toml::from_str::<Versioned>(self.0).map_err(malformed)?.version {
-            Some(version) if !(1..=VERSION).contains(version.get_ref()) => {
-                let found = version.get_ref();
-                let message = format!(
-                    "version {found} is unknown to this release, which reads up to {VERSION}"
-                );
-                Err(self.fault(version.span().start, message))
-            }
-            _ => toml::from_str(self.0).map_err(malformed),
-        }
-    }
-
-    fn rules(
-        &self,
-        tables: &[Spanned<RuleTable>],
-        file_name: &str,
-    ) -> Result<Vec<PathRule>, ErrorKind> {
-        let read = |(number, table): (usize, &Spanned<RuleTable>)| {
-            rule(table.get_ref(), format!("rule {number} of {file_name}")).map_err(|cause| {
-                self.fault(table.span().start, format_args!("rule {number}: {cause}"))
-            })
-        };
-        (1..).zip(tables).map(read).collect()
-    }
-}
-
-fn fault(bytes: &[u8], offset: usize, message: impl Display) -> ErrorKind {
-    let line = 1 + bytes.iter().take(offset).filter(|&&byte| byte == b'\n').count();
-    ErrorKind::Settings { line, message: message.to_string() }
-}
-
-fn rule(table: &RuleTable, label: String) -> Result<PathRule, Box<dyn std::error::Error>> {
-    if [&table.path, &table.node].into_iter().flatten().any(|list| list.iter().next().is_none()) {
-        return Err("an empty list matches nothing; leave the key out to match everything".into());
-    }
-    let mut paths = Vec::new();
-    for glob in table.path.iter().flat_map(OneOrMore::iter) {
-        let pattern = Pattern::new(glob.replace('\\', "/").to_lowercase().trim_start_matches("./"));
-        paths.push(pattern.map_err(|error| format!("`{glob}` is not a pattern: {}", error.msg))?);
-    }
-    let mut rule = UserRule::new(label);
-    for glob in table.node.iter().flat_map(OneOrMore::iter) {
-        rule = rule.on_nodes(glob)?;
-    }
-    rule = match (&table.property, &table.value) {
-        (Some(key), Some(value)) => rule.on_property_value(key, &property_value(value))?,
-        (Some(key), None) => rule.on_property(key),
-        (None, Some(_)) => return Err("`value` is that of a property; add `property`".into()),
-        (None, None) => rule,
-    };
-    for (key, value) in flatten(&table.set) {
-        rule = rule.set(&key, &property_value(value))?;
-    }
-    Ok(PathRule { paths, rule })
-}
-
-/// TOML reads a dotted key without quotes as nested tables.
-fn flatten(table: &toml::Table) -> Vec<(String, &toml::Value)> {
-    let mut pairs = Vec::new();
-    for (key, value) in table {
-        match value.as_table() {
-            Some(inner) => pairs
-                .extend(flatten(inner).into_iter().map(|(rest, it)| (format!("{key}.{rest}"), it))),
-            None => pairs.push((key.clone(), value)),
-        }
-    }
-    pairs
-}
-
-fn property_value(value: &toml::Value) -> Value {
-    match value {
-        toml::Value::String(text) => Value::String(text.clone()),
-        toml::Value::Integer(number) => Value::I64(*number),
-        toml::Value::Float(number) => Value::F64(*number),
-        toml::Value::Boolean(switch) => Value::Bool(*switch),
-        toml::Value::Array(items) => Value::List(items.iter().map(property_value).collect()),
-        toml::Value::Datetime(_) | toml::Value::Table(_) => Value::Null,
     }
 }
 
@@ -300,6 +171,23 @@ mod tests {
         assert_eq!(project.materials.extension, "material");
         assert!(project.rules[0].covers("nature/Pine.FBX"));
         assert!(!project.rules[0].covers("nature/old/pine.fbx"));
+    }
+
+    #[test]
+    fn utf_16_is_read_and_a_code_page_refused() {
+        let text = "\u{feff}\r\ncontent = 'café'".encode_utf16();
+        let wide: Vec<u8> = text.flat_map(u16::to_le_bytes).collect();
+        assert_eq!(project(&wide, Path::new("")).unwrap().content, Path::new("café"));
+        let error = project(b"\ncontent = 'caf\xE9'", Path::new("")).unwrap_err().to_string();
+        assert!(error.starts_with("line 2: the text is not UTF-8"), "{error}");
+    }
+
+    #[test]
+    fn a_windows_path_in_double_quotes_gets_advice() {
+        for path in [r"D:\Art", r"C:\Users", r"art\textures"] {
+            let error = read(&format!("content = \"{path}\"")).unwrap_err();
+            assert!(error.ends_with("in single quotes"), "{error}");
+        }
     }
 
     #[test]
