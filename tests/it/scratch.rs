@@ -67,9 +67,17 @@ impl Scratch {
         serde_json::from_slice(text).unwrap()
     }
 
-    pub(crate) fn run(&self, arguments: &[&str]) -> Run {
+    pub(crate) fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_spinney"));
-        let output = command.args(arguments).current_dir(self.0.path()).output().unwrap();
+        command.args(arguments).current_dir(self.0.path());
+        for setting in ["SPINNEY_CACHE", "SPINNEY_CACHE_MODE", "CLICOLOR_FORCE"] {
+            command.env_remove(setting);
+        }
+        command
+    }
+
+    pub(crate) fn run(&self, arguments: &[&str]) -> Run {
+        let output = self.command(arguments).output().unwrap();
         Run {
             status: output.status.code().expect("spinney was not killed"),
             stdout: String::from_utf8(output.stdout).unwrap(),

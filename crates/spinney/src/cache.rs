@@ -69,7 +69,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     };
     let Pruned { removed, removed_bytes, kept, kept_bytes, .. } = prune_cache(&cache, max_size)?;
     let [removed_size, kept_size] = [removed_bytes, kept_bytes].map(indicatif::DecimalBytes);
-    output::print(|stdout| {
+    output::summary(|stdout| {
         writeln!(stdout, "entries removed: {removed} ({removed_size}); kept: {kept} ({kept_size})")
     })?;
     Ok(ExitCode::SUCCESS)

@@ -43,12 +43,12 @@ pub(crate) fn run(args: Args, host: Option<&dyn Host>) -> anyhow::Result<ExitCod
         Some(path) if args.reverse => build.dependents(path)?,
         Some(path) => vec![build.dependencies(path)?],
     };
-    output::print(|stdout| match (args.json, args.graphviz) {
-        (true, _) => show::json(stdout, &rows),
-        (_, true) => show::graphviz(stdout, &rows),
-        _ if args.reverse => show::sources(stdout, &rows),
-        _ => show::dependencies(stdout, &rows),
-    })?;
+    match (args.json, args.graphviz) {
+        (true, _) => output::print_json(&serde_json::json!({ "sources": rows })),
+        (_, true) => output::print(|stdout| show::graphviz(stdout, &rows)),
+        _ if args.reverse => output::print(|stdout| show::sources(stdout, &rows)),
+        _ => output::print(|stdout| show::dependencies(stdout, &rows)),
+    }?;
 
     if let Some(path) = args.path.as_deref().filter(|_| rows.is_empty()).map(Path::display) {
         output::note(format_args!("no source depends on {path}"));

@@ -34,13 +34,18 @@ pub(crate) fn run(args: Args, host: Option<&dyn Host>) -> anyhow::Result<ExitCod
     Ok(if failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 
+/// A line may hold any name from the model.
+macro_rules! plain_line {
+    ($out:expr, $($format:tt)*) => { writeln!($out, "{}", output::plain(&format!($($format)*))) };
+}
+
 fn write_text(out: &mut dyn Write, explanation: &Explanation, project: &Project) -> io::Result<()> {
     let Explanation { source, fresh, reason, nodes, roots, materials, hints, .. } = explanation;
     match (fresh, reason) {
-        (true, Some(reason)) => writeln!(out, "{source} is up to date; last built: {reason}")?,
-        (true, None) => writeln!(out, "{source} is up to date")?,
+        (true, Some(reason)) => plain_line!(out, "{source} is up to date; last built: {reason}")?,
+        (true, None) => plain_line!(out, "{source} is up to date")?,
         (false, _) => {
-            writeln!(out, "{source} is to be built: {}", reason.as_deref().unwrap_or(""))?
+            plain_line!(out, "{source} is to be built: {}", reason.as_deref().unwrap_or(""))?
         }
     }
     if !nodes.is_empty() {
@@ -53,7 +58,7 @@ fn write_text(out: &mut dyn Write, explanation: &Explanation, project: &Project)
             let place = if root.place == Place::Content { "CONTENT" } else { "GAME" };
             let path =
                 if number == 1 { project.content.display().to_string() } else { root.path.clone() };
-            writeln!(out, "  [{number}] {place:7} {path}")?;
+            plain_line!(out, "  [{number}] {place:7} {path}")?;
         }
         materials.iter().try_for_each(|search| write_search(out, search))?;
     }
@@ -70,7 +75,7 @@ fn write_nodes(out: &mut dyn Write, nodes: &[NodeReport]) -> io::Result<()> {
         for role in &node.roles {
             let causes: Vec<String> = role.causes.iter().map(ToString::to_string).collect();
             let by = if causes.is_empty() { "" } else { "  <- " };
-            writeln!(out, "  {label:width$}  {}{by}{}", role.description, causes.join(", "))?;
+            plain_line!(out, "  {label:width$}  {}{by}{}", role.description, causes.join(", "))?;
             label.clear();
         }
     }
@@ -79,9 +84,10 @@ fn write_nodes(out: &mut dyn Write, nodes: &[NodeReport]) -> io::Result<()> {
 
 fn write_search(out: &mut dyn Write, search: &MaterialSearch) -> io::Result<()> {
     let answer = search.path.as_deref().unwrap_or("no material file");
+    writeln!(out)?;
     match &search.node {
-        Some(node) => writeln!(out, "\n  the override on {node:?} -> {answer}")?,
-        None => writeln!(out, "\n  {:?} -> {answer}", search.name)?,
+        Some(node) => plain_line!(out, "  the override on {node:?} -> {answer}")?,
+        None => plain_line!(out, "  {:?} -> {answer}", search.name)?,
     }
     for candidate in &search.candidates {
         let misses = candidate.looked_in.iter().filter(|&&root| Some(root) != candidate.root);
@@ -92,7 +98,7 @@ fn write_search(out: &mut dyn Write, search: &MaterialSearch) -> io::Result<()> 
             (None, Some(root)) if misses.is_empty() => format!("found in [{}]", root + 1),
             (None, Some(root)) => format!("found in [{}], not in{misses}", root + 1),
         };
-        writeln!(out, "    step {}  {}  {place}", candidate.step, candidate.path)?;
+        plain_line!(out, "    step {}  {}  {place}", candidate.step, candidate.path)?;
     }
     Ok(())
 }

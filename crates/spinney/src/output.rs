@@ -1,74 +1,38 @@
 //! Everything that leaves the program: files, results and diagnostics.
 
+mod file;
+
 use std::fmt::Display;
-use std::fs;
 use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::Context;
+use clap::builder::styling::AnsiColor;
 use serde::Serialize;
 use spinney_pipeline::Diagnostic;
-use tempfile::TempPath;
 
-/// Writes a whole file or nothing.
-pub fn write_file(
-    path: &Path,
-    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> anyhow::Result<()> {
-    let mut draft = Draft::create(path)?;
-    draft.write(fill)?;
-    draft.publish()
+pub(crate) use self::file::Draft;
+pub use self::file::write_file;
+
+const JSON_VERSION: u32 = 1;
+
+#[derive(Serialize)]
+struct Versioned<T> {
+    version: u32,
+    #[serde(flatten)]
+    result: T,
 }
 
-/// A file that is written beside its place and renamed into it. If dropped, it leaves nothing.
-pub(crate) struct Draft {
-    path: PathBuf,
-    writer: BufWriter<fs::File>,
-    temporary: Option<TempPath>,
+static IS_QUIET: AtomicBool = AtomicBool::new(false);
+
+pub(crate) fn set_quiet(is_quiet: bool) {
+    IS_QUIET.store(is_quiet, Ordering::Relaxed);
 }
 
-impl Draft {
-    pub(crate) fn create(path: &Path) -> anyhow::Result<Self> {
-        let (file, temporary) = Self::open(path).with_context(|| cannot_write(path))?;
-        Ok(Self { path: path.to_owned(), writer: BufWriter::new(file), temporary })
-    }
-
-    pub(crate) fn write(
-        &mut self,
-        fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-    ) -> anyhow::Result<()> {
-        fill(&mut self.writer)
-            .and_then(|()| self.writer.flush())
-            .with_context(|| cannot_write(&self.path))
-    }
-
-    pub(crate) fn publish(self) -> anyhow::Result<()> {
-        let Self { path, writer, temporary } = self;
-        drop(writer);
-        let renamed =
-            temporary.map_or(Ok(()), |temporary| temporary.persist(&path).map_err(io::Error::from));
-        renamed.with_context(|| cannot_write(&path))
-    }
-
-    fn open(path: &Path) -> io::Result<(fs::File, Option<TempPath>)> {
-        // A rename would replace a device or a pipe, such as `/dev/stdout`, with a plain file.
-        if fs::metadata(path).is_ok_and(|found| !found.is_file()) {
-            return Ok((fs::OpenOptions::new().write(true).open(path)?, None));
-        }
-        let folder = path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
-        fs::create_dir_all(folder)?;
-        // `create_new` gives the usual permissions, where a temporary file's are private.
-        let made = tempfile::Builder::new()
-            .prefix(".spinney-")
-            .make_in(folder, |draft| fs::File::create_new(draft))?;
-        let (file, temporary) = made.into_parts();
-        Ok((file, Some(temporary)))
-    }
-}
-
-fn cannot_write(path: &Path) -> String {
-    format!("{}: cannot write", path.display())
+/// Whether to leave out progress and summaries.
+pub(crate) fn is_quiet() -> bool {
+    IS_QUIET.load(Ordering::Relaxed)
 }
 
 /// Writes a result to standard output. A reader that has seen enough is no failure.
@@ -82,15 +46,26 @@ pub(crate) fn print(fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyh
 
 pub(crate) fn print_json(result: &impl Serialize) -> anyhow::Result<()> {
     print(|stdout| {
-        serde_json::to_writer_pretty(&mut *stdout, result)?;
+        serde_json::to_writer_pretty(&mut *stdout, &Versioned { version: JSON_VERSION, result })?;
         writeln!(stdout)
     })
 }
 
-/// Reports progress or a summary.
+pub(crate) fn print_json_line(result: &impl Serialize) -> anyhow::Result<()> {
+    let line = serde_json::to_string(&Versioned { version: JSON_VERSION, result })?;
+    print(|stdout| writeln!(stdout, "{line}"))
+}
+
+/// Writes an account of work done to standard output.
+pub(crate) fn summary(fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Result<()> {
+    if is_quiet() { Ok(()) } else { print(fill) }
+}
+
+/// Reports progress.
 pub(crate) fn note(message: impl Display) {
-    // With standard error closed, there is nobody left to tell.
-    let _ = writeln!(io::stderr(), "{message}");
+    if !is_quiet() {
+        tell(plain_lines(message));
+    }
 }
 
 /// Reports a mistake in the command line, with the exit status that clap gives to one.
@@ -99,20 +74,37 @@ pub(crate) fn wrong_usage(message: impl Display) -> ExitCode {
     ExitCode::from(2)
 }
 
-/// Text from a file must not reach the terminal as control codes.
-pub(crate) fn plain(text: &str) -> String {
-    text.replace(char::is_control, "\u{FFFD}")
-}
-
 pub(crate) fn diagnostic(source: Option<&str>, diagnostic: &Diagnostic) {
     let line = source.map_or_else(|| diagnostic.to_string(), |it| format!("{it}: {diagnostic}"));
     if diagnostic.is_error() { error(line) } else { warning(line) }
 }
 
 pub(crate) fn warning(message: impl Display) {
-    note(format_args!("warning: {message}"));
+    labeled("warning", AnsiColor::Yellow, message);
 }
 
 pub(crate) fn error(message: impl Display) {
-    note(format_args!("error: {message}"));
+    labeled("error", AnsiColor::Red, message);
+}
+
+/// Text from a file must not reach the terminal as control codes, or turn a line around.
+pub(crate) fn plain(text: &str) -> String {
+    let is_override = |it| matches!(it, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
+    text.replace(|it: char| it.is_control() || is_override(it), "\u{FFFD}")
+}
+
+/// A traceback keeps its lines. They are indented, so that none passes for a message of its own.
+fn plain_lines(message: impl Display) -> String {
+    message.to_string().lines().map(plain).collect::<Vec<_>>().join("\n  ")
+}
+
+fn labeled(label: &str, color: AnsiColor, message: impl Display) {
+    let style = color.on_default().bold();
+    tell(format_args!("{style}{label}:{style:#} {}", plain_lines(message)));
+}
+
+/// Colors reach only a terminal, and only without `NO_COLOR`.
+fn tell(line: impl Display) {
+    // With standard error closed, there is nobody left to tell.
+    let _ = writeln!(anstream::stderr().lock(), "{line}");
 }

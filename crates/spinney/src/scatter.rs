@@ -110,7 +110,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     };
     let drafts: Vec<Draft> =
         outputs.into_iter().map(finish).collect::<Result<_, _>>().with_context(in_world)?;
-    output::print(|stdout| census::write(&census, stdout))?;
+    output::summary(|stdout| census::write(&census, stdout))?;
     for (draft, target) in drafts.into_iter().zip(&args.output) {
         draft.publish()?;
         output::note(format_args!("wrote {count} instances to {}", target.path.display()));

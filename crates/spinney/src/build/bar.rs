@@ -11,7 +11,8 @@ impl Bar {
     pub(super) fn new() -> Self {
         let style = ProgressStyle::with_template("[{bar:30}] {pos}/{len} {wide_msg}")
             .expect("the template is sound");
-        Self(ProgressBar::no_length().with_style(style.progress_chars("=> ")))
+        let bar = if output::is_quiet() { ProgressBar::hidden() } else { ProgressBar::no_length() };
+        Self(bar.with_style(style.progress_chars("=> ")))
     }
 
     pub(super) fn show(&self, progress: Progress<'_>) {

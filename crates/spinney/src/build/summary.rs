@@ -26,27 +26,14 @@ pub(super) fn show(
     if round == Round::Later && is_idle {
         return Ok(());
     }
-    output::print(|stdout| {
-        if !as_json {
-            return report.sources.iter().filter(is_news).try_for_each(|row| {
-                let reason = row.reason.as_deref();
-                let reason =
-                    reason.filter(|_| matches!(row.status, Status::Built | Status::Cached));
-                let reason = reason.map(|reason| format!(" ({reason})")).unwrap_or_default();
-                writeln!(
-                    stdout,
-                    "{}",
-                    output::plain(&format!("{:7} {}{reason}", word(row.status), row.source))
-                )
-            });
-        }
-        if round == Round::Only {
-            serde_json::to_writer_pretty(&mut *stdout, report)?;
-        } else {
-            serde_json::to_writer(&mut *stdout, report)?;
-        }
-        writeln!(stdout)
-    })?;
+    match (as_json, round) {
+        (true, Round::Only) => output::print_json(report),
+        (true, _) => output::print_json_line(report),
+        (false, _) => output::summary(|stdout| {
+            let mut news = report.sources.iter().filter(is_news);
+            news.try_for_each(|row| writeln!(stdout, "{}", output::plain(&line(row))))
+        }),
+    }?;
 
     let rows = report.sources.iter().filter(|row| round != Round::Later || is_news(row));
     for row in rows {
@@ -55,6 +42,13 @@ pub(super) fn show(
     report.diagnostics.iter().for_each(|it| output::diagnostic(None, it));
     output::note(counts(report, project));
     Ok(())
+}
+
+fn line(row: &SourceReport) -> String {
+    let reason =
+        row.reason.as_ref().filter(|_| matches!(row.status, Status::Built | Status::Cached));
+    let reason = reason.map(|reason| format!(" ({reason})")).unwrap_or_default();
+    format!("{:7} {}{reason}", word(row.status), row.source)
 }
 
 fn word(status: Status) -> String {

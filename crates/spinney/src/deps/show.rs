@@ -3,12 +3,9 @@
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 
-use serde_json::json;
 use spinney_pipeline::{Dependency, SourceDependencies};
 
 use crate::output::plain;
-
-const JSON_VERSION: u32 = 1;
 
 pub(super) fn dependencies(out: &mut dyn Write, rows: &[SourceDependencies]) -> io::Result<()> {
     for row in rows {
@@ -25,11 +22,6 @@ pub(super) fn dependencies(out: &mut dyn Write, rows: &[SourceDependencies]) -> 
 
 pub(super) fn sources(out: &mut dyn Write, rows: &[SourceDependencies]) -> io::Result<()> {
     rows.iter().try_for_each(|row| writeln!(out, "{}", plain(&row.source)))
-}
-
-pub(super) fn json(out: &mut dyn Write, rows: &[SourceDependencies]) -> io::Result<()> {
-    serde_json::to_writer_pretty(&mut *out, &json!({ "version": JSON_VERSION, "sources": rows }))?;
-    writeln!(out)
 }
 
 pub(super) fn graphviz(out: &mut dyn Write, rows: &[SourceDependencies]) -> io::Result<()> {
