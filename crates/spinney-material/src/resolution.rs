@@ -78,6 +78,7 @@ pub enum Warning {
     /// This material is its own ancestor.
     ParentCycle(String),
     /// What a material refers to is unknown.
+    #[non_exhaustive]
     Unreadable {
         /// The material.
         path: String,

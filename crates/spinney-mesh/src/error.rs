@@ -6,10 +6,13 @@ use glam::Vec3;
 #[expect(missing_docs, reason = "the messages say what each variant and field is")]
 pub enum Error {
     #[error("index {index} is past the last of {count} vertices")]
+    #[non_exhaustive]
     Index { index: u32, count: usize },
     #[error("{found} {attribute} for {expected} positions")]
+    #[non_exhaustive]
     AttributeLength { attribute: &'static str, expected: usize, found: usize },
     #[error("vertex {vertex} is infinite or NaN")]
+    #[non_exhaustive]
     NotFinite { vertex: usize },
     #[error("the mesh is flat, so it encloses nothing")]
     Flat,

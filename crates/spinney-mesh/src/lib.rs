@@ -26,6 +26,8 @@ mod simplify;
 mod solid;
 mod tangents;
 
+pub use glam;
+
 pub use decompose::decompose;
 pub use error::Error;
 pub use fit::{Fit, FittedShape, fit_box, fit_capsule, fit_sphere};

@@ -22,6 +22,7 @@ pub enum ErrorKind {
     Read(io::Error),
     /// A settings file breaks its format.
     #[error("line {line}: {message}")]
+    #[non_exhaustive]
     Settings {
         /// Counted from 1.
         line: usize,
