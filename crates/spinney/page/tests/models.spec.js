@@ -1,4 +1,5 @@
-import { CAR, expect, test } from "./viewer.js";
+import { readFileSync } from "node:fs";
+import { CAR, expect, test, THREE } from "./viewer.js";
 
 const MARKUP = "<img src=x onerror=window.wasRun=true>";
 
@@ -102,4 +103,20 @@ test("the page says what to do when three.js cannot be had", async ({ page, view
   await viewer.open(CAR, { hasThree: false });
   await expect(page.getByRole("alert")).toContainText("three.js could not be loaded");
   await expect(page.getByRole("alert")).toContainText(/three@\d+\.\d+\.\d+\/.*SPINNEY_THREE/s);
+});
+
+test("without a local copy, the pinned three.js comes from the CDN", async ({ page, viewer }) => {
+  const { version } = JSON.parse(readFileSync(`${THREE}/package.json`));
+  const cdn = `https://cdn.jsdelivr.net/npm/three@${version}`;
+  // The installed copy stands in for it.
+  await page.route(`${cdn}/**`, (route) => {
+    const path = route
+      .request()
+      .url()
+      .replace(cdn, () => THREE);
+    return route.fulfill({ path, headers: { "access-control-allow-origin": "*" } });
+  });
+  viewer.write("content/one.gltf", triangle("one"));
+  await viewer.open("content/one.gltf", { hasThree: false });
+  await expect(page.locator("#triangles")).toHaveText("1");
 });

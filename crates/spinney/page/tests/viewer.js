@@ -12,7 +12,7 @@ import { test as base, expect } from "@playwright/test";
 const near = (path) => fileURLToPath(new URL(path, import.meta.url));
 const BINARY = process.env.SPINNEY_BINARY ?? near("../../../../target/debug/spinney");
 const SAMPLE = near("../../../../docs/sample");
-const THREE = near("../node_modules/three");
+export const THREE = near("../node_modules/three");
 
 export const CAR = "content/models/vehicles/car.fbx";
 
