@@ -31,6 +31,13 @@ pub(crate) fn succeed(command: &mut Command) -> anyhow::Result<String> {
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
+/// The workspace's packages, as `cargo metadata` describes them.
+pub(crate) fn members() -> anyhow::Result<Vec<Value>> {
+    let metadata = succeed(&mut command(&["metadata", "--format-version=1", "--no-deps"]))?;
+    let metadata: Value = serde_json::from_str(&metadata).context("Cargo's metadata is not JSON")?;
+    metadata["packages"].as_array().cloned().context("Cargo's metadata has no packages")
+}
+
 /// Brings the optimized `spinney` up to date, and returns its path.
 pub(crate) fn build_spinney() -> anyhow::Result<PathBuf> {
     build_release("--bin", "spinney")

@@ -1,6 +1,6 @@
 //! Holds the crates to the layers of `docs/architecture.md`.
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 use serde_json::Value;
 
 use crate::cargo;
@@ -25,11 +25,7 @@ const LAYERS: [&[&str]; 5] = [
 const STRATEGIES: &str = "spinney-strategies";
 
 pub(crate) fn check() -> anyhow::Result<()> {
-    let metadata =
-        cargo::succeed(&mut cargo::command(&["metadata", "--format-version=1", "--no-deps"]))?;
-    let metadata: Value =
-        serde_json::from_str(&metadata).context("Cargo's metadata is not JSON")?;
-    let packages = metadata["packages"].as_array().context("Cargo's metadata has no packages")?;
+    let packages = cargo::members()?;
     let faults: Vec<String> = packages.iter().flat_map(faults).collect();
     ensure!(faults.is_empty(), "the layers are broken:\n  {}", faults.join("\n  "));
     eprintln!("{} crates keep to their layers", packages.len());

@@ -191,6 +191,14 @@ mod tests {
     }
 
     #[test]
+    fn pasted_lookalikes_are_named() {
+        for text in ["out =\u{A0}'a'", "out\u{A0}= 'a'", "out = “a”"] {
+            let error = read(text).unwrap_err();
+            assert!(error.ends_with("curly quotes"), "{error}");
+        }
+    }
+
+    #[test]
     fn a_fault_gives_its_line_and_cause() {
         for (text, expected) in [
             ("\ncontnet = 'a'", "line 2: unknown field `contnet`"),

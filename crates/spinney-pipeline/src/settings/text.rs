@@ -14,6 +14,9 @@ use crate::ErrorKind;
 /// The latest version of both formats.
 const VERSION: u32 = 1;
 
+/// What text that was pasted from a document has in place of spaces and quotes.
+const LOOKALIKES: [char; 5] = ['\u{A0}', '“', '”', '‘', '’'];
+
 const QUOTES: &str = r"; put a path that has `\` in single quotes";
 
 #[derive(Deserialize)]
@@ -61,7 +64,14 @@ impl<'a> Text<'a> {
             let is_escape = self.0.get(..offset).is_some_and(|before| before.ends_with('\\'))
                 || error.message().contains("escape")
                 || error.message().contains("unicode");
-            let hint = if is_escape { QUOTES } else { "" };
+            let line = self.0.get(offset..).and_then(|rest| rest.lines().next()).unwrap_or("");
+            let hint = if is_escape {
+                QUOTES
+            } else if line.contains(LOOKALIKES) {
+                "; retype the line's no-break spaces and curly quotes"
+            } else {
+                ""
+            };
             self.fault(offset, format_args!("{}{hint}", error.message()))
         };
         match toml::from_str::<Versioned>(&self.0).map_err(malformed)?.version {
