@@ -34,7 +34,8 @@ pub(crate) fn succeed(command: &mut Command) -> anyhow::Result<String> {
 /// The workspace's packages, as `cargo metadata` describes them.
 pub(crate) fn members() -> anyhow::Result<Vec<Value>> {
     let metadata = succeed(&mut command(&["metadata", "--format-version=1", "--no-deps"]))?;
-    let metadata: Value = serde_json::from_str(&metadata).context("Cargo's metadata is not JSON")?;
+    let metadata: Value =
+        serde_json::from_str(&metadata).context("Cargo's metadata is not JSON")?;
     metadata["packages"].as_array().cloned().context("Cargo's metadata has no packages")
 }
 

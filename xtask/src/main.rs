@@ -9,6 +9,7 @@ mod cargo;
 mod ci;
 mod demo;
 mod layers;
+mod packages;
 mod page;
 mod python;
 
@@ -23,6 +24,7 @@ Pipelines:
   demo     Build the sample project and plant its world
   ci       Run the tests, rustfmt, clippy, the docs build and the layer check
   layers   Check that each crate depends only on lower layers
+  packages Check each crate alone, and install spinney from its packages and from Git
   page     Run eslint, tsc and the browser tests on the viewer's page
   python   Install the Python package, and run pytest, ruff and mypy on it
   schemas  Regenerate docs/schemas from the types
@@ -35,6 +37,9 @@ Pipelines:
 
 Any other command goes to an optimized build of spinney. `cargo xtask help` lists those.";
 
+const WITHOUT_ARGUMENTS: [&str; 7] =
+    ["demo", "ci", "layers", "packages", "page", "python", "schemas"];
+
 fn main() -> ExitCode {
     let arguments: Vec<OsString> = env::args_os().skip(1).collect();
     run(&arguments).unwrap_or_else(|error| {
@@ -45,21 +50,21 @@ fn main() -> ExitCode {
 
 fn run(arguments: &[OsString]) -> anyhow::Result<ExitCode> {
     let words: Vec<_> = arguments.iter().map(|word| word.to_str().unwrap_or_default()).collect();
+    let is_plain = words.first().is_some_and(|word| WITHOUT_ARGUMENTS.contains(word));
     match words[..] {
-        ["-h" | "--help"]
-        | ["demo" | "ci" | "layers" | "page" | "python" | "schemas", "-h" | "--help"] => {
-            println!("{HELP}")
-        }
+        ["-h" | "--help"] => println!("{HELP}"),
+        [_, "-h" | "--help"] if is_plain => println!("{HELP}"),
         ["demo"] => demo::run()?,
         ["ci"] => ci::run()?,
         ["layers"] => layers::check()?,
+        ["packages"] => packages::check()?,
         ["page"] => page::check()?,
         ["python"] => python::check()?,
         ["schemas"] => {
             let run = ["run", "--package", "spinney", "--", "schemas", "--out", "docs/schemas"];
             return forward(&mut cargo::command(&run));
         }
-        [] | ["demo" | "ci" | "layers" | "page" | "python" | "schemas", ..] => {
+        _ if is_plain || words.is_empty() => {
             eprintln!("{HELP}");
             return Ok(ExitCode::from(2));
         }

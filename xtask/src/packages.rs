@@ -36,13 +36,16 @@ fn from_packages(crates: &[(&str, &str)], outside: &Path) -> anyhow::Result<()> 
     for (name, version) in crates {
         let (folder, archive) = (format!("{name}-{version}"), format!("{name}-{version}.crate"));
         let mut unpack = Command::new("tar");
-        cargo::succeed(unpack.arg("xf").arg(Path::new("package").join(archive)).current_dir(outside))?;
+        cargo::succeed(
+            unpack.arg("xf").arg(Path::new("package").join(archive)).current_dir(outside),
+        )?;
         if *name == "spinney" {
             install.args(["--path", &folder]);
         } else {
             // In place of the registry, which does not have this version yet.
             let path = outside.join(folder);
-            install.args(["--config", &format!("patch.crates-io.{name}.path='{}'", path.display())]);
+            install
+                .args(["--config", &format!("patch.crates-io.{name}.path='{}'", path.display())]);
         }
     }
     cargo::succeed(&mut install)?;

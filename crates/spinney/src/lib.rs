@@ -146,7 +146,8 @@ mod tests {
     fn every_command_has_examples_that_parse() {
         let top = Cli::command();
         for command in top.get_subcommands().chain([&top]) {
-            let help = command.get_after_help().expect(command.get_name()).to_string();
+            let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+            assert!(help.lines().count() > 1, "{}", command.get_name());
             for example in help.lines().skip(1) {
                 assert!(Cli::try_parse_from(example.split_whitespace()).is_ok(), "{example}");
             }

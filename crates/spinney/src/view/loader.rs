@@ -132,7 +132,7 @@ impl Loader<'_> {
 
     fn world(&self, path: &Path, files: &mut Files, trail: &mut Trail) -> anyhow::Result<Loaded> {
         trail.inputs.push(path.to_owned());
-        let mut surfaces = Models::default();
+        let mut surfaces = Models::within(folder_of(path));
         let file = spinney_world::load(path, &mut |model| {
             trail.inputs.push(model.to_owned());
             // Only for the files that shape it: the surface is read below, which reports any fault.
