@@ -1,7 +1,8 @@
 //! `Channel` records. They hold animation before version 7000, and before 6000 the rest pose too.
 
 use glam::DVec3;
-use spinney_fbx::{Object, Record};
+use rustc_hash::FxHashMap;
+use spinney_fbx::{Document, Object, Record, Text};
 
 /// Each channel of a model or of its entry in a take, with the property that it stands for.
 pub(crate) fn of(holder: Record<'_>) -> impl Iterator<Item = (&[u8], Record<'_>)> {
@@ -32,19 +33,50 @@ pub(crate) fn components(channel: Record<'_>) -> impl Iterator<Item = (usize, Re
     (0..3).zip(channel.children_named("Channel").chain(own))
 }
 
-/// The rest value of a property of a model from before version 6000, which has it only as a
-/// channel's default: in the model, or else in a take.
-pub(crate) fn rest_value(model: Object<'_>, property: &[u8], otherwise: DVec3) -> DVec3 {
-    let record = model.record();
-    let takes = record.document().record("Takes").filter(|_| record.document().version() < 6000);
-    let entries =
-        takes.into_iter().flat_map(Record::children).flat_map(|take| take.children_named("Model"));
-    let mut holders =
-        [record].into_iter().chain(entries.filter(|entry| entry.text() == record.text()));
-    let channel = holders.find_map(|holder| of(holder).find(|&(name, _)| name == property));
-    let mut value = otherwise;
-    for (axis, leaf) in channel.into_iter().flat_map(|(_, channel)| components(channel)) {
-        value[axis] = leaf.child("Default").and_then(Record::number).unwrap_or(value[axis]);
+/// The default of each component of each property.
+type Defaults<'a> = FxHashMap<&'a [u8], [Option<f64>; 3]>;
+
+/// Before version 6000, a model's rest values are only its channels' defaults: in the model, or
+/// else in a take.
+pub(crate) struct RestValues<'a> {
+    is_legacy: bool,
+    /// By the model's label.
+    in_takes: FxHashMap<Option<&'a [u8]>, Defaults<'a>>,
+}
+
+impl<'a> RestValues<'a> {
+    pub(crate) fn new(document: &'a Document<'a>) -> Self {
+        let is_legacy = document.version() < 6000;
+        let takes = document.record("Takes").filter(|_| is_legacy).into_iter();
+        let mut in_takes = FxHashMap::default();
+        for entry in takes.flat_map(Record::children).flat_map(|it| it.children_named("Model")) {
+            add_defaults(entry, in_takes.entry(entry.text().map(Text::raw)).or_default());
+        }
+        Self { is_legacy, in_takes }
     }
-    value
+
+    /// A function from a property's name, and its value so far, to its value at rest.
+    pub(crate) fn of(&self, model: Object<'a>) -> impl Fn(&str, DVec3) -> DVec3 {
+        let (mut own, mut in_takes) = (Defaults::default(), None);
+        if self.is_legacy {
+            add_defaults(model.record(), &mut own);
+            in_takes = self.in_takes.get(&model.record().text().map(Text::raw));
+        }
+        move |property, otherwise| {
+            let name = property.as_bytes();
+            let found = own.get(name).or_else(|| in_takes?.get(name)).copied().unwrap_or_default();
+            DVec3::from_array([0, 1, 2].map(|axis| found[axis].unwrap_or(otherwise[axis])))
+        }
+    }
+}
+
+/// Of two channels for one property, the first counts.
+fn add_defaults<'a>(holder: Record<'a>, defaults: &mut Defaults<'a>) {
+    for (property, channel) in of(holder) {
+        let mut values = [None; 3];
+        for (axis, leaf) in components(channel) {
+            values[axis] = leaf.child("Default").and_then(Record::number);
+        }
+        defaults.entry(property).or_insert(values);
+    }
 }

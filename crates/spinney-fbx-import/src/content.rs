@@ -7,12 +7,11 @@ use spinney_scene::{
 };
 
 use crate::models::Model;
-use crate::source;
 use crate::space::Space;
 use crate::user_properties::is_on;
 
 /// The object that has a model's settings: its attribute or, before version 7000, itself.
-pub(crate) fn attribute(model: Object<'_>) -> Object<'_> {
+fn attribute(model: Object<'_>) -> Object<'_> {
     model.sources("NodeAttribute").next().unwrap_or(model)
 }
 
@@ -22,10 +21,7 @@ pub(crate) fn read(model: &Model<'_>, space: &Space, warnings: &mut Vec<Warning>
         b"LimbNode" | b"Limb" | b"Root" => Content::Bone,
         // The viewports of old MotionBuilder files are no part of the scene.
         b"Camera" if model.object.name().raw().starts_with(b"Producer ") => Content::Empty,
-        b"Camera" => {
-            let is_blender = source::blender_version(attribute.record().document()).is_some();
-            Content::Camera(camera(&attribute.properties(), space, is_blender))
-        }
+        b"Camera" => Content::Camera(camera(&attribute.properties(), space)),
         b"Light" => {
             let properties = attribute.properties();
             if matches!(properties.integer("LightType"), Some(3 | 4)) {
@@ -48,7 +44,7 @@ fn number(properties: &Properties<'_>, names: &[&str]) -> Option<f64> {
     own.into_iter().chain(names).find_map(|name| properties.number(name))
 }
 
-fn camera(properties: &Properties<'_>, space: &Space, is_blender: bool) -> Camera {
+fn camera(properties: &Properties<'_>, space: &Space) -> Camera {
     const MILLIMETERS_PER_INCH: f64 = 25.4;
     let positive = |names: &[&str]| number(properties, names).filter(|&number| number > 0.0);
     let old_film = |place: usize| properties.get("CameraAperture")?.values().nth(place)?.as_f64();
@@ -68,7 +64,7 @@ fn camera(properties: &Properties<'_>, space: &Space, is_blender: bool) -> Camer
 
     let projection = if properties.integer("CameraProjectionType") == Some(1) {
         let extent = positive(&["OrthoZoom"]).unwrap_or(1.0)
-            * if is_blender { space.local_meters() } else { 30.0 * space.meters() };
+            * if space.is_blender { space.local_meters() } else { 30.0 * space.meters() };
         let height = if keeps_width(aspect >= 1.0) { extent / aspect } else { extent };
         Projection::Orthographic {
             half_width_meters: (height * aspect / 2.0) as f32,
@@ -132,7 +128,9 @@ fn light(properties: &Properties<'_>, space: &Space) -> Light {
 
 fn lod_group(properties: &Properties<'_>, space: &Space) -> LodGroup {
     let levels = (0..).map_while(|level: usize| {
-        let threshold = properties.get(&format!("Thresholds|Level{level}"))?;
+        let name = format!("Thresholds|Level{level}");
+        // A template is not paid for with each use, so it may give only a few.
+        let threshold = if level < 64 { properties.get(&name) } else { properties.own(&name) }?;
         Some((
             threshold.values().next()?.as_f64()?,
             threshold.values().find_map(Value::as_text).unwrap_or_default(),

@@ -7,6 +7,8 @@ use spinney_scene::Vertices;
 
 pub(crate) use self::shapes::{BlendChannel, Shapes};
 pub(crate) use self::skin::{Binding, Bones, Weights};
+use crate::Error;
+use crate::cost::Meter;
 
 /// What moves the points of one geometry.
 #[derive(Default)]
@@ -17,13 +19,20 @@ pub(crate) struct Deformers<'a> {
 
 impl Deformers<'_> {
     /// Gives each vertex what its point has.
-    pub(crate) fn apply(&self, points: impl Iterator<Item = u32>, vertices: &mut Vertices) {
+    pub(crate) fn apply(
+        &self,
+        points: impl Iterator<Item = u32>,
+        vertices: &mut Vertices,
+        meter: &Meter,
+    ) -> Result<(), Error> {
         if self.skin.is_none() && self.shapes.channels.is_empty() {
-            return;
+            return Ok(());
         }
         let points: Vec<u32> = points.collect();
-        vertices.influence_sets =
-            self.skin.as_ref().map(|skin| skin.influence_sets(&points)).unwrap_or_default();
-        vertices.morphs = self.shapes.morphs(&points);
+        if let Some(skin) = &self.skin {
+            vertices.influence_sets = skin.influence_sets(&points, meter)?;
+        }
+        vertices.morphs = self.shapes.morphs(&points, meter)?;
+        Ok(())
     }
 }

@@ -1,4 +1,5 @@
 use spinney_fbx::{Location, Record};
+use spinney_scene::LimitExceeded;
 
 /// Why a file gives no scene.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -18,8 +19,18 @@ pub enum Error {
         /// What is impossible.
         cause: String,
     },
+    /// The file asks for more than the limits allow.
+    #[error("{}{excess}", place.as_ref().map(|place| format!("{place}: ")).unwrap_or_default())]
+    #[non_exhaustive]
+    Limit {
+        /// The location and the path of the record at fault, unless it is the whole file.
+        place: Option<String>,
+        /// Which limit.
+        excess: LimitExceeded,
+    },
     /// The file ends between two of its sections.
     #[error("the file is cut short: it has no {section} section")]
+    #[non_exhaustive]
     MissingSection {
         /// The first section that is absent.
         section: &'static str,
@@ -29,5 +40,15 @@ pub enum Error {
 impl Error {
     pub(crate) fn at(record: Record<'_>, cause: String) -> Self {
         Self::Content { location: record.location(), path: record.path(), cause }
+    }
+
+    pub(crate) fn limit_at(record: Record<'_>, excess: LimitExceeded) -> Self {
+        Self::Limit { place: Some(format!("{}, in {}", record.location(), record.path())), excess }
+    }
+}
+
+impl From<LimitExceeded> for Error {
+    fn from(excess: LimitExceeded) -> Self {
+        Self::Limit { place: None, excess }
     }
 }

@@ -6,6 +6,8 @@ mod lines;
 mod normals;
 mod polygons;
 mod primitives;
+mod triangulate;
+mod weld;
 
 use glam::DAffine3;
 use spinney_fbx::{Element, Object, Record};
@@ -16,8 +18,16 @@ pub(crate) use layer::uv_set_names;
 
 use self::attributes::{Attributes, Layers};
 use self::polygons::Polygons;
+use crate::cost::Meter;
 use crate::deform::{Bones, Deformers, Shapes, Weights};
 use crate::{Error, parallel};
+
+/// What the decoding of all a file's meshes shares.
+pub(crate) struct Context<'c> {
+    pub(crate) bones: Bones,
+    pub(crate) is_blender: bool,
+    pub(crate) meter: &'c Meter,
+}
 
 pub(crate) fn is_mesh(object: Object<'_>) -> bool {
     let points = if object.subtype() == "Line" { "Points" } else { "Vertices" };
@@ -50,7 +60,8 @@ pub(crate) struct Decoded<'a> {
 }
 
 /// Counts the triangles that [`decode`] would make, from the polygons alone.
-pub(crate) fn count(holder: Object<'_>) -> Result<Decoded<'_>, Error> {
+pub(crate) fn count<'a>(holder: Object<'a>, meter: &Meter) -> Result<Decoded<'a>, Error> {
+    meter.claim_object(holder)?;
     let triangles = polygons::count_triangles(holder.record())?;
     Ok(Decoded { skipped_triangles: Some(triangles), ..Decoded::default() })
 }
@@ -60,9 +71,10 @@ pub(crate) fn decode<'a>(
     holder: Object<'a>,
     scene_from_file: DAffine3,
     slot_count: usize,
-    bones: &Bones,
+    context: &Context<'_>,
 ) -> Result<Decoded<'a>, Error> {
-    let geometry = holder.record();
+    let (geometry, meter) = (holder.record(), context.meter);
+    meter.claim_object(holder)?;
     if holder.subtype() == "Line" {
         let primitives = vec![lines::decode(geometry, scene_from_file)?];
         return Ok(Decoded { primitives, ..Decoded::default() });
@@ -74,13 +86,15 @@ pub(crate) fn decode<'a>(
         || Layers::decode(geometry, scene_from_file, bytes),
     );
     let (polygons, mut warnings) = polygons?;
-    let attributes = Attributes::new(geometry, layers?, &polygons, &mut warnings)?;
+    let layers = layers?;
+    polygons.claim(geometry, layers.set_count(), meter)?;
+    let attributes = Attributes::new(geometry, layers, &polygons, &mut warnings)?;
     let slots = layer::material_slots(geometry, &polygons, slot_count, &mut warnings)?;
     let deformers = Deformers {
-        skin: Weights::decode(holder, bones, &mut warnings)?,
-        shapes: Shapes::decode(holder, scene_from_file, &mut warnings)?,
+        skin: Weights::decode(holder, context, &mut warnings)?,
+        shapes: Shapes::decode(holder, scene_from_file, context, &mut warnings)?,
     };
-    let primitives = primitives::build(&polygons, &attributes, &deformers, &slots);
+    let primitives = primitives::build(&polygons, &attributes, &deformers, &slots, meter)?;
     Ok(Decoded { primitives, deformers, warnings, skipped_triangles: None })
 }
 

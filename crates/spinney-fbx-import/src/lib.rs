@@ -20,11 +20,13 @@
 //! - Every model becomes one node, with its name and its place in the world.
 //! - Axes and units are baked into points and translations, so no node carries a conversion.
 //! - A flaw that can be worked around is a warning, and so is whatever is left out.
+//! - All work that a file can multiply is first claimed against its [limits](spinney_scene::Limits).
 //! - The result does not depend on the number of threads.
 
 mod animation;
 mod channels;
 mod content;
+mod cost;
 mod deform;
 mod error;
 mod geometry;
@@ -41,33 +43,12 @@ mod space;
 mod unsupported;
 mod user_properties;
 
-use std::collections::HashMap;
+use spinney_fbx::{Document, ErrorKind, Graph};
+use spinney_scene::{Budget, Limit};
 
-use spinney_fbx::Graph;
-use spinney_scene::{MeshId, Scene, Warning};
-
-pub use error::Error;
-
-/// A scene, and what had to be repaired or left out to get it.
-#[derive(Debug, Clone)]
-#[non_exhaustive]
-pub struct Imported {
-    /// The file's contents.
-    pub scene: Scene,
-    /// The flaws.
-    pub warnings: Vec<Warning>,
-    /// The number of triangles in each mesh that [`Options::skip_vertices`] left empty.
-    pub skipped_triangles: HashMap<MeshId, usize>,
-}
-
-/// How to read a file.
-#[derive(Debug, Clone, Default)]
-#[non_exhaustive]
-pub struct Options {
-    /// Leaves meshes without primitives and only counts their triangles, which is several times
-    /// as quick. Flaws in their vertices go unseen. A mesh with a skin or shapes is still read.
-    pub skip_vertices: bool,
-}
+use crate::cost::Meter;
+pub use crate::error::Error;
+pub use spinney_scene::{ImportOptions as Options, Imported};
 
 /// Reads an FBX file of either encoding.
 pub fn import(bytes: &[u8]) -> Result<Imported, Error> {
@@ -76,23 +57,24 @@ pub fn import(bytes: &[u8]) -> Result<Imported, Error> {
 
 /// [`import`], with options.
 pub fn import_with(bytes: &[u8], options: &Options) -> Result<Imported, Error> {
-    let document = spinney_fbx::parse(bytes)?;
+    let bytes = spinney_fbx::without_utf16(bytes);
+    let budget = Budget::new(&options.limits, bytes.len());
+    let document = parse(&bytes, options, &budget)?;
     let graph = Graph::new(&document);
-    let mut output = Imported {
-        scene: Scene::default(),
-        warnings: Vec::new(),
-        skipped_triangles: HashMap::new(),
-    };
+    let meter = Meter::new(budget, bytes.len());
+    let mut output = Imported::default();
     source::check_whole(&document, &graph, &mut output.warnings)?;
     output.scene.source = source::read(&document);
 
-    let models = models::read(&graph)?;
+    meter.claim_links(&document, &graph)?;
+    let models = models::read(&document, &graph, &meter)?;
     let space = space::Space::new(&document, &models, &mut output.warnings);
-    let meshes = meshes::import(&document, &graph, &models, &space, options, &mut output)?;
-    let takes = animation::read(&document, &graph)?;
-    let uneven_scales = animation::uneven_scales(&takes, &models);
+    let meshes = meshes::import(&document, &graph, &models, &space, options, &meter, &mut output)?;
+    let takes = animation::read(&document, &graph, &meter)?;
+    let uneven_scales = animation::uneven_scales(&takes, &models, &meter)?;
     let placed = nodes::add(&models, meshes.instances, &uneven_scales, &space, &mut output);
-    skins::attach(&meshes.rigs, &placed, &space, &mut output.scene);
+    skins::attach(&meshes.rigs, &placed, &space, &meter, &mut output.scene)?;
+    meter.check_nodes(output.scene.node_count())?;
 
     let stage = animation::Stage {
         graph: &graph,
@@ -100,9 +82,24 @@ pub fn import_with(bytes: &[u8], options: &Options) -> Result<Imported, Error> {
         models: &models,
         placed: &placed,
         blend_channels: &meshes.blend_channels,
+        meter: &meter,
     };
-    let clips = takes.iter().filter_map(|take| animation::bake(take, &stage, &mut output.warnings));
-    output.scene.animations = clips.collect();
+    for take in &takes {
+        output.scene.animations.extend(animation::bake(take, &stage, &mut output.warnings)?);
+    }
     unsupported::report(&graph, &mut output.warnings);
     Ok(output)
+}
+
+fn parse<'a>(bytes: &'a [u8], options: &Options, budget: &Budget) -> Result<Document<'a>, Error> {
+    let mut parsing = spinney_fbx::Options::default();
+    parsing.nesting = options.limits.nesting.try_into().unwrap_or(usize::MAX);
+    spinney_fbx::parse_with(bytes, &parsing).map_err(|error| {
+        if let ErrorKind::TooDeep { limit } = error.kind
+            && let Err(excess) = budget.check(Limit::Nesting, limit + 1)
+        {
+            return Error::Limit { place: Some(error.location.to_string()), excess };
+        }
+        error.into()
+    })
 }

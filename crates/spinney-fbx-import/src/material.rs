@@ -14,20 +14,23 @@ use spinney_scene::{
 };
 
 use self::texture::{Images, Maps};
+use crate::cost::{Meter, STEP_BYTES};
 use crate::{Error, Imported, geometry, source, user_properties};
 
 pub(crate) struct Materials<'a> {
     imported: FxHashMap<usize, MaterialId>,
     images: Images<'a>,
+    meter: &'a Meter,
     /// From 2.8 on, Blender packs its own shader into the properties of Phong's.
     is_blender_pbr: bool,
 }
 
 impl<'a> Materials<'a> {
-    pub(crate) fn new(document: &'a Document<'a>, graph: &'a Graph<'a>) -> Self {
+    pub(crate) fn new(document: &'a Document<'a>, graph: &'a Graph<'a>, meter: &'a Meter) -> Self {
         Self {
             imported: FxHashMap::default(),
             images: Images::new(graph),
+            meter,
             is_blender_pbr: source::blender_version(document).is_some_and(|found| found >= (2, 80)),
         }
     }
@@ -42,43 +45,46 @@ impl<'a> Materials<'a> {
         let mut slots = Vec::new();
         for (slot, object) in model.sources("Material").enumerate() {
             if !self.imported.contains_key(&object.index()) {
+                let steps = model.incoming().len() + geometry.descendants().len();
+                self.meter.claim(steps, STEP_BYTES)?;
                 let mut textures = links::of_material(object);
-                textures.extend(links::through_layers(model, geometry, slot)?);
-                let maps = Maps::new(
-                    &textures,
-                    &geometry::uv_set_names(geometry),
-                    &mut self.images,
-                    output,
-                );
-                let properties = object.properties();
-                let mut material = Material::new(object.name().to_str());
-                material.properties = user_properties::read(&properties);
-                let mut lost = Vec::new();
-                match shaders::identify(object, &properties) {
-                    Some(shader) => {
-                        lost = physical::apply(shader, &properties, &maps, &mut material)
-                    }
-                    None => classic::apply(
-                        object,
-                        &properties,
-                        &maps,
-                        self.is_blender_pbr,
-                        &mut material,
-                    ),
-                }
-                split_shared_map(&mut material);
-                lost.extend(maps.left_out());
-                if !lost.is_empty() {
-                    let message =
-                        format!("material {:?}: left out {}", material.name, lost.join(", "));
-                    output.warnings.push(Warning::new(WarningKind::Unsupported, message));
-                }
-                material.source_images = maps.images(material.base_color_map);
+                textures.extend(links::through_layers(model, geometry, slot, self.meter)?);
+                let uv_set_names = geometry::uv_set_names(geometry);
+                let maps =
+                    Maps::new(&textures, &uv_set_names, &mut self.images, self.meter, output)?;
+                let material = self.read(object, &maps, &mut output.warnings)?;
                 self.imported.insert(object.index(), output.scene.add_material(material));
             }
             slots.push(Some(self.imported[&object.index()]));
         }
         Ok(slots)
+    }
+
+    fn read(
+        &self,
+        object: Object<'_>,
+        maps: &Maps,
+        warnings: &mut Vec<Warning>,
+    ) -> Result<Material, Error> {
+        for implementation in object.destinations("Implementation") {
+            self.meter.claim_record(implementation.record())?;
+        }
+        let properties = object.properties();
+        let mut material = Material::new(object.name().to_str());
+        material.properties = user_properties::read(&properties);
+        let mut lost = Vec::new();
+        match shaders::identify(object, &properties) {
+            Some(shader) => lost = physical::apply(shader, &properties, maps, &mut material),
+            None => classic::apply(object, &properties, maps, self.is_blender_pbr, &mut material),
+        }
+        split_shared_map(&mut material);
+        lost.extend(maps.left_out());
+        if !lost.is_empty() {
+            let message = format!("material {:?}: left out {}", material.name, lost.join(", "));
+            warnings.push(Warning::new(WarningKind::Unsupported, message));
+        }
+        material.source_images = maps.images(material.base_color_map);
+        Ok(material)
     }
 }
 

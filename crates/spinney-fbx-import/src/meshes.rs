@@ -1,16 +1,22 @@
 //! Which models share which geometry, and the mesh instance of each.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use spinney_fbx::{Document, Graph, Object, Record};
-use spinney_scene::{Mesh, MeshInstance, Transform};
+use spinney_scene::{MaterialId, Mesh, MeshInstance, Scene, Transform};
 
+use crate::cost::{ACCESSOR_BYTES, Meter};
 use crate::deform::{BlendChannel, Bones};
-use crate::geometry::Decoded;
+use crate::geometry::{Context, Decoded};
 use crate::material::Materials;
 use crate::models::Model;
 use crate::skins::Rig;
 use crate::space::Space;
 use crate::{Error, Imported, Options, geometry, parallel, pose, user_properties};
+
+/// About what each user of a mesh takes for one of its slots, morph targets and bones.
+const SLOT_BYTES: usize = 16;
+const TARGET_BYTES: usize = 128;
+const BONE_BYTES: usize = 512;
 
 /// One geometry and the models that use it.
 struct Shared<'a> {
@@ -32,6 +38,7 @@ pub(crate) fn import<'a>(
     models: &[Model<'a>],
     space: &Space,
     options: &Options,
+    meter: &'a Meter,
     output: &mut Imported,
 ) -> Result<Meshes<'a>, Error> {
     let offsets: Vec<Transform> =
@@ -48,18 +55,19 @@ pub(crate) fn import<'a>(
     };
 
     let all = group(models);
-    let bones = Bones::new(graph, models);
+    let context =
+        Context { bones: Bones::new(graph, models, meter)?, is_blender: space.is_blender, meter };
     let bytes = all.iter().map(|shared| geometry::stored_len(shared.holder.record())).sum();
     let decoded = parallel::map(bytes, &all, |shared| {
         if options.skip_vertices && !is_deformed(shared.holder) {
-            return geometry::count(shared.holder);
+            return geometry::count(shared.holder, meter);
         }
         let scene_from_file =
             space.scene_from_file() * common_offset(shared).unwrap_or_default().to_affine();
-        geometry::decode(shared.holder, scene_from_file, slot_count(shared), &bones)
+        geometry::decode(shared.holder, scene_from_file, slot_count(shared), &context)
     });
 
-    let mut materials = Materials::new(document, graph);
+    let mut materials = Materials::new(document, graph, meter);
     let count = models.len();
     let mut meshes = Meshes {
         instances: vec![None; count],
@@ -80,6 +88,7 @@ pub(crate) fn import<'a>(
             }
         });
         let first_user = models[shared.users[0]].object.name().to_str();
+        meter.claim(warnings.len(), first_user.len())?;
         output.warnings.extend(warnings.into_iter().map(|warning| warning.at_node(&*first_user)));
         let own_name = Some(shared.holder.name().to_str()).filter(|name| !name.is_empty());
         let mut mesh = Mesh::new(own_name.unwrap_or(first_user), primitives);
@@ -91,6 +100,14 @@ pub(crate) fn import<'a>(
         output.skipped_triangles.extend(skipped_triangles.map(|count| (mesh, count)));
 
         let (is_baked, slots) = (common_offset(shared).is_some(), slot_count(shared));
+        let bone_count = rig.as_ref().map_or(0, |rig| rig.bindings.len());
+        meter.claim(
+            shared.users.len(),
+            slots * SLOT_BYTES
+                + deformers.shapes.names.len() * TARGET_BYTES
+                + bone_count * BONE_BYTES,
+        )?;
+        let mut material_lists = FxHashSet::default();
         for &user in &shared.users {
             let mut instance = MeshInstance::new(mesh);
             if !is_baked {
@@ -100,6 +117,16 @@ pub(crate) fn import<'a>(
                 materials.of_model(models[user].object, shared.holder.record(), output)?;
             // A slot that this user lacks falls back on its first.
             instance.materials.resize(slots, instance.material(0));
+            if shared.users.len() > 1 && !material_lists.contains(&instance.materials) {
+                claim_copy(
+                    shared.holder,
+                    &output.scene[mesh],
+                    &instance.materials,
+                    &output.scene,
+                    meter,
+                )?;
+                material_lists.insert(instance.materials.clone());
+            }
             instance.morph_weights = deformers.shapes.weights();
             meshes.instances[user] = Some(instance);
             meshes.rigs[user].clone_from(&rig);
@@ -107,6 +134,33 @@ pub(crate) fn import<'a>(
         }
     }
     Ok(meshes)
+}
+
+/// glTF ties materials to the mesh, so each list of them costs a copy of all but the arrays.
+fn claim_copy(
+    holder: Object<'_>,
+    mesh: &Mesh,
+    materials: &[Option<MaterialId>],
+    scene: &Scene,
+    meter: &Meter,
+) -> Result<(), Error> {
+    let names = mesh.morph_names.iter().chain([&mesh.name]).map(|name| name.len() + SLOT_BYTES);
+    meter.claim(names.sum(), 1)?;
+    let lists = holder.record().children().filter(|it| it.name().starts_with(b"Properties"));
+    for list in lists {
+        meter.claim_record(list)?;
+    }
+    mesh.primitives.iter().try_for_each(|primitive| {
+        let vertices = primitive.vertices();
+        let sets =
+            vertices.uv_sets.len() + vertices.color_sets.len() + vertices.influence_sets.len();
+        let material = materials.get(primitive.material_slot).copied().flatten();
+        // A texture needs UVs, so a copy that has none is given its own.
+        let needs_uvs =
+            vertices.uv_sets.is_empty() && material.is_some_and(|id| scene[id].maps().count() > 0);
+        let uv_bytes = if needs_uvs { vertices.positions.len() * size_of::<[f32; 2]>() } else { 0 };
+        meter.claim(1, ACCESSOR_BYTES + (sets + vertices.morphs.len()) * TARGET_BYTES + uv_bytes)
+    })
 }
 
 fn is_deformed(holder: Object<'_>) -> bool {

@@ -1,11 +1,16 @@
 //! The file's models, in the order of their hierarchy.
 
 use glam::DVec3;
-use spinney_fbx::{Graph, Object, Properties};
+use spinney_fbx::{Document, Graph, Object, Properties};
 
+use crate::Error;
+use crate::channels::RestValues;
+use crate::cost::Meter;
 use crate::inherit::InheritMode;
 use crate::pose::Pose;
-use crate::{Error, channels};
+
+/// About what a model takes, as itself and as a node.
+const MODEL_BYTES: usize = 2048;
 
 pub(crate) struct Model<'a> {
     pub(crate) object: Object<'a>,
@@ -18,8 +23,19 @@ pub(crate) struct Model<'a> {
 }
 
 /// Depth first, with children in the order of their links, which numbers levels of detail.
-pub(crate) fn read<'a>(graph: &'a Graph<'a>) -> Result<Vec<Model<'a>>, Error> {
+pub(crate) fn read<'a>(
+    document: &'a Document<'a>,
+    graph: &'a Graph<'a>,
+    meter: &Meter,
+) -> Result<Vec<Model<'a>>, Error> {
     let all = graph.objects().filter(|object| object.is("Model"));
+    let count = all.clone().count();
+    meter.check_nodes(count)?;
+    meter.claim(count, MODEL_BYTES)?;
+    let mut parents = vec![None; graph.objects().len()];
+    all.clone().for_each(|model| parents[model.index()] = parent(model));
+    let parent = |model: Object<'_>| parents[model.index()];
+    let rest_values = RestValues::new(document);
     let mut pending: Vec<_> =
         all.clone().filter(|&model| parent(model).is_none()).map(|root| (root, None)).collect();
     pending.reverse();
@@ -35,10 +51,14 @@ pub(crate) fn read<'a>(graph: &'a Graph<'a>) -> Result<Vec<Model<'a>>, Error> {
         pending.extend(children.map(|child| (child, Some(models.len()))));
         pending[first_child..].reverse();
         let properties = object.properties();
-        let (pose, inherit) = (Pose::read(object, &properties), InheritMode::read(&properties));
+        // Any number of models may share one attribute.
+        object.sources("NodeAttribute").next().map(|it| meter.claim_object(it)).transpose()?;
+        let rest_value = rest_values.of(object);
+        let (pose, inherit) =
+            (Pose::read(&properties, &rest_value), InheritMode::read(&properties));
         let visibility = properties
             .number("Visibility")
-            .unwrap_or_else(|| channels::rest_value(object, b"Visibility", DVec3::ONE).x);
+            .unwrap_or_else(|| rest_value("Visibility", DVec3::ONE).x);
         models.push(Model {
             object,
             properties,

@@ -3,10 +3,8 @@
 use std::ops::{Index, IndexMut};
 
 use glam::{DQuat, DVec3, EulerRot};
-use spinney_fbx::{Object, Properties};
+use spinney_fbx::Properties;
 use spinney_scene::Transform;
-
-use crate::channels;
 
 /// One of the properties that make up a local transform. Any of them can be animated.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -69,21 +67,19 @@ pub(crate) struct Pose {
 }
 
 impl Pose {
-    pub(crate) fn read(model: Object<'_>, properties: &Properties<'_>) -> Self {
+    /// `rest_value` may replace the value of a property.
+    pub(crate) fn read(
+        properties: &Properties<'_>,
+        rest_value: impl Fn(&str, DVec3) -> DVec3,
+    ) -> Self {
         // With no word on it at all, the SDK takes the rotation space as inactive. Files that
         // rely on that are rarer than those from exporters that just omit the switch.
         let is_rotation_active = properties.integer("RotationActive") != Some(0)
             && properties.integer("RotationSpaceForLimitOnly").unwrap_or(0) == 0;
         let order = properties.integer("RotationOrder").filter(|_| is_rotation_active);
-        let is_legacy = model.record().document().version() < 6000;
         let parts = Part::ALL.map(|part| {
-            let value =
-                vector(properties, part.name(), DVec3::splat((part == Part::Scaling).into()));
-            if is_legacy {
-                channels::rest_value(model, part.name().as_bytes(), value)
-            } else {
-                value
-            }
+            let default = DVec3::splat((part == Part::Scaling).into());
+            rest_value(part.name(), vector(properties, part.name(), default))
         });
         Self { parts, order: RotationOrder::from_code(order.unwrap_or(0)), is_rotation_active }
     }

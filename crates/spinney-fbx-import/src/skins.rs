@@ -3,6 +3,8 @@
 use glam::DAffine3;
 use spinney_scene::{Content, Joint, Node, Scene, Skin, Transform};
 
+use crate::Error;
+use crate::cost::{Meter, STEP_BYTES};
 use crate::deform::Binding;
 use crate::nodes::Placed;
 use crate::space::Space;
@@ -16,9 +18,21 @@ pub(crate) struct Rig {
 }
 
 /// `rigs` and `placed` have an entry for each model.
-pub(crate) fn attach(rigs: &[Option<Rig>], placed: &[Placed], space: &Space, scene: &mut Scene) {
+pub(crate) fn attach(
+    rigs: &[Option<Rig>],
+    placed: &[Placed],
+    space: &Space,
+    meter: &Meter,
+    scene: &mut Scene,
+) -> Result<(), Error> {
     for (rig, place) in rigs.iter().zip(placed) {
         let (Some(rig), Some(instance)) = (rig, scene[place.node].mesh()) else { continue };
+        // A bone whose cluster has no matrix is placed by a walk up from it and from the mesh.
+        for binding in rig.bindings.iter().filter(|binding| binding.bone_from_node.is_none()) {
+            let depths =
+                [placed[binding.bone].node, place.node].map(|id| scene.ancestors(id).count());
+            meter.claim(depths[0] + depths[1], 2 * STEP_BYTES)?;
+        }
         // The joints alone place a skinned mesh, so its offset has to be part of each.
         let node_from_mesh = instance.offset.to_affine();
         let joint = |binding: &Binding| {
@@ -52,4 +66,5 @@ pub(crate) fn attach(rigs: &[Option<Rig>], placed: &[Placed], space: &Space, sce
             (instance.skin, instance.offset) = (Some(skin), Transform::IDENTITY);
         }
     }
+    Ok(())
 }

@@ -17,6 +17,8 @@ const NOISE: f64 = 3e-7;
 const Z_UP: DMat3 = DMat3::from_cols(DVec3::X, DVec3::NEG_Z, DVec3::Y);
 
 pub(crate) struct Space {
+    /// Whether Blender wrote the file. It has its own habits of measure.
+    pub(crate) is_blender: bool,
     world: Conversion,
     local: Conversion,
 }
@@ -66,7 +68,7 @@ impl Space {
             .map(|model| model.pose.local())
             .collect();
         let is_blender = source::blender_version(document).is_some();
-        Self { world, local: local_conversion(world, &tops, is_blender) }
+        Self { is_blender, world, local: local_conversion(world, &tops, is_blender) }
     }
 
     /// A node's transform. Only a node without a parent feels the difference between the two

@@ -31,10 +31,10 @@ enum Token<'a> {
     Close,
 }
 
-pub(crate) fn parse(bytes: &[u8]) -> Result<Document<'_>, Error> {
+pub(crate) fn parse(bytes: &[u8], deepest: usize) -> Result<Document<'_>, Error> {
     let text = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes);
     let commented = commented_version(text).ok().map(|(_, version)| version);
-    let mut builder = Builder::new(text, ASSUMED_VERSION, Encoding::Ascii);
+    let mut builder = Builder::new(text, ASSUMED_VERSION, Encoding::Ascii, deepest);
     if let Some(kind) = refusal(text, commented.is_some()) {
         return Err(builder.error_at(text, kind));
     }
@@ -75,7 +75,7 @@ fn refusal(text: &[u8], has_version: bool) -> Option<ErrorKind> {
     ];
     match (text, token(skip_blank(text))) {
         ([], _) => Some(ErrorKind::Empty),
-        ([0xFF, 0xFE, ..] | [0xFE, 0xFF, ..], _) => Some(ErrorKind::Utf16),
+        _ if crate::text::utf16_encoding(text).is_some() => Some(ErrorKind::Utf16),
         _ if has_version => None,
         (_, Ok((_, Token::Name(name)))) if FIRST_RECORDS.contains(&name) => None,
         _ => Some(ErrorKind::NotFbx),

@@ -22,13 +22,13 @@ pub(crate) fn is_binary(bytes: &[u8]) -> bool {
     bytes.starts_with(b"Kaydara")
 }
 
-pub(crate) fn parse(bytes: &[u8]) -> Result<Document<'_>, Error> {
+pub(crate) fn parse(bytes: &[u8], deepest: usize) -> Result<Document<'_>, Error> {
     let (mut rest, (encoding, version)) = file_header(bytes).map_err(|_| {
         let is_cut = MAGIC.starts_with(&bytes[..bytes.len().min(MAGIC.len())]);
         let kind = if is_cut { ErrorKind::Truncated } else { ErrorKind::NotFbx };
         Error { location: Location::Byte(bytes.len()), path: String::new(), kind }
     })?;
-    let mut builder = Builder::new(bytes, version, encoding);
+    let mut builder = Builder::new(bytes, version, encoding, deepest);
     let mut ends: Vec<u64> = Vec::new();
     let file_end = &bytes[bytes.len()..];
     loop {

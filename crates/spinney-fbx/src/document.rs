@@ -7,9 +7,6 @@ use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
 use crate::{Error, ErrorKind, Location, Text, Value, Values};
 
-/// Real files nest fewer than ten deep.
-const DEEPEST: usize = 256;
-
 /// The tree of records in an FBX file.
 pub struct Document<'a> {
     pub(crate) bytes: &'a [u8],
@@ -172,6 +169,12 @@ impl<'a> Record<'a> {
         self.document.siblings(self.index + 1, self.document.entries[self.index].end)
     }
 
+    /// The records at any depth below, in file order.
+    pub fn descendants(self) -> impl ExactSizeIterator<Item = Record<'a>> + Clone {
+        let below = self.index + 1..self.document.entries[self.index].end;
+        below.map(move |index| Record { index, ..self })
+    }
+
     /// The children of this name.
     pub fn children_named(self, name: &str) -> impl Iterator<Item = Record<'a>> + Clone {
         self.children().filter(move |child| child.is(name))
@@ -214,12 +217,13 @@ impl fmt::Debug for Record<'_> {
 pub(crate) struct Builder<'a> {
     pub(crate) document: Document<'a>,
     open: Vec<usize>,
+    deepest: usize,
 }
 
 impl<'a> Builder<'a> {
-    pub(crate) fn new(bytes: &'a [u8], version: u32, encoding: Encoding) -> Self {
+    pub(crate) fn new(bytes: &'a [u8], version: u32, encoding: Encoding, deepest: usize) -> Self {
         let document = Document { bytes, version, encoding, entries: Vec::new() };
-        Self { document, open: Vec::new() }
+        Self { document, open: Vec::new(), deepest }
     }
 
     pub(crate) fn depth(&self) -> usize {
@@ -227,8 +231,8 @@ impl<'a> Builder<'a> {
     }
 
     pub(crate) fn open(&mut self, name: &'a [u8]) -> Result<(), Error> {
-        if self.depth() == DEEPEST {
-            let mut error = self.error_at(name, ErrorKind::TooDeep { limit: DEEPEST });
+        if self.depth() == self.deepest {
+            let mut error = self.error_at(name, ErrorKind::TooDeep { limit: self.deepest });
             error.path = self.document.path(self.open.iter().copied().take(4));
             return Err(error);
         }

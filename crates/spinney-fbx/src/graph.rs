@@ -209,12 +209,12 @@ impl<'a> Object<'a> {
     }
 
     /// The links that attach other objects to this one: its children, geometry or textures.
-    pub fn incoming(self) -> impl Iterator<Item = Link<'a>> + Clone {
+    pub fn incoming(self) -> impl ExactSizeIterator<Item = Link<'a>> + Clone {
         self.links(&self.graph.by_destination)
     }
 
     /// The links that attach this object to others.
-    pub fn outgoing(self) -> impl Iterator<Item = Link<'a>> + Clone {
+    pub fn outgoing(self) -> impl ExactSizeIterator<Item = Link<'a>> + Clone {
         self.links(&self.graph.by_source)
     }
 
@@ -230,7 +230,7 @@ impl<'a> Object<'a> {
         ends.filter(move |object| object.is(kind))
     }
 
-    fn links(self, grouped: &'a Grouped) -> impl Iterator<Item = Link<'a>> + Clone {
+    fn links(self, grouped: &'a Grouped) -> impl ExactSizeIterator<Item = Link<'a>> + Clone {
         let graph = self.graph;
         grouped.of(self.index).iter().map(move |&link| {
             let link = &graph.links[link];

@@ -35,6 +35,7 @@ mod graph;
 mod number;
 mod property;
 mod stored;
+mod text;
 mod value;
 mod write;
 
@@ -43,10 +44,33 @@ pub use document::{Document, Encoding, Record};
 pub use error::{Error, ErrorKind, Location};
 pub use graph::{Graph, Link, Object};
 pub use property::{Properties, Property};
-pub use value::{Text, Value, Values};
+pub use text::{Text, without_utf16};
+pub use value::{Value, Values};
 pub use write::{Format, OwnedRecord, OwnedValue, WriteError, write};
 
+/// How to parse a file.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Options {
+    /// How deep records may nest: 256 by default. Real files nest fewer than ten deep.
+    pub nesting: usize,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { nesting: 256 }
+    }
+}
+
 /// Finds the records of an FBX file, in either encoding and of any version.
+///
+/// The result borrows from `bytes`, so text in UTF-16 must pass through [`without_utf16`] first.
 pub fn parse(bytes: &[u8]) -> Result<Document<'_>, Error> {
-    if binary::is_binary(bytes) { binary::parse(bytes) } else { ascii::parse(bytes) }
+    parse_with(bytes, &Options::default())
+}
+
+/// [`parse`], with options.
+pub fn parse_with<'a>(bytes: &'a [u8], options: &Options) -> Result<Document<'a>, Error> {
+    let parse = if binary::is_binary(bytes) { binary::parse } else { ascii::parse };
+    parse(bytes, options.nesting)
 }

@@ -6,13 +6,17 @@ use rustc_hash::FxHashMap;
 
 use crate::{Encoding, Record, Text, Value, Values};
 
-/// The defaults that a file gives for one kind of object.
+/// Properties by name, such as the defaults that a file gives for one kind of object.
 pub(crate) type Template<'a> = FxHashMap<&'a [u8], Property<'a>>;
+
+/// Up to this many, a search is quicker than making an index.
+const MOST_UNINDEXED: usize = 512;
 
 /// An object's own properties, with its template's behind them.
 #[derive(Debug, Clone, Default)]
 pub struct Properties<'a> {
     own: Vec<Property<'a>>,
+    own_by_name: Option<Box<Template<'a>>>,
     template: Option<Arc<Template<'a>>>,
 }
 
@@ -29,7 +33,8 @@ impl<'a> Properties<'a> {
         if record.document().version() < 6000 {
             own.extend(record.children().map(Property::plain));
         }
-        Self { own, template }
+        let index = || Box::new(own.iter().map(|&it| (it.name.raw(), it)).collect());
+        Self { own_by_name: (own.len() > MOST_UNINDEXED).then(index), own, template }
     }
 
     /// The object's own properties in file order, repeats included.
@@ -39,7 +44,10 @@ impl<'a> Properties<'a> {
 
     /// The object's own property of this name, the last one if it repeats.
     pub fn own(&self, name: &str) -> Option<Property<'a>> {
-        self.own.iter().rfind(|property| property.name.raw() == name.as_bytes()).copied()
+        match &self.own_by_name {
+            Some(index) => index.get(name.as_bytes()).copied(),
+            None => self.own.iter().rfind(|it| it.name.raw() == name.as_bytes()).copied(),
+        }
     }
 
     /// The object's property of this name, or else its template's.

@@ -18,16 +18,18 @@
 //! # Invariants
 //!
 //! - Knows nothing of rules or FBX, and opens no file.
-//! - Reading checks each value where it is used, never recurses over nodes, and claims memory only
-//!   in proportion to the input. What it repairs or leaves out is a warning.
+//! - Reading checks each value where it is used, never recurses over nodes, and keeps to the
+//!   [limits](spinney_scene::Limits). What it repairs or leaves out is a warning.
 //! - What it writes is valid glTF, whatever the scene holds. What it had to change or leave out
 //!   for that is a warning.
 //! - Equal scenes give equal bytes: everything is written in the order of the hierarchy.
 
 mod extras;
+mod joints;
 mod read;
 mod write;
 
 pub use extras::value_to_json;
-pub use read::{Imported, ReadError, ReadErrorKind, is_gltf, read};
+pub use read::{ReadError, ReadErrorKind, is_gltf, read, read_with};
+pub use spinney_scene::{ImportOptions as Options, Imported};
 pub use write::{Export, Glb, WriteError};

@@ -22,26 +22,20 @@ mod uri;
 use std::collections::HashSet;
 use std::io;
 
-use spinney_scene::{Scene, Warning, WarningKind};
+use spinney_scene::{Budget, Limit, Scene, Warning, WarningKind};
 
 use buffer::Buffers;
 pub use container::is_gltf;
 pub use error::{ReadError, ReadErrorKind};
 use field::Field;
 
+use crate::{Imported, Options};
+
 type Result<T, E = ReadError> = std::result::Result<T, E>;
 
-/// A scene, and what had to be repaired or left out to get it.
-#[derive(Debug, Clone)]
-#[non_exhaustive]
-pub struct Imported {
-    /// The file's default scene. An image in a file of its own has a path and no bytes.
-    pub scene: Scene,
-    /// The flaws.
-    pub warnings: Vec<Warning>,
-}
-
-/// Reads the bytes of a `.glb` or `.gltf` file.
+/// Reads the bytes of a `.glb` or `.gltf` file, and gives its default scene.
+///
+/// An image in a file of its own has a path and no bytes.
 ///
 /// `read_buffer` gives the bytes of an external buffer, or `None` if there is no such file. It
 /// gets the path with its percent escapes decoded. That path is untrusted: it may be absolute or
@@ -50,15 +44,27 @@ pub fn read(
     bytes: &[u8],
     read_buffer: &mut dyn FnMut(&str) -> io::Result<Option<Vec<u8>>>,
 ) -> Result<Imported> {
+    read_with(bytes, read_buffer, &Options::default())
+}
+
+/// [`read`], with options.
+pub fn read_with(
+    bytes: &[u8],
+    read_buffer: &mut dyn FnMut(&str) -> io::Result<Option<Vec<u8>>>,
+    options: &Options,
+) -> Result<Imported> {
     let container = container::open(bytes)?;
     let root = Field::root(&container.json);
+    let budget = Budget::new(&options.limits, bytes.len());
+    root.within(budget.check(Limit::Nesting, root.depth()))?;
+    root.within(budget.check(Limit::Nodes, root.list("nodes")?.len()))?;
     let asset = root.need("asset")?;
     let version = asset.need("version")?;
     if version.text()?.split('.').next() != Some("2") {
         return Err(version.error(ReadErrorKind::Version { found: version.text()?.to_owned() }));
     }
     extensions::check_required(root)?;
-    let buffers = Buffers::load(root, container.binary, bytes.len(), read_buffer)?;
+    let buffers = Buffers::load(root, container.binary, budget, read_buffer)?;
 
     let mut reader = Reader {
         root,
@@ -76,11 +82,14 @@ pub fn read(
     let nodes = reader.read_hierarchy()?;
     let skins = reader.read_skins(&nodes)?;
     let holders = reader.read_contents(&nodes, &meshes, &skins)?;
+    root.within(buffers.budget.check(Limit::Nodes, reader.scene.node_count()))?;
     reader.read_animations(&nodes, &holders)?;
     if buffers.replaced_numbers.get() {
         reader.repaired("infinite or NaN values were replaced by 0".to_owned());
     }
-    Ok(Imported { scene: reader.scene, warnings: reader.warnings })
+    let mut imported = Imported::default();
+    (imported.scene, imported.warnings) = (reader.scene, reader.warnings);
+    Ok(imported)
 }
 
 struct Reader<'a> {

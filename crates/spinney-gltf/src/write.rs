@@ -14,7 +14,9 @@ use std::io;
 use gltf::json;
 use serde_json::{Map, Value as Json};
 use slotmap::SecondaryMap;
-use spinney_scene::{Content, LodThresholds, NodeId, Scene, Transform, Warning, WarningKind};
+use spinney_scene::{
+    Content, LodThresholds, MeshId, NodeId, Scene, Transform, Warning, WarningKind,
+};
 
 /// A scene, with what its GLB file holds beyond it.
 ///
@@ -179,6 +181,7 @@ struct Writer<'a> {
     node_indices: SecondaryMap<NodeId, u32>,
     /// The node that carries each mesh, which is a helper when the mesh has an offset.
     mesh_holders: SecondaryMap<NodeId, u32>,
+    summaries: SecondaryMap<MeshId, mesh::Summary>,
     meshes: mesh::Written,
     materials: material::Written,
     extensions: BTreeSet<String>,
@@ -205,6 +208,7 @@ impl<'a> Writer<'a> {
             binary: Vec::new(),
             node_indices: export.scene.nodes().zip(0..).collect(),
             mesh_holders: SecondaryMap::new(),
+            summaries: export.scene.meshes().map(|(id, it)| (id, mesh::Summary::of(it))).collect(),
             meshes: mesh::Written::default(),
             materials: material::Written::default(),
             extensions: BTreeSet::new(),

@@ -7,47 +7,55 @@ mod pack;
 mod tests;
 
 use std::collections::BTreeSet;
+use std::fmt::Display;
 
-use spinney_scene::{Image, ImageId, Material, Warning, WarningKind};
+use spinney_scene::{Budget, Image, ImageId, Limit, Material, Warning, WarningKind};
 
 use crate::{Imported, Link, LinkKind, LinkedFiles};
 
-pub(crate) fn load(imported: &mut Imported, files: &mut dyn LinkedFiles) {
+pub(crate) use codec::{SIGNATURE_BYTES, has_signature};
+
+pub(crate) fn load(imported: &mut Imported, files: &mut dyn LinkedFiles, mut budget: Budget) {
     let scene = &mut imported.scene;
     let maps = scene.materials().flat_map(|(_, material)| Material::maps(material));
     let shown: BTreeSet<ImageId> = maps.map(|map| map.image).collect();
-    for id in shown {
-        let image = &mut scene[id];
-        imported.warnings.extend(fetch(image, files).and_then(|()| convert(image)).err());
+    // Every file adds to the budget, so all are fetched before any is decoded.
+    let fetched: Vec<_> =
+        shown.iter().map(|&id| fetch(&mut scene[id], files, &mut budget)).collect();
+    for (id, fetched) in shown.into_iter().zip(fetched) {
+        imported.warnings.extend(fetched.and_then(|()| convert(&mut scene[id], &budget)).err());
     }
-    pack::all(scene, &mut imported.warnings);
+    pack::all(scene, &budget, &mut imported.warnings);
 }
 
-fn fetch(image: &mut Image, files: &mut dyn LinkedFiles) -> Result<(), Warning> {
+fn fetch(
+    image: &mut Image,
+    files: &mut dyn LinkedFiles,
+    budget: &mut Budget,
+) -> Result<(), Warning> {
     if image.data.is_some() || image.paths.is_empty() {
         return Ok(());
     }
-    match files.read(Link { kind: LinkKind::Texture, paths: &image.paths }) {
-        Ok(Some(bytes)) => {
-            image.data = Some(bytes.into());
-            Ok(())
-        }
-        Ok(None) => Err(warning(WarningKind::MissingFile, image, "was not found")),
-        Err(error) => {
-            Err(warning(WarningKind::MissingFile, image, &format!("cannot be read: {error}")))
-        }
-    }
+    budget.claim(Limit::UnpackedBytes, 0).map_err(|excess| left_out(image, excess))?;
+    let missing = |what: &str| warning(WarningKind::MissingFile, image, what);
+    let bytes = (files.read(Link { kind: LinkKind::Texture, paths: &image.paths }))
+        .map_err(|error| missing(&format!("cannot be read: {error}")))?
+        .ok_or_else(|| missing("was not found"))?;
+    budget.add_linked_file(&bytes).map_err(|excess| left_out(image, excess))?;
+    image.data = Some(bytes.into());
+    Ok(())
 }
 
 /// Leaves the image with a PNG, a JPEG or nothing. A model may link any file at all, and what is
 /// no image must not travel on inside the result.
-fn convert(image: &mut Image) -> Result<(), Warning> {
+fn convert(image: &mut Image, budget: &Budget) -> Result<(), Warning> {
     let Some(bytes) = image.data.take() else { return Ok(()) };
-    let portable = codec::portable(bytes);
-    image.data = Some(portable.map_err(|cause| {
-        warning(WarningKind::Unsupported, image, &format!("was left out: {cause}"))
-    })?);
+    image.data = Some(codec::portable(bytes, budget).map_err(|cause| left_out(image, cause))?);
     Ok(())
+}
+
+fn left_out(image: &Image, cause: impl Display) -> Warning {
+    warning(WarningKind::Unsupported, image, &format!("was left out: {cause}"))
 }
 
 fn warning(kind: WarningKind, image: &Image, what: &str) -> Warning {

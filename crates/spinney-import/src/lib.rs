@@ -2,56 +2,41 @@
 //!
 //! Start at [`import_file`]. To decide yourself where linked files come from, use [`import`].
 //!
-//! ```no_run
-//! let imported = spinney_import::import_file("car.fbx".as_ref())?;
-//! for warning in &imported.warnings {
-//!     eprintln!("{warning}");
-//! }
-//! println!("{} nodes", imported.scene.node_count());
-//! # Ok::<(), spinney_import::FileError>(())
+//! ```
+//! let folder = tempfile::tempdir()?;
+//! let path = folder.path().join("lamp.gltf");
+//! std::fs::write(&path, r#"{ "asset": { "version": "2.0" }, "nodes": [{ "name": "Lamp" }] }"#)?;
+//!
+//! let imported = spinney_import::import_file(&path)?;
+//! assert!(imported.scene.find("Lamp").is_some());
+//! assert_eq!(imported.warnings, []);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
 //! # Invariants
 //!
 //! - The format is told from the bytes, never from the file's name.
 //! - [`import`] sees other files only through the [`LinkedFiles`] it is given.
-//! - A texture that is missing or is no image is a warning, never an error.
+//! - A texture that is missing, is no image or is past the [`Limits`] is a warning, never an error.
 
-mod files;
+mod beside;
 mod images;
+mod link;
 mod read;
 
-use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use spinney_scene::{MeshId, Scene, Warning};
+use spinney_scene::Budget;
 
-pub use files::{BesideModel, Link, LinkKind, LinkedFiles};
+pub use beside::BesideModel;
+pub use link::{Link, LinkKind, LinkedFiles};
+pub use spinney_scene::{
+    ImportOptions as Options, Imported, Limit, LimitExceeded, Limits, UnknownLimit,
+};
 
 /// How the text starts that Git LFS leaves in place of a file that was not fetched.
 const LFS_POINTER: &[u8] = b"version https://git-lfs";
-
-/// A scene, and what had to be repaired or left out to get it.
-#[derive(Debug, Clone)]
-#[non_exhaustive]
-pub struct Imported {
-    /// The file's contents.
-    pub scene: Scene,
-    /// The flaws.
-    pub warnings: Vec<Warning>,
-    /// The number of triangles in each mesh that [`Options::skip_vertices`] left empty.
-    pub skipped_triangles: HashMap<MeshId, usize>,
-}
-
-/// How to load a model.
-#[derive(Debug, Clone, Default)]
-#[non_exhaustive]
-pub struct Options {
-    /// Allows meshes to be left without primitives, with only their triangles counted. That is
-    /// several times as quick for FBX, and flaws in those meshes' vertices go unseen.
-    pub skip_vertices: bool,
-}
 
 /// Why some bytes give no scene.
 #[derive(Debug, thiserror::Error)]
@@ -99,12 +84,13 @@ pub fn import_with(
     if bytes.starts_with(LFS_POINTER) {
         return Err(Error::LfsPointer);
     }
+    let mut image_budget = Budget::new(&options.limits, bytes.len());
     let mut imported = if spinney_gltf::is_gltf(bytes) {
-        import_gltf(bytes, files)?
+        import_gltf(bytes, files, options, &mut image_budget)?
     } else {
         import_fbx(bytes, options)?
     };
-    images::load(&mut imported, files);
+    images::load(&mut imported, files, image_budget);
     Ok(imported)
 }
 
@@ -115,35 +101,35 @@ pub fn import_file(path: &Path) -> Result<Imported, FileError> {
 
 /// [`import_file`], with options.
 pub fn import_file_with(path: &Path, options: &Options) -> Result<Imported, FileError> {
-    let imported = (read::whole_file(path).map_err(Error::Read))
-        .and_then(|bytes| import_with(&bytes, &mut BesideModel::new(path), options));
-    imported.map_err(|error| FileError { path: path.to_owned(), error })
+    BesideModel::new(path).import(options)
 }
 
 fn import_fbx(bytes: &[u8], options: &Options) -> Result<Imported, Error> {
-    let mut fbx_options = spinney_fbx_import::Options::default();
-    fbx_options.skip_vertices = options.skip_vertices;
-    match spinney_fbx_import::import_with(bytes, &fbx_options) {
-        Ok(spinney_fbx_import::Imported { scene, warnings, skipped_triangles, .. }) => {
-            Ok(Imported { scene, warnings, skipped_triangles })
-        }
-        Err(spinney_fbx_import::Error::Syntax(error))
+    spinney_fbx_import::import_with(bytes, options).map_err(|error| match error {
+        spinney_fbx_import::Error::Syntax(error)
             if error.kind == spinney_fbx::ErrorKind::NotFbx =>
         {
-            Err(Error::UnknownFormat)
+            Error::UnknownFormat
         }
-        Err(error) => Err(error.into()),
-    }
+        other => other.into(),
+    })
 }
 
-fn import_gltf(bytes: &[u8], files: &mut dyn LinkedFiles) -> Result<Imported, Error> {
-    let gltf = spinney_gltf::read(bytes, &mut |path| match files
-        .read(Link { kind: LinkKind::Buffer, paths: &[path.to_owned()] })?
-    {
-        Some(bytes) if bytes.starts_with(LFS_POINTER) => {
-            Err(io::Error::other("it is a Git LFS pointer; run `git lfs pull`"))
+fn import_gltf(
+    bytes: &[u8],
+    files: &mut dyn LinkedFiles,
+    options: &Options,
+    image_budget: &mut Budget,
+) -> Result<Imported, Error> {
+    let mut read_buffer = |path: &str| {
+        let link = Link { kind: LinkKind::Buffer, paths: &[path.to_owned()] };
+        let Some(buffer) = files.read(link)? else { return Ok(None) };
+        if buffer.starts_with(LFS_POINTER) {
+            return Err(io::Error::other("it is a Git LFS pointer; run `git lfs pull`"));
         }
-        found => Ok(found),
-    })?;
-    Ok(Imported { scene: gltf.scene, warnings: gltf.warnings, skipped_triangles: HashMap::new() })
+        // A buffer may hold images.
+        image_budget.add_linked_file(&buffer).map_err(io::Error::other)?;
+        Ok(Some(buffer))
+    };
+    Ok(spinney_gltf::read_with(bytes, &mut read_buffer, options)?)
 }

@@ -1,6 +1,6 @@
 //! A scene graph of nodes, meshes, materials, skins and animation.
 //!
-//! Importers build a [`Scene`], and everything after them reads one.
+//! Importers build a [`Scene`], within [`Limits`], and everything after them reads one.
 //!
 //! ```
 //! use spinney_scene::{Node, PropertyMap, Scene, Value};
@@ -25,19 +25,25 @@
 //! - An id means something only to the scene that gave it, and to clones of that scene.
 
 mod animation;
+mod budget;
 mod graft;
 mod hierarchy;
+mod import;
+mod limits;
 mod material;
 mod mesh;
 mod node;
 mod property;
 mod scene;
 mod transform;
-mod triangulate;
 mod warning;
-mod weld;
+
+pub use glam;
 
 pub use animation::{Animation, Channel, Interpolation, Joint, Skin, Track};
+pub use budget::Budget;
+pub use import::{ImportOptions, Imported};
+pub use limits::{Limit, LimitExceeded, Limits, UnknownLimit};
 pub use material::{
     AlphaMode, Filter, Image, ImageChannel, Material, TextureMap, UvTransform, Wrap,
 };
@@ -50,6 +56,4 @@ pub use node::{
 pub use property::{PropertyMap, Value};
 pub use scene::{ImageId, MaterialId, MeshId, NodeId, Scene, SkinId, Source};
 pub use transform::Transform;
-pub use triangulate::Triangulator;
 pub use warning::{Warning, WarningKind};
-pub use weld::Welder;

@@ -14,15 +14,6 @@ proptest! {
     }
 
     #[test]
-    fn any_outline_gives_two_triangles_fewer_than_corners(
-        corners in prop::collection::vec(prop::array::uniform3(-3..3), 3..60),
-    ) {
-        let outline: Vec<_> = corners.iter().map(|corner| corner.map(f64::from).into()).collect();
-        let mut triangulator = spinney_scene::Triangulator::default();
-        prop_assert_eq!(triangulator.triangulate(&outline).len(), outline.len() - 2);
-    }
-
-    #[test]
     fn every_path_is_found(scene in scene()) {
         for id in scene.nodes() {
             let path = scene.path(id);

@@ -70,7 +70,7 @@ fn entries(mut rest: &str, depth: usize) -> Result<(&str, Vec<Entry>), Fault<'_>
             (rest, entry.children) = entries(inside, depth + 1)?;
             rest = rest.strip_prefix('}').ok_or((at_value, "this `{` is never closed"))?;
         } else {
-            let fault = |_| match at_value.starts_with('"') {
+            let fault = |_| match at_value.starts_with('"') || at_value.starts_with("/*") {
                 true => expected(at_value, ""),
                 false => (start, "this key has no value"),
             };
@@ -84,7 +84,11 @@ fn entries(mut rest: &str, depth: usize) -> Result<(&str, Vec<Entry>), Fault<'_>
 }
 
 fn expected<'a>(rest: &'a str, message: &'static str) -> Fault<'a> {
-    (rest, if rest.starts_with('"') { "this quote is never closed" } else { message })
+    match rest.as_bytes() {
+        [b'"', ..] => (rest, "this quote is never closed"),
+        [b'/', b'*', ..] => (rest, "this comment is never closed"),
+        _ => (rest, message),
+    }
 }
 
 fn skip(text: &str) -> &str {
@@ -99,7 +103,8 @@ fn token(text: &str) -> IResult<&str, &str> {
     let quoted = delimited(char('"'), take_till(|it| it == '"'), char('"'));
     let letter = verify(none_of("\"{}"), |it| !it.is_whitespace());
     let bare = recognize(many1_count(preceded(not(alt((tag("//"), tag("[$")))), letter)));
-    alt((quoted, recognize(bracketed), bare)).parse(text)
+    // If an open comment passed for a word, each one would be searched to the end of the file.
+    alt((quoted, recognize(bracketed), preceded(not(tag("/*")), bare))).parse(text)
 }
 
 fn bracketed(text: &str) -> IResult<&str, &str> {
@@ -181,12 +186,27 @@ mod tests {
         assert_eq!(read("a\n{\nb c"), "line 2: this `{` is never closed");
         assert_eq!(read("a {\nb\n}"), "line 2: this key has no value");
         assert_eq!(read("a\n\"b"), "line 2: this quote is never closed");
+        assert_eq!(read("/* ".repeat(300_000)), "line 1: this comment is never closed");
+        assert_eq!(read("a\n/* b"), "line 2: this comment is never closed");
         assert_eq!(read("a b\n}"), "line 2: this `}` closes no block");
         assert_eq!(read("a{".repeat(9999)), "line 1: blocks are nested too deep");
     }
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+        #[test]
+        fn damage_gives_entries_or_a_line_of_the_file(
+            edits: [(prop::sample::Index, u8); 3],
+            end: prop::sample::Index,
+        ) {
+            let mut bytes = b"A\n{ // c\n\"k\" \"v\" [$X || !($Y)] /* d */\nB { v [1 0] }\n}".to_vec();
+            edits.iter().for_each(|(place, byte)| *place.get_mut(&mut bytes) = *byte);
+            for bytes in [&bytes[..], &bytes[..end.index(bytes.len())]] {
+                let is_placed = |error| matches!(error, ErrorKind::Syntax { line: 1..=8, .. });
+                prop_assert!(parse(bytes).err().is_none_or(is_placed));
+            }
+        }
+
         #[test]
         fn line_endings_change_nothing_outside_quotes(text in r"[aé{}\[\]$!(/* \n]{0,24}") {
             prop_assert_eq!(read(&text), read(text.replace('\n', "\r\n")));

@@ -149,6 +149,20 @@ mod tests {
     }
 
     #[test]
+    fn any_byte_may_be_wrong() {
+        let whole = archive();
+        for (place, byte) in (0..whole.len()).flat_map(|at| b"\0\x01 ./\\\xFF".map(|it| (at, it))) {
+            let mut bytes = whole.clone();
+            bytes[place] = byte;
+            match Index::read(&bytes[..]) {
+                Ok(index) => assert!(index.paths().all(|path| index.find(path)[0] == path)),
+                Err(ErrorKind::Archive { offset, .. }) => assert!(offset <= bytes.len()),
+                Err(other) => panic!("{other}"),
+            }
+        }
+    }
+
+    #[test]
     fn a_header_is_not_believed() {
         let mut bytes = archive();
         bytes[8..12].fill(0xFF);

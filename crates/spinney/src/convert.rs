@@ -5,9 +5,10 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 use spinney_gltf::Export;
+use spinney_import::Options;
 use spinney_scene::Warning;
 
-use crate::output;
+use crate::{limits, output};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -20,6 +21,8 @@ pub(crate) struct Args {
     /// Fail, and write nothing, if there are warnings
     #[arg(long)]
     strict: bool,
+    #[command(flatten)]
+    limits: limits::Args,
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
@@ -27,7 +30,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     if let Some(mistake) = target_mistake(&args.input, &target) {
         return Ok(output::wrong_usage(format_args!("{}: {mistake}", target.display())));
     }
-    let imported = spinney_import::import_file(&args.input)?;
+    let imported = args.limits.import(&args.input, Options::default())?;
     let glb = Export::new(&imported.scene)
         .lod_groups()
         .to_glb()

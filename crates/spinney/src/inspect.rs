@@ -9,7 +9,7 @@ use std::process::ExitCode;
 use spinney_import::{Imported, Options};
 use spinney_scene::MeshId;
 
-use crate::{convert, output};
+use crate::{convert, limits, output};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -22,6 +22,8 @@ pub(crate) struct Args {
     /// Look for flaws in the vertices of a large FBX file too, which takes longer
     #[arg(long)]
     check: bool,
+    #[command(flatten)]
+    limits: limits::Args,
 }
 
 /// Below this size, reading every vertex takes too little time to notice.
@@ -31,7 +33,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut options = Options::default();
     options.skip_vertices =
         !args.check && args.input.metadata().is_ok_and(|file| file.len() > LARGE_FILE_BYTES);
-    let imported = spinney_import::import_file_with(&args.input, &options)?;
+    let imported = args.limits.import(&args.input, options)?;
     convert::warn(&args.input, &imported.warnings);
     output::print(|out| {
         if args.json {

@@ -21,6 +21,7 @@ mod ground;
 mod host;
 mod init;
 mod inspect;
+mod limits;
 mod models;
 mod output;
 mod scatter;

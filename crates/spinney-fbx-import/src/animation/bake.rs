@@ -13,14 +13,15 @@ use super::curve::Curve;
 use super::layers::{Animated, Quantity, Target};
 use super::reduce::{Sampled, Scale, Translation};
 use super::takes::Take;
-use super::timeline::{Inputs, Keys};
+use super::timeline::{Inputs, Keys, weight};
+use crate::cost::{ACCESSOR_BYTES, Meter};
 use crate::deform::BlendChannel;
 use crate::inherit::{self, InheritMode, Scales};
 use crate::models::Model;
 use crate::nodes::Placed;
-use crate::parallel;
 use crate::pose::Part;
 use crate::space::Space;
+use crate::{Error, parallel};
 
 const VISIBILITY: &[u8] = b"Visibility";
 
@@ -31,6 +32,7 @@ pub(crate) struct Stage<'s> {
     pub(crate) models: &'s [Model<'s>],
     pub(crate) placed: &'s [Placed],
     pub(crate) blend_channels: &'s [Vec<BlendChannel<'s>>],
+    pub(crate) meter: &'s Meter,
 }
 
 fn animated_part<'t>(take: &'t Take<'t>, model: &Model<'_>, part: Part) -> Animated<'t> {
@@ -48,16 +50,34 @@ fn animated_part<'t>(take: &'t Take<'t>, model: &Model<'_>, part: Part) -> Anima
 }
 
 /// For each model, whether any take gives it a scale that differs between its axes.
-pub(crate) fn uneven_scales(takes: &[Take<'_>], models: &[Model<'_>]) -> Vec<bool> {
-    let is_uneven_in = |take: &Take<'_>, model: &Model<'_>| {
-        let scale = animated_part(take, model, Part::Scaling);
-        let pairs = scale.curves().flat_map(|curve| curve.keys().windows(2));
-        let mut ticks = pairs
-            .flat_map(|pair| [pair[0].tick, pair[0].tick.midpoint(pair[1].tick)])
-            .chain(take.span);
-        scale.leaves_rest() && ticks.any(|tick| inherit::is_uneven(scale.value(tick)))
-    };
-    models.iter().map(|model| takes.iter().any(|take| is_uneven_in(take, model))).collect()
+pub(crate) fn uneven_scales(
+    takes: &[Take<'_>],
+    models: &[Model<'_>],
+    meter: &Meter,
+) -> Result<Vec<bool>, Error> {
+    let mut uneven = vec![false; models.len()];
+    for take in takes {
+        claim_visits(take, models.len(), meter)?;
+        for (model, is_uneven) in models.iter().zip(&mut uneven).filter(|it| !*it.1) {
+            let scale = animated_part(take, model, Part::Scaling);
+            if !scale.leaves_rest() {
+                continue;
+            }
+            let key_count: usize = scale.curves().map(|curve| curve.keys().len()).sum();
+            meter.claim_samples(key_count.saturating_mul(weight(scale.effort())) / 4)?;
+            let pairs = scale.curves().flat_map(|curve| curve.keys().windows(2));
+            *is_uneven = pairs
+                .flat_map(|pair| [pair[0].tick, pair[0].tick.midpoint(pair[1].tick)])
+                .chain(take.span)
+                .any(|tick| inherit::is_uneven(scale.value(tick)));
+        }
+    }
+    Ok(uneven)
+}
+
+/// Pays for asking each of a take's layers about each of `count` things that it may move.
+fn claim_visits(take: &Take<'_>, count: usize, meter: &Meter) -> Result<(), Error> {
+    meter.claim(count, 96 + 32 * take.layers.len())
 }
 
 /// The clip, unless the take moves nothing.
@@ -65,22 +85,25 @@ pub(crate) fn bake<'s>(
     take: &'s Take<'s>,
     stage: &'s Stage<'s>,
     warnings: &mut Vec<Warning>,
-) -> Option<Animation> {
+) -> Result<Option<Animation>, Error> {
+    claim_visits(take, stage.blend_channels.iter().map(Vec::len).sum(), stage.meter)?;
     let baker = Baker::new(take, stage);
     let indices: Vec<usize> = (0..stage.models.len()).collect();
     // A key costs about as much to bake as this many bytes do to decode.
     let work = take.curves().map(|(_, curve)| 64 * curve.keys().len()).sum();
     let baked = parallel::map(work, &indices, |&index| {
         let mut baked = Baked::default();
-        baker.transforms(index, &mut baked);
-        baker.visibility(index, &mut baked);
-        baker.morph_weights(index, &mut baked);
-        baked
+        baker.transforms(index, &mut baked)?;
+        baker.visibility(index, &mut baked)?;
+        baker.morph_weights(index, &mut baked)?;
+        stage.meter.claim(baked.channels.len(), 3 * ACCESSOR_BYTES)?;
+        Ok::<_, Error>(baked)
     });
 
     let mut clip = Animation::default();
     clip.name.clone_from(&take.name);
     for (model, baked) in stage.models.iter().zip(baked) {
+        let baked = baked?;
         if baked.is_coarse {
             let message = format!(
                 "take {:?} needs too many samples, so it does not meet every frame",
@@ -98,15 +121,15 @@ pub(crate) fn bake<'s>(
     if let (true, Some(first), Some(_)) =
         (clip.channels.is_empty(), stage.placed.first(), take.curves().next())
     {
-        let inputs = Inputs { take, curves: Vec::new(), angles: Vec::new() };
+        let inputs = Inputs { take, curves: Vec::new(), angles: Vec::new(), effort: 0 };
         let mut baked = Baked::default();
         baked.translation(
             first.node,
-            inputs.sample(&|_| Translation(baker.transform_at_rest(0).translation)),
+            inputs.sample(stage.meter, &|_| Translation(baker.transform_at_rest(0).translation))?,
         );
         clip.channels = baked.channels;
     }
-    (!clip.channels.is_empty()).then_some(clip)
+    Ok((!clip.channels.is_empty()).then_some(clip))
 }
 
 struct Baker<'s> {
@@ -148,14 +171,19 @@ impl<'s> Baker<'s> {
         ancestors
     }
 
-    fn transforms(&self, index: usize, baked: &mut Baked) {
-        let Stage { models, placed, space, .. } = *self.stage;
+    fn transforms(&self, index: usize, baked: &mut Baked) -> Result<(), Error> {
+        let Stage { models, placed, space, meter, .. } = *self.stage;
+        // Once another thread has passed the limit, the rest is not worth starting.
+        meter.claim_samples(0)?;
         let (model, place) = (&models[index], &placed[index]);
         let parts: Vec<(Part, Animated<'_>)> = (Part::ALL.into_iter())
             .map(|part| (part, animated_part(self.take, model, part)))
             .filter(|(_, animated)| animated.has_keys() || animated.leaves_rest())
             .collect();
         let ancestors = self.scaling_ancestors(model);
+        let inherited_effort: usize =
+            ancestors.iter().map(|&it| 1 + self.scales[it].effort()).sum();
+        meter.claim_samples(inherited_effort / 4)?;
         let scales_above = |tick: i64| -> Scales {
             let top = ancestors.first().map_or(place.above, |&top| placed[top].above);
             ancestors.iter().fold(top, |above, &ancestor| {
@@ -174,8 +202,10 @@ impl<'s> Baker<'s> {
                 let wanted = used.iter().filter(|(part, _)| !only_angles || part.is_angle());
                 wanted.flat_map(|(_, animated)| animated.curves()).collect()
             };
+            let own_effort: usize = used.iter().map(|(_, animated)| animated.effort()).sum();
+            let effort = own_effort + if inherits { inherited_effort } else { 0 };
             let mut inputs =
-                Inputs { take: self.take, curves: curves(false), angles: curves(true) };
+                Inputs { take: self.take, curves: curves(false), angles: curves(true), effort };
             inputs.curves.extend(inherited().filter(|_| inherits));
             let is_needed = !used.is_empty() || (inherits && !ancestors.is_empty());
             let at = move |tick: i64| -> [Transform; 2] {
@@ -197,61 +227,70 @@ impl<'s> Baker<'s> {
         if let Some((inputs, at)) = track(&|part| part == Part::Translation || has_pivots, false) {
             baked.translation(
                 place.helper.unwrap_or(place.node),
-                inputs.sample(&|tick| Translation(at(tick)[0].translation)),
+                inputs.sample(meter, &|tick| Translation(at(tick)[0].translation))?,
             );
         }
         if let Some((inputs, at)) = track(&Part::is_angle, false) {
-            baked.rotation(place.node, inputs.sample(&|tick| at(tick)[1].rotation));
+            baked.rotation(place.node, inputs.sample(meter, &|tick| at(tick)[1].rotation)?);
         }
         let own_scale_inherits =
             place.helper.is_some() || model.inherit == InheritMode::Compensated;
         if let Some((inputs, at)) = track(&|part| part == Part::Scaling, own_scale_inherits) {
-            baked.scale(place.node, inputs.sample(&|tick| Scale(at(tick)[1].scale)));
+            baked.scale(place.node, inputs.sample(meter, &|tick| Scale(at(tick)[1].scale))?);
         }
         if let (Some(helper), Some((inputs, at))) = (place.helper, track(&|_| false, true)) {
-            baked.scale(helper, inputs.sample(&|tick| Scale(at(tick)[0].scale)));
+            baked.scale(helper, inputs.sample(meter, &|tick| Scale(at(tick)[0].scale))?);
         }
+        Ok(())
     }
 
     fn scalar(&self, target: Target<'s>, rest: f64) -> Animated<'s> {
         Animated::new(&self.take.layers, target, DVec3::new(rest, 0.0, 0.0), Quantity::Plain)
     }
 
-    fn visibility(&self, index: usize, baked: &mut Baked) {
+    fn visibility(&self, index: usize, baked: &mut Baked) -> Result<(), Error> {
         let model = &self.stage.models[index];
         let animated = self.scalar((model.object.index(), VISIBILITY), model.is_visible.into());
-        let inputs =
-            Inputs { take: self.take, curves: animated.curves().collect(), angles: Vec::new() };
-        let mut keys = inputs.sample(&|tick| animated.value(tick).x != 0.0);
+        if model.is_visible == (animated.value(0).x != 0.0) && !animated.has_keys() {
+            return Ok(());
+        }
+        let (curves, effort) = (animated.curves().collect(), animated.effort());
+        let inputs = Inputs { take: self.take, curves, angles: Vec::new(), effort };
+        let mut keys = inputs.sample(self.stage.meter, &|tick| animated.value(tick).x != 0.0)?;
         // Maya keys visibility along with everything else, and few players know this track.
         if keys.values.iter().any(|&visible| visible != model.is_visible) {
             keys.interpolation = Interpolation::Step;
             baked.add(self.stage.placed[index].node, keys, Track::Visibility);
         }
+        Ok(())
     }
 
-    fn morph_weights(&self, index: usize, baked: &mut Baked) {
+    fn morph_weights(&self, index: usize, baked: &mut Baked) -> Result<(), Error> {
         let channels = &self.stage.blend_channels[index];
         let percents: Vec<_> =
             channels.iter().map(|channel| self.scalar(channel.driver, channel.percent)).collect();
         if !percents.iter().any(|percent| percent.has_keys() || percent.leaves_rest()) {
-            return;
+            return Ok(());
         }
         let inputs = Inputs {
             take: self.take,
             curves: percents.iter().flat_map(Animated::curves).collect(),
             angles: Vec::new(),
+            effort: (channels.iter().zip(&percents))
+                .map(|(channel, percent)| channel.target_count().max(percent.effort()))
+                .sum(),
         };
-        let keys = inputs.sample(&|tick| -> Vec<f64> {
+        let keys = inputs.sample(self.stage.meter, &|tick| -> Vec<f64> {
             channels
                 .iter()
                 .zip(&percents)
                 .flat_map(|(channel, percent)| channel.weights(percent.value(tick).x))
                 .collect()
-        });
+        })?;
         baked.add(self.stage.placed[index].node, keys, |weights| {
             Track::MorphWeights(weights.into_iter().flatten().map(|weight| weight as f32).collect())
         });
+        Ok(())
     }
 
     /// Names the properties that move in the take but have no track.

@@ -32,6 +32,7 @@ pub(super) struct Curve {
     keys: Vec<Key>,
     /// Before the first key, and after the last.
     ends: [Extrapolation; 2],
+    is_constant: bool,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -80,7 +81,12 @@ impl Curve {
         keys.sort_by_key(|key| key.tick);
         let ends = ["Pre-Extrapolation", "Post-Extrapolation"]
             .map(|name| Extrapolation::read(holder.child(name)));
-        (!keys.is_empty()).then_some(Self { keys, ends })
+        let is_constant = keys.windows(2).all(|pair| {
+            let is_flat =
+                !matches!(pair[0].segment, Segment::Cubic { rises, .. } if rises != [0.0; 2]);
+            is_flat && pair[0].value == pair[1].value
+        });
+        (!keys.is_empty()).then_some(Self { keys, ends, is_constant })
     }
 
     pub(super) fn keys(&self) -> &[Key] {
@@ -93,11 +99,7 @@ impl Curve {
     }
 
     pub(super) fn is_constant(&self) -> bool {
-        self.keys.windows(2).all(|pair| {
-            let is_flat =
-                !matches!(pair[0].segment, Segment::Cubic { rises, .. } if rises != [0.0; 2]);
-            is_flat && pair[0].value == pair[1].value
-        })
+        self.is_constant
     }
 
     pub(super) fn value(&self, tick: i64) -> f64 {

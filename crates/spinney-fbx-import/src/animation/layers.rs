@@ -85,6 +85,11 @@ impl<'t> Animated<'t> {
         drivers.flat_map(|driver| driver.curves.iter().flatten())
     }
 
+    /// About how many curves are evaluated for one value.
+    pub(super) fn effort(&self) -> usize {
+        self.curves().count() + self.layers.len()
+    }
+
     pub(super) fn has_keys(&self) -> bool {
         self.curves().next().is_some()
     }

@@ -1,11 +1,13 @@
 //! Finds a file's takes: animation stacks or, before version 7000, `Take` records.
 
+use rustc_hash::FxHashMap;
 use spinney_fbx::{Document, Graph, Object, Record, Text, Value};
 
 use super::clock::Clock;
-use super::curve::Curve;
+use super::curve::{Curve, Key};
 use super::layers::{BlendMode, Blending, Driver, Layer, Target};
 use super::{keys, old_keys, tangents};
+use crate::cost::Meter;
 use crate::user_properties::is_on;
 use crate::{Error, channels, parallel};
 
@@ -51,6 +53,7 @@ impl<'a> Take<'a> {
 pub(crate) fn read<'a>(
     document: &'a Document<'a>,
     graph: &'a Graph<'a>,
+    meter: &Meter,
 ) -> Result<Vec<Take<'a>>, Error> {
     let clock = Clock::read(document);
     let records: Vec<Record<'a>> = document
@@ -62,20 +65,23 @@ pub(crate) fn read<'a>(
     if stacks.is_empty() {
         return records.iter().map(|&record| old_take(record, graph, clock)).collect();
     }
+    // Of two records with one name, the first counts.
+    let named = |&record: &Record<'a>| Some((record.text()?.to_bytes(), stated_spans(record)));
+    let spans_by_name: FxHashMap<_, _> = records.iter().rev().filter_map(named).collect();
     let take = |stack: Object<'a>| {
         let properties = stack.properties();
         let span = |start: &str, stop: &str| {
             Some([properties.integer(start).unwrap_or(0), properties.integer(stop).unwrap_or(0)])
         };
-        let record = records.iter().find(|record| record.text() == Some(stack.name()));
-        let [local, reference] = record.map(|&record| stated_spans(record)).unwrap_or_default();
+        let [local, reference] =
+            spans_by_name.get(&stack.name().to_bytes()).copied().unwrap_or_default();
         let spans = [
             span("LocalStart", "LocalStop"),
             span("ReferenceStart", "ReferenceStop"),
             local,
             reference,
         ];
-        Ok(Take::new(stack.name(), clock, &spans, layers(stack, clock)?))
+        Ok(Take::new(stack.name(), clock, &spans, layers(stack, clock, meter)?))
     };
     stacks.into_iter().map(take).collect()
 }
@@ -87,26 +93,27 @@ fn stated_spans(take: Record<'_>) -> [Option<[i64; 2]>; 2] {
     })
 }
 
-fn layers(stack: Object<'_>, clock: Clock) -> Result<Vec<Layer<'_>>, Error> {
+fn layers<'a>(stack: Object<'a>, clock: Clock, meter: &Meter) -> Result<Vec<Layer<'a>>, Error> {
     let mut layers = Vec::new();
     for (place, object) in stack.sources("AnimationLayer").enumerate() {
+        meter.claim_object(object)?;
         let properties = object.properties();
         if properties.integer("Mute").is_some_and(is_on) {
             continue;
         }
         let nodes: Vec<_> = object.sources("AnimationCurveNode").collect();
-        let curves = nodes.iter().flat_map(|node| node.incoming());
-        let bytes = curves
-            .flat_map(|link| link.source.record().children())
-            .map(|array| array.raw_values().len());
-        let decoded = parallel::map(bytes.sum(), &nodes, |&node| driver(node, clock));
+        let bytes = nodes.iter().map(|&node| claim_driver(node, meter)).sum::<Result<_, _>>()?;
+        let decoded = parallel::map(bytes, &nodes, |&node| driver(node, clock));
         let mut layer = Layer::default();
         for (node, driver) in nodes.iter().zip(decoded) {
             let targets = node.outgoing().filter_map(|link| {
                 Some((link.destination.index(), link.destination_property?.raw()))
             });
             let targets: Vec<_> = targets.collect();
-            for (driver, target) in std::iter::repeat_n(driver?, targets.len()).zip(targets) {
+            let driver = driver?;
+            let key_count: usize = driver.curves.iter().flatten().map(|it| it.keys().len()).sum();
+            meter.claim(targets.len().max(1), key_count * size_of::<Key>())?;
+            for (driver, target) in std::iter::repeat_n(driver, targets.len()).zip(targets) {
                 layer.drivers.entry(target).or_insert(driver);
             }
         }
@@ -114,6 +121,7 @@ fn layers(stack: Object<'_>, clock: Clock) -> Result<Vec<Layer<'_>>, Error> {
         let weight_node = object
             .incoming()
             .find(|link| link.destination_property.is_some_and(|name| name == "Weight"));
+        weight_node.map(|link| claim_driver(link.source, meter)).transpose()?;
         let mut weight_percent =
             weight_node.map(|link| driver(link.source, clock)).transpose()?.unwrap_or_default();
         weight_percent.defaults[0] = properties.number("Weight");
@@ -130,6 +138,14 @@ fn layers(stack: Object<'_>, clock: Clock) -> Result<Vec<Layer<'_>>, Error> {
         layers.push(layer);
     }
     Ok(layers)
+}
+
+/// Pays for reading a node's curves, and returns their stored size.
+fn claim_driver(node: Object<'_>, meter: &Meter) -> Result<usize, Error> {
+    meter.claim_object(node)?;
+    meter.claim(node.outgoing().len() + 1, size_of::<Driver>())?;
+    let curves = node.incoming().map(|link| link.source).filter(|it| it.is("AnimationCurve"));
+    curves.map(|curve| meter.claim_object(curve)).sum()
 }
 
 fn driver(node: Object<'_>, clock: Clock) -> Result<Driver, Error> {

@@ -1,11 +1,17 @@
 //! Blend shapes. Each shape, in-betweens too, becomes one morph target.
 
+use std::cell::LazyCell;
+
 use glam::{DAffine3, DVec3, Vec3};
 use spinney_fbx::{Object, Record};
 use spinney_scene::{MorphOffsets, Warning, WarningKind};
 
-use crate::geometry::{array, normal_matrix};
-use crate::{Error, source};
+use crate::Error;
+use crate::cost::{ACCESSOR_BYTES, Meter, STEP_BYTES};
+use crate::geometry::{Context, array, normal_matrix};
+
+/// About what a vertex takes for each target that moves it.
+const MOVED_VERTEX_BYTES: usize = 32;
 
 /// One slider, which moves through one or more targets.
 #[derive(Debug, Clone)]
@@ -21,6 +27,10 @@ pub(crate) struct BlendChannel<'a> {
 }
 
 impl BlendChannel<'_> {
+    pub(crate) fn target_count(&self) -> usize {
+        self.stops.len()
+    }
+
     /// The weight of each target. The two around `percent` share it, and the mesh itself stands at 0.
     pub(crate) fn weights(&self, percent: f64) -> impl Iterator<Item = f64> {
         let base = self.stops.partition_point(|&stop| stop < 0.0);
@@ -61,21 +71,23 @@ impl<'a> Shapes<'a> {
     pub(crate) fn decode(
         holder: Object<'a>,
         scene_from_file: DAffine3,
+        context: &Context<'_>,
         warnings: &mut Vec<Warning>,
     ) -> Result<Self, Error> {
         let mut shapes = Self::default();
         let deformers =
             holder.sources("Deformer").filter(|deformer| deformer.subtype() == "BlendShape");
         for channel in deformers.flat_map(|deformer| deformer.sources("Deformer")) {
-            shapes.add_channel(holder, channel, scene_from_file, warnings)?;
+            shapes.add_channel(holder, channel, scene_from_file, context, warnings)?;
         }
         if !shapes.channels.is_empty() {
             return Ok(shapes);
         }
         // Up to version 7100 the shapes lie in the mesh, each driven by a property of its name.
+        let properties = LazyCell::new(|| holder.properties());
         for shape in holder.record().children_named("Shape") {
             let name = shape.text().unwrap_or_default();
-            let percent = holder.properties().number(&name.to_str()).unwrap_or(0.0);
+            let percent = properties.number(&name.to_str()).unwrap_or(0.0);
             shapes.channels.push(BlendChannel {
                 driver: (holder.index(), name.raw()),
                 alias: (holder.index(), name.raw()),
@@ -93,15 +105,19 @@ impl<'a> Shapes<'a> {
         holder: Object<'a>,
         channel: Object<'a>,
         scene_from_file: DAffine3,
+        context: &Context<'_>,
         warnings: &mut Vec<Warning>,
     ) -> Result<(), Error> {
+        context.meter.claim_object(channel)?;
         let record = channel.record();
         let full_weights: Vec<f64> = array(record, "FullWeights")?;
         let count = channel.sources("Geometry").count();
         // Blender fills `FullWeights` with a vertex group's weight for each offset instead.
-        let is_blender = count == 1 && source::blender_version(record.document()).is_some();
+        let is_blender = count == 1 && context.is_blender;
         let mut targets = Vec::new();
         for (place, shape) in channel.sources("Geometry").enumerate() {
+            context.meter.claim_object(shape)?;
+            context.meter.claim(1, ACCESSOR_BYTES + channel.name().raw().len())?;
             let mut offsets = offsets(shape.record(), scene_from_file, warnings)?;
             if is_blender && full_weights.len() == offsets.len() {
                 offsets
@@ -146,21 +162,28 @@ impl<'a> Shapes<'a> {
     }
 
     /// Each target's offsets for vertices at these points.
-    pub(super) fn morphs(&self, points: &[u32]) -> Vec<MorphOffsets> {
+    pub(super) fn morphs(&self, points: &[u32], meter: &Meter) -> Result<Vec<MorphOffsets>, Error> {
         let mut by_point: Vec<(u32, u32)> = points.iter().copied().zip(0..).collect();
         by_point.sort_unstable();
         let vertices_at = |point: u32| {
-            let first = by_point.partition_point(|&(other, _)| other < point);
-            by_point[first..]
-                .iter()
-                .take_while(move |&&(other, _)| other == point)
-                .map(|&(_, vertex)| vertex)
+            let from = &by_point[by_point.partition_point(|&(other, _)| other < point)..];
+            from.iter().take_while(move |&&(other, _)| other == point).map(|&(_, vertex)| vertex)
         };
         let morph = |offsets: &Vec<Offset>| {
-            let mut moved: Vec<(u32, &Offset)> = (offsets.iter())
+            meter.claim(1, 2 * ACCESSOR_BYTES + offsets.len() * STEP_BYTES)?;
+            let mut all_moved = (offsets.iter())
                 .filter(|offset| offset.position != Vec3::ZERO || offset.normal != Vec3::ZERO)
-                .flat_map(|offset| vertices_at(offset.point).map(move |vertex| (vertex, offset)))
-                .collect();
+                .flat_map(|offset| vertices_at(offset.point).map(move |vertex| (vertex, offset)));
+            // A target may name one point again and again, so they are paid for as they come.
+            let mut moved: Vec<(u32, &Offset)> = Vec::new();
+            loop {
+                let before = moved.len();
+                moved.extend(all_moved.by_ref().take(points.len()));
+                if moved.len() == before {
+                    break;
+                }
+                meter.claim(moved.len() - before, MOVED_VERTEX_BYTES)?;
+            }
             moved.sort_by_key(|&(vertex, _)| vertex);
             moved.dedup_by_key(|&mut (vertex, _)| vertex);
             let mut morph = MorphOffsets::default();
@@ -169,7 +192,7 @@ impl<'a> Shapes<'a> {
             if moved.iter().any(|(_, offset)| offset.normal != Vec3::ZERO) {
                 morph.normals = moved.iter().map(|(_, offset)| offset.normal).collect();
             }
-            morph
+            Ok(morph)
         };
         self.offsets.iter().map(morph).collect()
     }

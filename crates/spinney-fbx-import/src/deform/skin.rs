@@ -6,7 +6,8 @@ use spinney_fbx::{Graph, Object, Record};
 use spinney_scene::{Influences, Warning, WarningKind};
 
 use crate::Error;
-use crate::geometry::array;
+use crate::cost::{ACCESSOR_BYTES, Meter};
+use crate::geometry::{Context, array};
 use crate::models::Model;
 
 /// Every vertex pays for the point that has the most, and past this many the rest weigh next to nothing.
@@ -21,20 +22,25 @@ pub(crate) struct Bones {
 }
 
 impl Bones {
-    pub(crate) fn new(graph: &Graph<'_>, models: &[Model<'_>]) -> Self {
+    pub(crate) fn new(
+        graph: &Graph<'_>,
+        models: &[Model<'_>],
+        meter: &Meter,
+    ) -> Result<Self, Error> {
         let poses =
             graph.objects().filter(|object| object.is("Pose") && object.subtype() == "BindPose");
-        let posed = |entry: Record<'_>| {
-            let model = graph.find(entry.child("Node")?.values().next()?)?;
-            Some((model.index(), matrix(entry, "Matrix").ok()??))
-        };
-        Self {
-            places: models.iter().map(|model| model.object.index()).zip(0..).collect(),
-            bind_poses: poses
-                .flat_map(|pose| pose.record().children_named("PoseNode"))
-                .filter_map(posed)
-                .collect(),
+        let mut bind_poses = FxHashMap::default();
+        for entry in poses.flat_map(|pose| pose.record().children_named("PoseNode")) {
+            let model = entry.child("Node").and_then(|node| graph.find(node.values().next()?));
+            let Some(model) = model else { continue };
+            meter.claim_record(entry)?;
+            match matrix(entry, "Matrix") {
+                Ok(found) => bind_poses.extend(found.map(|matrix| (model.index(), matrix))),
+                Err(_) => meter.claim_forgiven_error()?,
+            }
         }
+        let places = models.iter().map(|model| model.object.index()).zip(0..).collect();
+        Ok(Self { places, bind_poses })
     }
 }
 
@@ -59,7 +65,7 @@ pub(crate) struct Weights {
 impl Weights {
     pub(crate) fn decode(
         holder: Object<'_>,
-        bones: &Bones,
+        Context { bones, meter, .. }: &Context<'_>,
         warnings: &mut Vec<Warning>,
     ) -> Result<Option<Self>, Error> {
         let mut warn =
@@ -87,6 +93,7 @@ impl Weights {
         for cluster in
             skin.into_iter().flat_map(|skin| skin.sources("Deformer")).chain(holder.sources("Link"))
         {
+            meter.claim_object(cluster)?;
             let record = cluster.record();
             let Some(bone) = cluster.sources("Model").next().map(Object::index) else { continue };
             let joint = *joints.entry(bone).or_insert(weights.bindings.len());
@@ -158,7 +165,12 @@ impl Weights {
         self.bindings.len() as u16
     }
 
-    pub(super) fn influence_sets(&self, points: &[u32]) -> Vec<Vec<Influences>> {
+    pub(super) fn influence_sets(
+        &self,
+        points: &[u32],
+        meter: &Meter,
+    ) -> Result<Vec<Vec<Influences>>, Error> {
+        meter.claim(self.set_count, points.len() * size_of::<Influences>() + 2 * ACCESSOR_BYTES)?;
         let mut sets = vec![vec![Influences::default(); points.len()]; self.set_count];
         for (vertex, &point) in points.iter().enumerate() {
             let first = self.entries.partition_point(|entry| entry.0 < point);
@@ -180,7 +192,7 @@ impl Weights {
             }
             sets[0][vertex].weights[0] = left as f32;
         }
-        sets
+        Ok(sets)
     }
 }
 

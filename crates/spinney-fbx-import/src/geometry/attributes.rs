@@ -70,6 +70,10 @@ impl Layers {
         let (normals, others) = parallel::join(bytes, normals, others);
         Ok(Self { normals: normals?, ..others? })
     }
+
+    pub(super) fn set_count(&self) -> usize {
+        self.uv_sets.len() + self.color_sets.len()
+    }
 }
 
 /// The inverse transpose, but for its length. Unlike that, it exists for a flattening matrix too.
@@ -93,7 +97,8 @@ fn of_first_uv_set<'a>(geometry: Record<'a>, kind: &str, values: &str) -> Option
         .find(|&layer| number_in(layer, "LayerElementUV") == first_uv_set);
     match layer {
         Some(layer) => {
-            candidates.into_iter().find(|element| element.integer() == number_in(layer, kind))
+            let number = number_in(layer, kind);
+            candidates.into_iter().find(|element| element.integer() == number)
         }
         None => candidates.first().copied(),
     }
@@ -150,6 +155,11 @@ impl Attributes {
             .filter_map(|layer| layer.resolve(polygons, Vec4::ONE, warnings))
             .collect();
         Ok(Self { normals, tangents, uv_sets, color_sets })
+    }
+
+    /// How many arrays a primitive gets, at most.
+    pub(super) fn array_count(&self) -> usize {
+        3 + self.uv_sets.len() + self.color_sets.len()
     }
 
     /// Whether two corners at one point can be one vertex.

@@ -1,5 +1,6 @@
 //! Layer elements: arrays of values, each with its own way to find a corner's.
 
+use rustc_hash::FxHashSet;
 use spinney_fbx::{Record, Text};
 use spinney_scene::{Warning, WarningKind};
 
@@ -44,12 +45,11 @@ pub(super) fn elements<'a>(geometry: Record<'a>, kind: &str, values: &str) -> Ve
 /// Before version 7000, a set that only one map uses is named for it: `LayerElementEmissiveUV`.
 pub(super) fn uv_elements(geometry: Record<'_>) -> Vec<Record<'_>> {
     let mut sets = elements(geometry, "LayerElementUV", "UV");
-    for element in geometry.children().filter(|element| element.child("UV").is_some()) {
-        if !element.is("LayerElementUV")
-            && sets.iter().all(|&set| set_name(set) != set_name(element))
-        {
-            sets.push(element);
-        }
+    let is_other = |it: &Record<'_>| !it.is("LayerElementUV") && it.child("UV").is_some();
+    let mut others = geometry.children().filter(is_other).peekable();
+    if others.peek().is_some() {
+        let mut names: FxHashSet<_> = sets.iter().map(|&set| set_name(set).to_bytes()).collect();
+        sets.extend(others.filter(|&element| names.insert(set_name(element).to_bytes())));
     }
     sets
 }

@@ -4,10 +4,15 @@ use std::ops::Range;
 
 use glam::{DAffine3, DVec3};
 use spinney_fbx::Record;
-use spinney_scene::{Warning, WarningKind};
+use spinney_scene::{Limit, Warning, WarningKind};
 
 use super::{array, tuples};
 use crate::Error;
+use crate::cost::Meter;
+
+/// About what a corner takes on its way to a vertex, and what each UV or color set adds to that.
+const CORNER_BYTES: usize = 96;
+const SET_BYTES: usize = 24;
 
 pub(super) struct Polygons {
     /// In the scene's axes and units, and all finite.
@@ -52,6 +57,25 @@ impl Polygons {
         }
         let is_mirrored = scene_from_file.matrix3.determinant() < 0.0;
         Ok((Self { points, corner_points, starts, is_mirrored }, warning.into_iter().collect()))
+    }
+
+    /// Pays for making primitives of the polygons.
+    pub(super) fn claim(
+        &self,
+        geometry: Record<'_>,
+        set_count: usize,
+        meter: &Meter,
+    ) -> Result<(), Error> {
+        let sizes = || self.starts.windows(2).map(|pair| pair[1] - pair[0]);
+        let largest = sizes().max().unwrap_or(0) as usize;
+        meter.check(Limit::PolygonCorners, largest, geometry)?;
+        meter.claim(self.corner_points.len(), CORNER_BYTES + set_count * SET_BYTES)?;
+        if largest <= 4 {
+            return Ok(());
+        }
+        // Cutting a polygon into triangles takes quadratic time at worst.
+        let squares: u64 = sizes().map(|size| u64::from(size).pow(2)).sum();
+        meter.claim((squares / 16).try_into().unwrap_or(usize::MAX), 1)
     }
 
     pub(super) fn len(&self) -> usize {

@@ -1,10 +1,14 @@
 //! Polygons as indexed primitives, one for each material slot.
 
 use glam::DVec3;
-use spinney_scene::{Primitive, Topology, Triangulator, Vertices, Welder};
+use spinney_scene::{Primitive, Topology, Vertices};
 
 use super::attributes::Attributes;
 use super::polygons::Polygons;
+use super::triangulate::Triangulator;
+use super::weld::Welder;
+use crate::Error;
+use crate::cost::{ACCESSOR_BYTES, Meter};
 use crate::deform::Deformers;
 
 pub(super) fn build(
@@ -12,9 +16,10 @@ pub(super) fn build(
     attributes: &Attributes,
     deformers: &Deformers<'_>,
     slots: &[u32],
-) -> Vec<Primitive> {
+    meter: &Meter,
+) -> Result<Vec<Primitive>, Error> {
     if polygons.len() == 0 {
-        return point_cloud(polygons, deformers).into_iter().collect();
+        return Ok(point_cloud(polygons, deformers, meter)?.into_iter().collect());
     }
     // Polygons of one and two corners are loose points and edges.
     let group = |&polygon: &u32| {
@@ -28,6 +33,7 @@ pub(super) fn build(
     let mut triangulator = Triangulator::default();
     let (mut outline, mut vertices): (Vec<DVec3>, Vec<u32>) = Default::default();
     let build_one = |members: &[u32]| {
+        meter.claim(attributes.array_count() + 1, ACCESSOR_BYTES)?;
         let (rank, slot) = group(&members[0]);
         let topology = [Topology::Triangles, Topology::Lines, Topology::Points][rank];
         let mut indices = Vec::with_capacity(3 * members.len());
@@ -55,24 +61,28 @@ pub(super) fn build(
         deformers.apply(
             corners.iter().map(|&corner| polygons.corner_points[corner as usize]),
             &mut vertices,
-        );
+            meter,
+        )?;
         if topology != Topology::Triangles {
             (vertices.normals, vertices.tangents) = Default::default();
         }
         let mut primitive =
             Primitive::new(topology, vertices, indices).expect("the welder gave the indices");
         primitive.material_slot = slot as usize;
-        primitive
+        Ok(primitive)
     };
     order.chunk_by(|a, b| group(a) == group(b)).map(build_one).collect()
 }
 
-fn point_cloud(polygons: &Polygons, deformers: &Deformers<'_>) -> Option<Primitive> {
+fn point_cloud(
+    polygons: &Polygons,
+    deformers: &Deformers<'_>,
+    meter: &Meter,
+) -> Result<Option<Primitive>, Error> {
     let positions: Vec<_> = polygons.points.iter().map(|point| point.as_vec3()).collect();
     let indices: Vec<u32> = (0..positions.len() as u32).collect();
     let mut vertices = Vertices::new(positions);
-    deformers.apply(indices.iter().copied(), &mut vertices);
-    Primitive::new(Topology::Points, vertices, indices)
-        .ok()
-        .filter(|cloud| !cloud.indices().is_empty())
+    deformers.apply(indices.iter().copied(), &mut vertices, meter)?;
+    let cloud = Primitive::new(Topology::Points, vertices, indices).ok();
+    Ok(cloud.filter(|cloud| !cloud.indices().is_empty()))
 }

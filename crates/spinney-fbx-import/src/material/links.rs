@@ -3,6 +3,7 @@
 use spinney_fbx::{Object, Record};
 
 use crate::Error;
+use crate::cost::{Meter, STEP_BYTES};
 use crate::geometry::array;
 
 /// A material's property, and the texture that is linked to it.
@@ -24,6 +25,7 @@ pub(super) fn through_layers<'a>(
     model: Object<'a>,
     geometry: Record<'a>,
     slot: usize,
+    meter: &Meter,
 ) -> Result<Vec<TextureLink<'a>>, Error> {
     let textures: Vec<_> =
         model.incoming().map(|link| link.source).filter(|&source| is_texture(source)).collect();
@@ -31,7 +33,7 @@ pub(super) fn through_layers<'a>(
         return Ok(Vec::new());
     }
     let slots: Vec<i32> = match geometry.child("LayerElementMaterial") {
-        Some(element) => array(element, "Materials")?,
+        Some(element) => meter.claim_record(element).and_then(|_| array(element, "Materials"))?,
         None => Vec::new(),
     };
     // An array that is short, as one for `AllSame` is, repeats its last entry.
@@ -39,6 +41,8 @@ pub(super) fn through_layers<'a>(
     let mut links = Vec::new();
     for element in geometry.children() {
         let Some(property) = textured_property(element) else { continue };
+        meter.claim_record(element)?;
+        meter.claim(slots.len(), STEP_BYTES)?;
         let ids: Vec<i32> = array(element, "TextureId")?;
         let texture = (0..ids.len().max(slots.len()))
             .filter(|&polygon| at(&slots, polygon).unwrap_or(0).max(0) as usize == slot)

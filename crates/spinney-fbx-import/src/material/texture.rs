@@ -8,7 +8,8 @@ use spinney_fbx::{Graph, Object, Properties, Record, Text};
 use spinney_scene::{Image, ImageId, TextureMap, UvTransform, Warning, WarningKind, Wrap};
 
 use super::links::{TextureLink, is_texture};
-use crate::Imported;
+use crate::cost::{Meter, STEP_BYTES};
+use crate::{Error, Imported};
 
 /// The maps of one material, by the property that each is linked to.
 pub(super) struct Maps(Vec<Linked>);
@@ -24,13 +25,15 @@ impl Maps {
         links: &[TextureLink<'a>],
         uv_set_names: &[Text<'_>],
         images: &mut Images<'a>,
+        meter: &Meter,
         output: &mut Imported,
-    ) -> Self {
+    ) -> Result<Self, Error> {
         let mut maps = Vec::new();
         for (property, linked) in links {
-            for texture in file_textures(*linked) {
+            for texture in file_textures(*linked, meter)? {
+                meter.claim(maps.len() + uv_set_names.len() + property.len(), 4 * STEP_BYTES)?;
                 let properties = texture.properties();
-                let mut map = TextureMap::new(images.of_texture(texture, output));
+                let mut map = TextureMap::new(images.of_texture(texture, meter, output)?);
                 let uv_set = properties.text("UVSet").filter(|name| !name.is_empty());
                 map.uv_set =
                     uv_set_names.iter().position(|&name| Some(name) == uv_set).unwrap_or(0);
@@ -44,7 +47,7 @@ impl Maps {
                 }
             }
         }
-        Self(maps)
+        Ok(Self(maps))
     }
 
     /// The map on a property, which then counts as used. Of several layers, the bottom one.
@@ -92,11 +95,14 @@ impl Maps {
 
 /// The textures with a file at or below this one, bottom layer first. Layered textures and 3ds
 /// Max's shader nodes have none of their own, and their links may loop.
-fn file_textures(top: Object<'_>) -> Vec<Object<'_>> {
+fn file_textures<'a>(top: Object<'a>, meter: &Meter) -> Result<Vec<Object<'a>>, Error> {
     let (mut found, mut pending, mut seen) = (Vec::new(), vec![top], FxHashSet::default());
     while let Some(texture) = pending.pop() {
         if !seen.insert(texture.index()) {
             continue;
+        }
+        for object in texture.sources("Video").chain([texture]) {
+            meter.claim_object(object)?;
         }
         let has_file = !paths(texture).is_empty()
             || texture.sources("Video").any(|video| content(video).is_some());
@@ -110,7 +116,7 @@ fn file_textures(top: Object<'_>) -> Vec<Object<'_>> {
             pending[first..].reverse();
         }
     }
-    found
+    Ok(found)
 }
 
 /// M = T · Rp · R · Rp⁻¹ · Sp · S · Sp⁻¹, between two flips of V.
@@ -150,26 +156,40 @@ impl<'a> Images<'a> {
         Self { imported: FxHashMap::default(), embedded_by_path }
     }
 
-    fn of_texture(&mut self, texture: Object<'a>, output: &mut Imported) -> ImageId {
+    fn of_texture(
+        &mut self,
+        texture: Object<'a>,
+        meter: &Meter,
+        output: &mut Imported,
+    ) -> Result<ImageId, Error> {
         let paths = paths(texture);
         let embedded = (texture.sources("Video").find(|&video| content(video).is_some()))
             .or_else(|| paths.iter().find_map(|path| self.embedded_by_path.get(path).copied()));
         let key = (paths.clone(), embedded.map(Object::index));
-        *self.imported.entry(key).or_insert_with(|| {
-            let file_name = paths.first().and_then(|path| path.rsplit(['/', '\\']).next());
-            let mut image = Image::default();
-            image.name = file_name.map_or_else(|| texture.name().to_string(), str::to_owned);
-            image.paths = paths;
-            match embedded.and_then(content).map(Record::bytes) {
-                Some(Ok(bytes)) if !bytes.is_empty() => image.data = Some(bytes.into()),
-                Some(Err(error)) => {
+        if let Some(&id) = self.imported.get(&key) {
+            return Ok(id);
+        }
+        let file_name = paths.first().and_then(|path| path.rsplit(['/', '\\']).next());
+        let mut image = Image::default();
+        image.name = file_name.map_or_else(|| texture.name().to_string(), str::to_owned);
+        image.paths = paths;
+        if let Some(video) = embedded
+            && let Some(content) = content(video)
+        {
+            meter.claim_object(video)?;
+            meter.claim(content.raw_values().len(), 2)?;
+            match content.bytes() {
+                Ok(bytes) => image.data = (!bytes.is_empty()).then(|| bytes.into()),
+                Err(error) => {
+                    meter.claim_forgiven_error()?;
                     let message = format!("{error}; that copy of {:?} was left out", image.name);
                     output.warnings.push(Warning::new(WarningKind::Repaired, message));
                 }
-                _ => {}
             }
-            output.scene.add_image(image)
-        })
+        }
+        let id = output.scene.add_image(image);
+        self.imported.insert(key, id);
+        Ok(id)
     }
 }
 

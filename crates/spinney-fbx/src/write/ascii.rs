@@ -4,7 +4,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
 use super::{ARRAY_VERSION, Format, OwnedRecord, OwnedValue, WriteError};
-use crate::value::ESCAPES;
+use crate::text::ESCAPES;
 
 const NUMBERS_PER_LINE: usize = 96;
 

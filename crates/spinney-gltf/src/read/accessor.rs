@@ -1,5 +1,7 @@
 //! Typed arrays within the buffers: interleaved, quantized or sparse.
 
+use spinney_scene::Limit;
+
 use super::buffer::{Buffers, part};
 use super::{Field, ReadErrorKind, Result};
 
@@ -93,6 +95,7 @@ impl<'a, const N: usize> Accessor<'a, N> {
             return Err(shape.expected(wanted));
         }
         let (component, count) = (Component::of(field)?, field.need("count")?.count()?);
+        field.within(buffers.budget.check(Limit::ArrayLength, count))?;
         let size = component.size() * N;
         let dense = field.optional("bufferView", |reference| {
             let view = reference.follow("bufferViews")?;

@@ -9,6 +9,9 @@ use super::accessor::Accessor;
 use super::node::Holders;
 use super::{Field, ReadErrorKind, Reader, Result, label};
 
+/// About what a channel without keys takes, by the time that it is written again.
+const CHANNEL_BYTES: usize = 2048;
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Property {
     Translation,
@@ -105,7 +108,7 @@ impl<'a> Reader<'a> {
                 return Err(sampler.need("interpolation")?.expected("STEP, LINEAR or CUBICSPLINE"));
             }
         };
-        self.buffers.claim(sampler, 1, size_of::<Channel>())?;
+        self.buffers.claim(sampler, 1, CHANNEL_BYTES)?;
         let input = Accessor::<1>::open(sampler.need("input")?, self.buffers)?;
         let times = input.floats(input.all(), |[time]| time)?;
         let is_cubic = interpolation == Interpolation::Cubic;

@@ -5,20 +5,16 @@ use std::cell::Cell;
 use std::collections::HashMap;
 use std::io;
 
+use spinney_scene::{Budget, Limit};
+
 use super::uri::{self, Uri};
 use super::{Field, ReadErrorKind, Result};
-
-/// Accessors may overlap or have no data, so a small file can describe any amount. It may unpack
-/// to this much, and `BYTES_PER_INPUT_BYTE` times its size besides.
-const FREE_BYTES: usize = 64 << 20;
-const BYTES_PER_INPUT_BYTE: usize = 256;
 
 pub(super) struct Buffers<'a> {
     /// Each file is here once, however many buffers name it.
     contents: Vec<Cow<'a, [u8]>>,
     content_of_buffer: Vec<usize>,
-    limit_bytes: usize,
-    claimed_bytes: Cell<usize>,
+    pub(super) budget: Budget,
     pub(super) replaced_numbers: Cell<bool>,
 }
 
@@ -26,7 +22,7 @@ impl<'a> Buffers<'a> {
     pub(super) fn load(
         root: Field<'_>,
         mut chunk: Option<&'a [u8]>,
-        mut input_bytes: usize,
+        mut budget: Budget,
         read_buffer: &mut dyn FnMut(&str) -> io::Result<Option<Vec<u8>>>,
     ) -> Result<Self> {
         let (mut contents, mut content_of_buffer) = (Vec::new(), Vec::new());
@@ -48,22 +44,14 @@ impl<'a> Buffers<'a> {
                         continue;
                     }
                     let bytes = file(path, read_buffer).map_err(|kind| uri.error(kind))?;
-                    input_bytes += bytes.len();
+                    uri.within(budget.add_linked_file(&bytes))?;
                     bytes
                 }
             };
             contents.push(Cow::Owned(bytes));
             content_of_buffer.push(next);
         }
-        Ok(Self {
-            contents,
-            content_of_buffer,
-            limit_bytes: input_bytes
-                .saturating_mul(BYTES_PER_INPUT_BYTE)
-                .saturating_add(FREE_BYTES),
-            claimed_bytes: Cell::new(0),
-            replaced_numbers: Cell::new(false),
-        })
+        Ok(Self { contents, content_of_buffer, budget, replaced_numbers: Cell::new(false) })
     }
 
     /// The bytes of an entry of `bufferViews`.
@@ -72,14 +60,10 @@ impl<'a> Buffers<'a> {
         part(view, &self.contents[content], view.need("byteLength")?.count()?)
     }
 
-    /// Comes before every allocation whose size the file chooses.
+    /// Comes before every allocation whose size the file chooses. Accessors may overlap or have no
+    /// data, so a small file can describe any amount.
     pub(super) fn claim(&self, owner: Field<'_>, count: usize, item_bytes: usize) -> Result<()> {
-        let claimed = count.saturating_mul(item_bytes).saturating_add(self.claimed_bytes.get());
-        if claimed > self.limit_bytes {
-            return Err(owner.error(ReadErrorKind::TooLarge { limit_bytes: self.limit_bytes }));
-        }
-        self.claimed_bytes.set(claimed);
-        Ok(())
+        owner.within(self.budget.claim(Limit::UnpackedBytes, count.saturating_mul(item_bytes)))
     }
 }
 

@@ -1,5 +1,6 @@
 //! From a file's bytes to its JSON and its binary chunk.
 
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use serde_json::Value as Json;
 
 use super::{ReadError, ReadErrorKind, Result};
@@ -58,24 +59,21 @@ pub(super) fn open(bytes: &[u8]) -> Result<Container<'_>> {
 }
 
 fn parse(text: &[u8]) -> Result<Json> {
-    let wide = |text: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = text.as_chunks().0.iter().copied().map(unit).collect();
-        serde_json::from_str(String::from_utf16_lossy(&units).trim_start_matches('\u{FEFF}'))
+    let guess = match text {
+        [1..=0x7F, 0, ..] => UTF_16LE,
+        [0, 1..=0x7F, ..] => UTF_16BE,
+        _ if str::from_utf8(text).is_ok() => UTF_8,
+        _ => WINDOWS_1252,
     };
-    let parsed = match text {
-        [0xFF, 0xFE, ..] | [1..=0x7F, 0, ..] => wide(text, u16::from_le_bytes),
-        [0xFE, 0xFF, ..] | [0, 1..=0x7F, ..] => wide(text, u16::from_be_bytes),
-        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => serde_json::from_slice(rest),
-    };
+    // A byte-order mark overrules the guess.
+    let parsed = serde_json::from_str(&guess.decode(text).0);
     parsed.map_err(|error| {
         let whole = error.to_string();
         let message = whole.split(" at line ").next().unwrap_or_default();
-        let kind = match message {
-            _ if error.is_eof() => ReadErrorKind::Truncated,
-            "invalid unicode code point" => {
-                ReadErrorKind::Json { message: "the text is not UTF-8; save it so".to_owned() }
-            }
-            _ => ReadErrorKind::Json { message: message.to_owned() },
+        let kind = if error.is_eof() {
+            ReadErrorKind::Truncated
+        } else {
+            ReadErrorKind::Json { message: message.to_owned() }
         };
         ReadError { place: format!("line {}, column {}", error.line(), error.column()), kind }
     })

@@ -2,6 +2,8 @@
 
 use std::io;
 
+use spinney_scene::LimitExceeded;
+
 /// Where a glTF file is unsound, and how.
 #[derive(Debug, thiserror::Error)]
 #[error("{place}: {kind}")]
@@ -44,8 +46,8 @@ pub enum ReadErrorKind {
     SecondParent { node: usize },
     #[error("the node is its own ancestor")]
     Cycle,
-    #[error("the file unpacks to more than {limit_bytes} bytes, the limit for one of its size")]
-    TooLarge { limit_bytes: usize },
+    #[error(transparent)]
+    Limit(LimitExceeded),
 }
 
 impl ReadErrorKind {

@@ -1,6 +1,7 @@
 //! JSON values that are checked as they are used, and know their path when they fail.
 
 use serde_json::Value as Json;
+use spinney_scene::LimitExceeded;
 
 use super::{ReadError, ReadErrorKind, Result};
 
@@ -136,6 +137,21 @@ impl<'a> Field<'a> {
             other => other.to_string(),
         };
         self.error(ReadErrorKind::unexpected(expected, found))
+    }
+
+    /// How many arrays and objects deep the value goes. The JSON parser limits this recursion.
+    pub(super) fn depth(self) -> usize {
+        let below = |json| Self { json, ..self }.depth();
+        match self.json {
+            Json::Array(items) => 1 + items.iter().map(below).max().unwrap_or(0),
+            Json::Object(keys) => 1 + keys.values().map(below).max().unwrap_or(0),
+            _ => 0,
+        }
+    }
+
+    /// Blames this value for a limit that was passed.
+    pub(super) fn within(self, verdict: Result<(), LimitExceeded>) -> Result<()> {
+        verdict.map_err(|excess| self.error(ReadErrorKind::Limit(excess)))
     }
 
     /// Searches the document for the path, so that sound files never pay for one.

@@ -12,6 +12,10 @@ use spinney_scene::{
 use super::accessor::Accessor;
 use super::{Field, ReadErrorKind, Reader, Result, label, repair, topology};
 use crate::extras::from_extras;
+use crate::joints::last_joint;
+
+/// About what a morph target that moves nothing takes, by the time that it is written again.
+const TARGET_BYTES: usize = 1024;
 
 /// A mesh, with what the nodes that use it need to know.
 pub(super) struct Template {
@@ -74,10 +78,7 @@ impl<'a> Reader<'a> {
             materials.push(source.optional("material", |it| it.pick(ids, "materials"))?.copied());
             mesh.primitives.push(primitive);
         }
-        let last_joint = mesh.primitives.iter().try_fold(0, |last, primitive| {
-            let influences = primitive.vertices().influence_sets.iter().flatten();
-            Some(influences.flat_map(|influences| influences.joints).max()?.max(last))
-        });
+        let last_joint = last_joint(&mesh.primitives);
         let mut instance = MeshInstance::new(self.scene.add_mesh(mesh));
         instance.materials = materials;
         instance.morph_weights =
@@ -112,7 +113,7 @@ impl<'a> Reader<'a> {
         let selection = Selection { count, used: &used };
         let mut vertices = Vertices::new(positions.floats(selection.places(), Vec3::from)?);
         self.attributes(attributes, selection, shared, &mut vertices)?;
-        self.buffers.claim(field, shared.morph_count, size_of::<MorphOffsets>())?;
+        self.buffers.claim(field, shared.morph_count, TARGET_BYTES)?;
         for target in field.list("targets")? {
             vertices.morphs.push(self.morph(target, selection, label)?);
         }

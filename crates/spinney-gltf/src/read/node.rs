@@ -1,7 +1,7 @@
 //! What the nodes hold.
 
 use glam::Vec3;
-use spinney_scene::{Content, MeshInstance, Node, NodeId, SkinId, Transform};
+use spinney_scene::{Content, Limit, MeshInstance, Node, NodeId, SkinId, Transform};
 
 use super::accessor::Accessor;
 use super::hierarchy::rotation;
@@ -66,6 +66,7 @@ impl<'a> Reader<'a> {
         mesh: &Template,
         skins: &[Option<SkinId>],
     ) -> Result<MeshInstance> {
+        self.buffers.claim(field, mesh.instance.materials.len(), size_of::<usize>())?;
         let mut instance = mesh.instance.clone();
         if field.get("weights").is_some() {
             let weights = field.list("weights")?.take(mesh.morph_count);
@@ -120,6 +121,7 @@ impl<'a> Reader<'a> {
         let first = attributes.keys().find_map(|name| attributes.get(name));
         let first = first.ok_or_else(|| attributes.expected("an attribute"))?;
         let count = first.follow("accessors")?.need("count")?.count()?;
+        attributes.within(self.buffers.budget.check(Limit::Nodes, count))?;
         self.buffers.claim(attributes, count, size_of::<Transform>())?;
         let vectors = |name: &str| {
             attributes.optional(name, |reference| {

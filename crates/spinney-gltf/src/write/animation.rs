@@ -12,7 +12,6 @@ use spinney_scene::{Channel, Interpolation, Track, WarningKind};
 
 use super::Writer;
 use super::buffer::Usage;
-use super::mesh::morph_count;
 
 #[derive(serde::Serialize)]
 pub(super) struct Clip {
@@ -60,7 +59,7 @@ impl Writer<'_> {
             Track::Rotation(values) => (values.len(), per_key),
             Track::Visibility(values) => (values.len(), 1),
             Track::MorphWeights(values) => {
-                let targets = morph_count(&self.scene[self.scene[channel.node].mesh()?.mesh]);
+                let targets = self.summaries[self.scene[channel.node].mesh()?.mesh].morph_count;
                 (values.len(), Some(targets).filter(|&targets| targets > 0)? * per_key)
             }
             _ => return None,

@@ -18,6 +18,7 @@ use spinney_scene::{
 use super::Writer;
 use super::buffer::Usage;
 use crate::extras::{properties_to_json, to_extras};
+use crate::joints::last_joint;
 
 type Attributes = BTreeMap<Checked<Semantic>, Index<Accessor>>;
 
@@ -39,20 +40,33 @@ pub(super) fn drawn(mesh: &Mesh) -> impl Iterator<Item = &Primitive> {
     mesh.primitives.iter().filter(|primitive| !primitive.indices().is_empty())
 }
 
-pub(super) fn morph_count(mesh: &Mesh) -> usize {
-    drawn(mesh).map(|primitive| primitive.vertices().morphs.len()).max().unwrap_or(0)
+/// What each user of a mesh needs to know, worked out once however many there are.
+#[derive(Clone, Copy)]
+pub(super) struct Summary {
+    pub(super) morph_count: usize,
+    /// The highest joint that a vertex follows, if every primitive has joints.
+    pub(super) last_joint: Option<u16>,
+}
+
+impl Summary {
+    pub(super) fn of(mesh: &Mesh) -> Self {
+        let morph_counts = drawn(mesh).map(|primitive| primitive.vertices().morphs.len());
+        Self { morph_count: morph_counts.max().unwrap_or(0), last_joint: last_joint(drawn(mesh)) }
+    }
 }
 
 impl Writer<'_> {
     pub(super) fn mesh(&mut self, instance: &MeshInstance, skinned: bool) -> Index<json::Mesh> {
         let mesh = &self.scene[instance.mesh];
+        let morph_count = self.summaries[instance.mesh].morph_count;
         let materials = drawn(mesh).map(|primitive| instance.material(primitive.material_slot));
         let key = Variant { mesh: instance.mesh, materials: materials.collect(), skinned };
         if let Some(&index) = self.meshes.copies.get(&key) {
             return index;
         }
         if !self.meshes.geometry.contains_key(instance.mesh) {
-            let geometry = drawn(mesh).map(|primitive| self.primitive(mesh, primitive)).collect();
+            let geometry =
+                drawn(mesh).map(|primitive| self.primitive(mesh, primitive, morph_count)).collect();
             self.meshes.geometry.insert(instance.mesh, geometry);
         }
 
@@ -69,7 +83,7 @@ impl Writer<'_> {
             }
         }
         let mut extras = properties_to_json(&mesh.properties);
-        if !mesh.morph_names.is_empty() && mesh.morph_names.len() == morph_count(mesh) {
+        if !mesh.morph_names.is_empty() && mesh.morph_names.len() == morph_count {
             extras.insert("targetNames".to_owned(), mesh.morph_names.clone().into());
         }
         let index = self.root.push(json::Mesh {
@@ -83,7 +97,12 @@ impl Writer<'_> {
         index
     }
 
-    fn primitive(&mut self, mesh: &Mesh, primitive: &Primitive) -> json::mesh::Primitive {
+    fn primitive(
+        &mut self,
+        mesh: &Mesh,
+        primitive: &Primitive,
+        morph_count: usize,
+    ) -> json::mesh::Primitive {
         let vertices = primitive.vertices();
         let count = vertices.positions.len();
         let attributes = self.attributes(mesh, vertices);
@@ -97,7 +116,7 @@ impl Writer<'_> {
             self.push_integers(indices.map(|index| index.to_le_bytes()), ComponentType::U32, target)
         };
         let still = MorphOffsets::default();
-        let targets: Vec<_> = (0..morph_count(mesh))
+        let targets: Vec<_> = (0..morph_count)
             .map(|target| vertices.morphs.get(target).unwrap_or(&still))
             .map(|morph| MorphTarget {
                 positions: Some(self.push_offsets(count, &morph.vertices, &morph.positions)),

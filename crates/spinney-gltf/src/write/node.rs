@@ -7,10 +7,12 @@ use gltf::json::scene::UnitQuaternion;
 use gltf::json::{self, Index};
 use serde_json::{Value as Json, json};
 use slotmap::SecondaryMap;
-use spinney_scene::{Content, LodThresholds, MeshInstance, NodeId, SkinId, Transform, WarningKind};
+use spinney_scene::{
+    Content, Joint, LodThresholds, MeshInstance, NodeId, SkinId, Transform, WarningKind,
+};
 
 use super::buffer::Usage;
-use super::mesh::{drawn, morph_count};
+use super::mesh::{Summary, drawn};
 use super::{WriteError, Writer};
 use crate::extras::{properties_to_json, to_extras};
 
@@ -47,7 +49,7 @@ impl Writer<'_> {
                 _ => {}
             }
         }
-        if skins.keys().any(|&skin| !self.has_common_root(skin)) {
+        if !skins.is_empty() && !self.have_common_roots(skins.into_keys()) {
             let name = Some("Root".to_owned());
             let root = json::Node { name, children: Some(roots), ..json::Node::default() };
             roots = vec![self.root.push(root)];
@@ -133,8 +135,8 @@ impl Writer<'_> {
         if drawn(mesh).next().is_none() || copies.is_some_and(Vec::is_empty) {
             return Ok(());
         }
-        let weighted = drawn(mesh).all(|part| !part.vertices().influence_sets.is_empty());
-        let skin = instance.skin.filter(|_| weighted);
+        let Summary { morph_count, last_joint } = self.summaries[instance.mesh];
+        let skin = instance.skin.filter(|_| last_joint.is_some());
         if skin != instance.skin {
             let message =
                 format!("mesh {:?} lacks joint weights, so its skin was left out", mesh.name);
@@ -146,12 +148,18 @@ impl Writer<'_> {
 
         let mut node = std::mem::take(&mut self.root.nodes[holder]);
         node.mesh = Some(self.mesh(instance, skin.is_some()));
-        if let Some(skin) = skin {
-            self.check_joints(id, instance, skin)?;
+        if let Some((skin, last_joint)) = skin.zip(last_joint) {
+            let joints = &self.scene[skin].joints;
+            let is_lost = |joint: &Joint| !self.scene.contains(joint.node);
+            if usize::from(last_joint) >= joints.len()
+                || !skins.contains_key(&skin) && joints.iter().any(is_lost)
+            {
+                return Err(WriteError::MissingJoint { node: self.scene[id].name.clone() });
+            }
             node.skin = Some(*skins.entry(skin).or_insert_with(|| self.skin(skin)));
         }
-        if morph_count(mesh) > 0 && instance.morph_weights.iter().any(|&weight| weight != 0.0) {
-            let weights = (0..morph_count(mesh))
+        if morph_count > 0 && instance.morph_weights.iter().any(|&weight| weight != 0.0) {
+            let weights = (0..morph_count)
                 .map(|target| instance.morph_weights.get(target).copied().unwrap_or(0.0));
             node.weights = Some(weights.map(|weight| self.finite([weight], [0.0])[0]).collect());
         }
@@ -182,24 +190,6 @@ impl Writer<'_> {
         } })
     }
 
-    fn check_joints(
-        &self,
-        id: NodeId,
-        instance: &MeshInstance,
-        skin: SkinId,
-    ) -> Result<(), WriteError> {
-        let joints = &self.scene[skin].joints;
-        let mut used = drawn(&self.scene[instance.mesh])
-            .flat_map(|primitive| primitive.vertices().influence_sets.iter().flatten())
-            .flat_map(|influences| influences.joints);
-        if used.all(|joint| usize::from(joint) < joints.len())
-            && joints.iter().all(|joint| self.scene.contains(joint.node))
-        {
-            return Ok(());
-        }
-        Err(WriteError::MissingJoint { node: self.scene[id].name.clone() })
-    }
-
     fn skin(&mut self, id: SkinId) -> Index<json::Skin> {
         let skin = &self.scene[id];
         let matrices = (skin.joints.iter())
@@ -216,10 +206,13 @@ impl Writer<'_> {
         })
     }
 
-    fn has_common_root(&self, skin: SkinId) -> bool {
-        let mut tops = (self.scene[skin].joints.iter())
-            .map(|joint| self.scene.ancestors(joint.node).last().unwrap_or(joint.node));
-        let first = tops.next();
-        tops.all(|top| Some(top) == first)
+    /// Whether the joints of each skin are all in one tree.
+    fn have_common_roots(&self, mut skins: impl Iterator<Item = SkinId>) -> bool {
+        let scene = self.scene;
+        let roots: SecondaryMap<NodeId, NodeId> =
+            scene.roots().flat_map(|root| scene.subtree(root).map(move |id| (id, root))).collect();
+        skins.all(|skin| {
+            scene[skin].joints.windows(2).all(|pair| roots[pair[0].node] == roots[pair[1].node])
+        })
     }
 }

@@ -77,7 +77,7 @@ fn nodes_must_form_trees() {
 #[test]
 fn counts_without_data_claim_no_memory() {
     let mut it = Document::triangle();
-    let huge = it.sparse(4_000_000_000, 0, [1.0; 3]);
+    let huge = it.sparse(9_000_000, 0, [1.0; 3]);
     check(
         it.clone().with_part("attributes/POSITION", json!(huge)),
         "meshes[0].primitives[0]: the file unpacks to more than",

@@ -4,13 +4,13 @@ use std::io::Cursor;
 use std::sync::Arc;
 
 use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage};
+use spinney_scene::{Budget, Limit, LimitExceeded};
 
 use super::dds;
+use crate::LFS_POINTER;
 
-/// The largest texture that graphics cards commonly take.
-const MAX_SIDE: u32 = 16_384;
-/// Bounds the memory that a few bytes of header can claim.
-const MAX_DECODED_PIXELS: u64 = 8192 * 8192;
+/// This much of a file's start tells its format.
+pub(crate) const SIGNATURE_BYTES: u64 = 32;
 
 /// Why some bytes give no image.
 #[derive(Debug, thiserror::Error)]
@@ -21,8 +21,8 @@ pub(super) enum Fault {
     LfsPointer,
     #[error("it is damaged or cut short")]
     Damaged,
-    #[error("{0} by {1} pixels is too large")]
-    TooLarge(u32, u32),
+    #[error(transparent)]
+    Limit(#[from] LimitExceeded),
     #[error("DDS format {0} is not supported")]
     DdsFormat(String),
     #[error("{0}")]
@@ -30,25 +30,27 @@ pub(super) enum Fault {
 }
 
 /// A sound PNG or JPEG as it is, and any other image as a PNG.
-pub(super) fn portable(bytes: Arc<[u8]>) -> Result<Arc<[u8]>, Fault> {
+pub(super) fn portable(bytes: Arc<[u8]>, budget: &Budget) -> Result<Arc<[u8]>, Fault> {
     let is_whole = match format(&bytes)? {
         ImageFormat::Png => png_is_whole(&bytes),
         ImageFormat::Jpeg => jpeg_is_whole(&bytes),
-        _ => return encode(decode(&bytes)?),
+        _ => return encode(decode(&bytes, budget)?),
     };
     if !is_whole {
         return Err(Fault::Damaged);
     }
-    drop(decoder(&bytes)?);
+    check_sides(decoder(&bytes)?.dimensions(), budget)?;
     Ok(bytes)
 }
 
-pub(super) fn decode(bytes: &[u8]) -> Result<RgbaImage, Fault> {
+pub(super) fn decode(bytes: &[u8], budget: &Budget) -> Result<RgbaImage, Fault> {
     if format(bytes)? == ImageFormat::Dds {
-        return dds::decode(bytes);
+        return dds::decode(bytes, budget);
     }
     let decoder = decoder(bytes)?;
-    check_decoded_size(decoder.dimensions())?;
+    // Pixels of more than four bytes count for more.
+    let weight = decoder.color_type().bytes_per_pixel().div_ceil(4);
+    claim_pixels(decoder.dimensions(), weight.into(), budget)?;
     Ok(DynamicImage::from_decoder(decoder)?.into_rgba8())
 }
 
@@ -67,20 +69,28 @@ pub(super) fn has_alpha_channel(bytes: &[u8]) -> bool {
     decoder(bytes).map(|decoder| decoder.color_type()).is_ok_and(ColorType::has_alpha)
 }
 
-pub(super) fn check_decoded_size((width, height): (u32, u32)) -> Result<(), Fault> {
-    match u64::from(width) * u64::from(height) {
-        0 => Err(Fault::Damaged),
-        1..=MAX_DECODED_PIXELS if width.max(height) <= MAX_SIDE => Ok(()),
-        _ => Err(Fault::TooLarge(width, height)),
+/// Comes before every allocation of pixels, since a few bytes of header can ask for any number.
+pub(super) fn claim_pixels(size: (u32, u32), weight: usize, budget: &Budget) -> Result<(), Fault> {
+    check_sides(size, budget)?;
+    let pixels = (size.0 as usize).saturating_mul(size.1 as usize).saturating_mul(weight);
+    // One image that is too large must not cost the others their place.
+    budget.check(Limit::ImagePixels, pixels)?;
+    Ok(budget.claim(Limit::ImagePixels, pixels)?)
+}
+
+fn check_sides((width, height): (u32, u32), budget: &Budget) -> Result<(), Fault> {
+    if width == 0 || height == 0 {
+        return Err(Fault::Damaged);
     }
+    Ok(budget.check(Limit::ImageSide, width.max(height) as usize)?)
 }
 
 fn decoder(bytes: &[u8]) -> Result<impl ImageDecoder, Fault> {
-    let decoder = ImageReader::with_format(Cursor::new(bytes), format(bytes)?).into_decoder()?;
-    match decoder.dimensions() {
-        (width, height) if width.max(height) > MAX_SIDE => Err(Fault::TooLarge(width, height)),
-        _ => Ok(decoder),
-    }
+    Ok(ImageReader::with_format(Cursor::new(bytes), format(bytes)?).into_decoder()?)
+}
+
+pub(crate) fn has_signature(start: &[u8]) -> bool {
+    format(start).is_ok()
 }
 
 fn format(bytes: &[u8]) -> Result<ImageFormat, Fault> {
@@ -94,7 +104,7 @@ fn format(bytes: &[u8]) -> Result<ImageFormat, Fault> {
         [_, 0 | 1, 1..=3 | 9..=11, ..] if matches!(bytes.get(16), Some(8 | 15 | 16 | 24 | 32)) => {
             ImageFormat::Tga
         }
-        _ if bytes.starts_with(b"version https://git-lfs") => return Err(Fault::LfsPointer),
+        _ if bytes.starts_with(LFS_POINTER) => return Err(Fault::LfsPointer),
         _ => return Err(Fault::Unknown),
     })
 }

@@ -2,8 +2,9 @@
 //! needs, and knows neither BC5 normal maps, BC7 nor plain pixels.
 
 use image::{Rgba, RgbaImage};
+use spinney_scene::Budget;
 
-use super::codec::{Fault, check_decoded_size};
+use super::codec::{Fault, claim_pixels};
 
 /// Fills the 16 RGBA pixels of a block.
 type DecodeBlock = fn(&[u8], &mut [u8]);
@@ -14,13 +15,13 @@ const HAS_ALPHA: u32 = 0x1;
 const HAS_CODE: u32 = 0x4;
 const IS_GRAY: u32 = 0x2_0000;
 
-pub(super) fn decode(bytes: &[u8]) -> Result<RgbaImage, Fault> {
+pub(super) fn decode(bytes: &[u8], budget: &Budget) -> Result<RgbaImage, Fault> {
     let word = |at: usize| {
         let word = bytes.get(at..).and_then(<[u8]>::first_chunk);
         word.map(|&word| u32::from_le_bytes(word)).ok_or(Fault::Damaged)
     };
     let size = (word(16)?, word(12)?);
-    check_decoded_size(size)?;
+    claim_pixels(size, 1, budget)?;
     let flags = word(80)?;
     let code = word(84)?.to_le_bytes();
     let is_dx10 = flags & HAS_CODE != 0 && &code == b"DX10";
@@ -66,7 +67,7 @@ fn plain(
         return Err(Fault::DdsFormat(format!("of {bits} bits")));
     }
     let stride = bits as usize / 8;
-    let data = data.get(..(width * height) as usize * stride).ok_or(Fault::Damaged)?;
+    let data = cells(data, (width, height), stride)?;
     let mut image = RgbaImage::new(width, height);
     for (pixel, stored) in image.pixels_mut().zip(data.chunks_exact(stride)) {
         let value = stored.iter().rfold(0, |value, &byte| value << 8 | u32::from(byte));
@@ -83,7 +84,7 @@ fn blocks(
     decode: DecodeBlock,
 ) -> Result<RgbaImage, Fault> {
     let across = width.div_ceil(4);
-    let data = data.get(..(across * height.div_ceil(4)) as usize * stride).ok_or(Fault::Damaged)?;
+    let data = cells(data, (across, height.div_ceil(4)), stride)?;
     let mut image = RgbaImage::new(width, height);
     let mut pixels = [[0; 4]; 16];
     for (number, block) in (0..).zip(data.chunks_exact(stride)) {
@@ -96,6 +97,12 @@ fn blocks(
         }
     }
     Ok(image)
+}
+
+/// The bytes of a grid of pixels or of blocks.
+fn cells(data: &[u8], (across, down): (u32, u32), stride: usize) -> Result<&[u8], Fault> {
+    let length = (across as usize).saturating_mul(down as usize).saturating_mul(stride);
+    data.get(..length).ok_or(Fault::Damaged)
 }
 
 fn gray_block(block: &[u8], pixels: &mut [u8]) {

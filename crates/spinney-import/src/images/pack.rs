@@ -1,21 +1,21 @@
 //! Moves opacity into the color's alpha, and metalness and roughness into one image.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
 use image::imageops::{self, FilterType};
 use image::{Rgba, RgbaImage};
 use spinney_scene::{
-    AlphaMode, Image, ImageChannel, ImageId, Material, Scene, TextureMap, Warning, WarningKind,
+    AlphaMode, Budget, Image, ImageChannel, ImageId, Limit, Material, Scene, TextureMap, Warning,
+    WarningKind,
 };
 
 use super::codec::{self, Fault};
 
-pub(super) fn all(scene: &mut Scene, warnings: &mut Vec<Warning>) {
+pub(super) fn all(scene: &mut Scene, budget: &Budget, warnings: &mut Vec<Warning>) {
     // Unlike glTF, FBX has no way to say that a color's alpha counts.
     let guesses_alpha = scene.source.format.starts_with("FBX");
     let ids: Vec<_> = scene.materials().map(|(id, _)| id).collect();
-    let mut packer = Packer { scene, packed: HashMap::new(), coverages: HashMap::new() };
+    let mut packer = Packer { scene, budget, packed: HashMap::new(), coverages: HashMap::new() };
     for id in ids {
         let mut material = packer.scene[id].clone();
         let results = [
@@ -94,6 +94,7 @@ impl Coverage {
 
 struct Packer<'a> {
     scene: &'a mut Scene,
+    budget: &'a Budget,
     packed: HashMap<[Option<Plane>; 4], ImageId>,
     coverages: HashMap<ImageId, Coverage>,
 }
@@ -185,15 +186,17 @@ impl Packer<'_> {
         }
         let mut ids: Vec<_> = planes.iter().flatten().map(|plane| plane.image).collect();
         ids.dedup();
-        let sources = ids.iter().map(|&id| codec::decode(&self.bytes(id)));
+        let sources = ids.iter().map(|&id| self.decode(id));
         let sources = sources.collect::<Result<Vec<_>, _>>()?;
         let (width, height) = (sources.iter()).fold((1, 1), |(width, height), source| {
             (source.width().max(width), source.height().max(height))
         });
-        codec::check_decoded_size((width, height))?;
+        codec::claim_pixels((width, height), 1, self.budget)?;
         let mut pixels = RgbaImage::from_pixel(width, height, Rgba([u8::MAX; 4]));
         for (&id, mut source) in ids.iter().zip(sources) {
             if source.dimensions() != (width, height) {
+                // Resizing goes by way of rows of floats.
+                codec::claim_pixels((source.width(), height), 4, self.budget)?;
                 source = imageops::resize(&source, width, height, FilterType::Triangle);
             }
             for (channel, plane) in planes.iter().enumerate() {
@@ -215,9 +218,8 @@ impl Packer<'_> {
 
     fn coverage(&mut self, id: ImageId) -> Result<Coverage, Fault> {
         if !self.coverages.contains_key(&id) {
-            let bytes = self.bytes(id);
-            let pixels =
-                codec::has_alpha_channel(&bytes).then(|| codec::decode(&bytes)).transpose()?;
+            let has_alpha = self.scene[id].data.as_deref().is_some_and(codec::has_alpha_channel);
+            let pixels = has_alpha.then(|| self.decode(id)).transpose()?;
             self.coverages.insert(id, pixels.as_ref().map_or(Coverage::Solid, Coverage::of));
         }
         Ok(self.coverages[&id])
@@ -227,8 +229,12 @@ impl Packer<'_> {
         map.filter(|map| self.scene[map.image].data.is_some())
     }
 
-    fn bytes(&self, id: ImageId) -> Arc<[u8]> {
-        self.scene[id].data.clone().unwrap_or_default()
+    fn decode(&self, id: ImageId) -> Result<RgbaImage, Fault> {
+        let Image { name, data, .. } = &self.scene[id];
+        let bytes = data.as_deref().unwrap_or_default();
+        // An image of few pixels may still be long, and be packed with many others.
+        self.budget.claim(Limit::UnpackedBytes, name.len() + bytes.len())?;
+        codec::decode(bytes, self.budget)
     }
 }
 

@@ -40,9 +40,13 @@ fn check(
     link(&mut material, &maps);
     scene.add_material(material.clone());
     let id = scene.add_material(material);
-    let mut imported =
-        Imported { scene, warnings: Vec::new(), skipped_triangles: Default::default() };
-    load(&mut imported, &mut |_: Link<'_>| io::Result::Ok(None));
+    let mut imported = Imported::default();
+    imported.scene = scene;
+    load(
+        &mut imported,
+        &mut |_: Link<'_>| io::Result::Ok(None),
+        Budget::new(&Default::default(), 0),
+    );
     let material = imported.scene[id].clone();
     (imported, material)
 }
@@ -103,7 +107,10 @@ fn what_is_no_sound_image_is_left_out_with_its_cause() {
         (b"a text file".to_vec(), "it is no PNG, JPEG, TGA, BMP, TIFF or DDS image"),
         (flipped, "it is damaged or cut short"),
         (jpeg[..jpeg.len() - 3].to_vec(), "it is damaged or cut short"),
-        (dds(100_000, b"DXT1", &[]), "100000 by 1 pixels is too large"),
+        (
+            dds(100_000, b"DXT1", &[]),
+            "the image is more than 16384 pixels wide or high; to allow that, raise the limit `image_side` from 16384",
+        ),
         (dds(1, b"YUY2", &[]), "DDS format YUY2 is not supported"),
     ] {
         let (imported, _) = colored("FBX", bytes);

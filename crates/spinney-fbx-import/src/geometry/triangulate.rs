@@ -1,11 +1,14 @@
 use std::collections::BTreeSet;
 
 use earcut::Earcut;
-use glam::DVec3;
+use glam::{DVec2, DVec3};
+
+/// Up to this many corners, even a tangle is quick to cut.
+const MOST_UNCHECKED_CORNERS: usize = 128;
 
 /// Cuts polygons into triangles, reusing its buffers from one to the next.
 #[derive(Default)]
-pub struct Triangulator {
+pub(super) struct Triangulator {
     earcut: Earcut<f64>,
     flat: Vec<[f64; 2]>,
     indices: Vec<u32>,
@@ -16,7 +19,7 @@ impl Triangulator {
     ///
     /// The polygon may be concave, bent, or have straight or repeated corners. Of `n` corners
     /// come `n - 2` triangles, with no gap along the outline.
-    pub fn triangulate(&mut self, outline: &[DVec3]) -> &[[u32; 3]] {
+    pub(super) fn triangulate(&mut self, outline: &[DVec3]) -> &[[u32; 3]] {
         match *outline {
             [] | [_] | [_, _] => &[],
             [_, _, _] => &[[0, 1, 2]],
@@ -40,7 +43,9 @@ impl Triangulator {
             let (u, v) = if normal[axis] > 0.0 { (u, v) } else { (v, u) };
             self.flat.clear();
             self.flat.extend(outline.iter().map(|corner| [corner[u], corner[v]]));
-            self.earcut.earcut(self.flat.iter().copied(), &[], &mut self.indices);
+            if outline.len() <= MOST_UNCHECKED_CORNERS || !is_tangled(&self.flat) {
+                self.earcut.earcut(self.flat.iter().copied(), &[], &mut self.indices);
+            }
         }
         let count = outline.len() as u32;
         let wanted = 3 * (outline.len() - 2);
@@ -106,6 +111,27 @@ impl Triangulator {
     }
 }
 
+/// Whether the edges meet each other several times each, which would keep earcut busy for long.
+fn is_tangled(outline: &[[f64; 2]]) -> bool {
+    let corners = || outline.iter().copied().map(DVec2::from);
+    let edges = corners().zip(corners().cycle().skip(1)).filter(|(from, to)| from != to);
+    let mut edges: Vec<_> = edges.map(|(a, b)| if a.x <= b.x { (a, b) } else { (b, a) }).collect();
+    edges.sort_unstable_by(|a, b| a.0.x.total_cmp(&b.0.x));
+    let straddles = |(a, b): (DVec2, DVec2), (c, d): (DVec2, DVec2)| {
+        (b - a).perp_dot(c - a) * (b - a).perp_dot(d - a) <= 0.0
+    };
+    let mut meetings = edges.iter().enumerate().flat_map(|(place, &(a, b))| {
+        let beside = edges[place + 1..].iter().take_while(move |(c, _)| c.x <= b.x);
+        beside.filter(move |&&(c, d)| {
+            c.y.min(d.y) <= a.y.max(b.y)
+                && a.y.min(b.y) <= c.y.max(d.y)
+                && straddles((a, b), (c, d))
+                && straddles((c, d), (a, b))
+        })
+    });
+    meetings.nth(4 * edges.len()).is_some()
+}
+
 /// Takes the shorter diagonal, as Maya does, unless it lies outside the quad.
 fn split_quad(a: DVec3, b: DVec3, c: DVec3, d: DVec3) -> &'static [[u32; 3]] {
     let folds = |from: DVec3, left: DVec3, to: DVec3, right: DVec3| {
@@ -121,6 +147,8 @@ fn split_quad(a: DVec3, b: DVec3, c: DVec3, d: DVec3) -> &'static [[u32; 3]] {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
 
     /// Checks every rotation of the outline, in both directions and on a tilted plane.
@@ -172,5 +200,32 @@ mod tests {
     #[test]
     fn polygon_without_area_becomes_a_fan() {
         check(&[[0, 0], [0, 1], [0, 2], [0, 3], [0, 4]], 0.0);
+    }
+
+    #[test]
+    fn long_comb_is_no_tangle() {
+        let teeth = (0..40)
+            .flat_map(|tooth| [[0, 1], [0, 9], [1, 9], [1, 1]].map(|[x, y]| [2 * tooth + x, y]));
+        check(&teeth.chain([[79, 0], [0, 0]]).collect::<Vec<_>>(), 40.0 * 8.0 + 79.0);
+    }
+
+    #[test]
+    fn long_tangle_becomes_a_fan() {
+        let wound = |turn: i32| DVec2::from_angle(f64::from(turn) * 2.4).extend(0.0);
+        let mut triangulator = Triangulator::default();
+        let triangles = triangulator.triangulate(&(0..500).map(wound).collect::<Vec<_>>());
+        assert_eq!(triangles, (2..500).map(|last| [0, last - 1, last]).collect::<Vec<_>>());
+    }
+
+    proptest! {
+        #![proptest_config(spinney_strategies::seeded(48))]
+
+        #[test]
+        fn any_outline_gives_two_triangles_fewer_than_corners(
+            corners in prop::collection::vec(prop::array::uniform3(-3..3), 3..60),
+        ) {
+            let outline: Vec<_> = corners.iter().map(|corner| corner.map(f64::from).into()).collect();
+            prop_assert_eq!(Triangulator::default().triangulate(&outline).len(), outline.len() - 2);
+        }
     }
 }

@@ -3,7 +3,7 @@
 /// Only corners at the same point can merge, so the candidates are chained on the point's
 /// number, and no attribute is ever hashed.
 #[derive(Debug, Default)]
-pub struct Welder {
+pub(super) struct Welder {
     newest_at_point: Vec<u32>,
     links: Vec<Link>,
     corners: Vec<u32>,
@@ -23,7 +23,7 @@ const MOST_CANDIDATES: usize = 64;
 
 impl Welder {
     /// A welder for corners at points `0..point_count`.
-    pub fn new(point_count: usize) -> Self {
+    pub(super) fn new(point_count: usize) -> Self {
         Self { newest_at_point: vec![NONE; point_count], ..Self::default() }
     }
 
@@ -33,7 +33,7 @@ impl Welder {
     ///
     /// If `point` is out of range.
     #[inline]
-    pub fn vertex(&mut self, corner: u32, point: u32, matches: impl Fn(u32) -> bool) -> u32 {
+    pub(super) fn vertex(&mut self, corner: u32, point: u32, matches: impl Fn(u32) -> bool) -> u32 {
         let newest = self.newest_at_point[point as usize];
         let mut candidate = newest;
         for _ in 0..MOST_CANDIDATES {
@@ -53,7 +53,7 @@ impl Welder {
     }
 
     /// The first corner of each vertex. The welder is then ready for another primitive.
-    pub fn finish(&mut self) -> Vec<u32> {
+    pub(super) fn finish(&mut self) -> Vec<u32> {
         for link in self.links.drain(..) {
             self.newest_at_point[link.point as usize] = NONE;
         }
