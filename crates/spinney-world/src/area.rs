@@ -18,7 +18,8 @@ const KINDS: &[(&str, &[&str])] = &[
 ];
 
 impl<'a> Reader<'a, '_> {
-    pub(crate) fn areas(&mut self, tables: &[Table<'a>], world: &mut World) -> Result<()> {
+    /// Adds the areas to the world, and returns how many rules the descriptors of each count as.
+    pub(crate) fn areas(&mut self, tables: &[Table<'a>], world: &mut World) -> Result<Vec<f64>> {
         let mut names = std::collections::BTreeSet::new();
         for &table in tables {
             let area = self.area(table)?;
@@ -33,6 +34,7 @@ impl<'a> Reader<'a, '_> {
             }
             world.areas.push(area);
         }
+        let mut weights = Vec::new();
         // These need every area's name and filters.
         for (&table, area) in tables.iter().zip(&mut world.areas) {
             for child in table.list::<Value<'a>>("areas")? {
@@ -40,11 +42,13 @@ impl<'a> Reader<'a, '_> {
                     return Err(child.unknown("area", names));
                 }
             }
-            for listed in self.descriptors(table)? {
+            let descriptors = self.descriptors(table)?;
+            weights.push(descriptors.iter().map(|listed| listed.weight).sum());
+            for listed in descriptors {
                 area.descriptors.push(self.measured(listed)?);
             }
         }
-        Ok(())
+        Ok(weights)
     }
 
     /// All of an area but its descriptors.

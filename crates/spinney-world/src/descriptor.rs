@@ -3,12 +3,10 @@
 use spinney_vegetation::{Aabb, Descriptor, Radius, TagOverride};
 
 use crate::error::Result;
+use crate::limits::{Limit, rule_weight};
 use crate::reader::{Listed, Reader};
 use crate::rule;
 use crate::value::{FromValue, Table, Value};
-
-/// Lists that include each other twice double at every level.
-const MOST_DESCRIPTORS: usize = 10_000;
 
 impl<'a> Reader<'a, '_> {
     /// The table's own `descriptors`, then those of its `lists`.
@@ -16,11 +14,11 @@ impl<'a> Reader<'a, '_> {
         let own = table.list("descriptors")?.into_iter().map(descriptor);
         let mut all = own.collect::<Result<Vec<_>>>()?;
         for name in table.list::<Value<'a>>("lists")? {
-            all.extend(self.named_list(name.read()?, name)?);
-            if all.len() > MOST_DESCRIPTORS {
-                return Err(name
-                    .invalid(format_args!("lists add up to over {MOST_DESCRIPTORS} descriptors")));
-            }
+            // Lists that include each other twice double at every level.
+            let listed = self.named_list(name.read()?, name)?;
+            let weights = listed.iter().map(|it| it.weight);
+            self.budget.claim(Limit::Rules, weights.sum(), name)?;
+            all.extend(listed);
         }
         Ok(all)
     }
@@ -36,7 +34,8 @@ impl<'a> Reader<'a, '_> {
     }
 
     /// Opens the asset if a filter may ask for its radius. Call once every filter has been read.
-    pub(crate) fn measured(&mut self, (mut descriptor, asset): Listed<'a>) -> Result<Descriptor> {
+    pub(crate) fn measured(&mut self, listed: Listed<'a>) -> Result<Descriptor> {
+        let Listed { mut descriptor, asset, .. } = listed;
         let is_asked =
             self.measures_all_assets || descriptor.overrides.radius == Some(Radius::Mesh);
         if is_asked && !descriptor.asset.is_empty() {
@@ -51,7 +50,8 @@ impl<'a> Reader<'a, '_> {
     }
 }
 
-fn descriptor(table: Table<'_>) -> Result<Listed<'_>> {
+fn descriptor(value: Value<'_>) -> Result<Listed<'_>> {
+    let table: Table<'_> = value.read()?;
     table.allow(&[
         &["name", "asset", "weight"],
         &["altitude", "slope", "surface_mask", "surface_depth", "radius"],
@@ -77,7 +77,7 @@ fn descriptor(table: Table<'_>) -> Result<Listed<'_>> {
     own.scale = table.optional("scale")?;
     own.slope_alignment = table.optional("slope_alignment")?;
     table.check(descriptor.validate())?;
-    Ok((descriptor, asset))
+    Ok(Listed { descriptor, asset, weight: rule_weight(value.text_bytes()) })
 }
 
 impl FromValue<'_> for TagOverride {

@@ -34,9 +34,6 @@ pub enum ErrorKind {
     /// The world file cannot be read.
     #[error("cannot read the file: {0}")]
     Io(std::io::Error),
-    /// It is in another encoding.
-    #[error("the text is not UTF-8; save the file with that encoding")]
-    NotUtf8,
     /// It is not TOML.
     #[error("{0}")]
     Syntax(String),
@@ -65,6 +62,17 @@ pub enum ErrorKind {
     /// The vegetation system refuses a value.
     #[error("{0}")]
     Refused(spinney_vegetation::Error),
+    /// The world asks for more than one of its limits allows.
+    #[error("the world has more than {value} {meaning}; to allow that, raise `{name}` in [limits]")]
+    #[non_exhaustive]
+    Limit {
+        /// The limit's key.
+        name: &'static str,
+        /// What it was set to.
+        value: u64,
+        /// What it counts.
+        meaning: &'static str,
+    },
     /// A picture or a model that the world names cannot be used.
     #[error("cannot use {}: {reason}", path.display())]
     #[non_exhaustive]
@@ -143,7 +151,8 @@ impl Fault {
 }
 
 pub(crate) fn nearest<'a, T: AsRef<str>>(name: &str, known: &'a [T]) -> Option<&'a T> {
-    let name = name.to_lowercase();
+    // Comparing takes quadratic time, and nobody mistypes so long a name.
+    let name = Some(name).filter(|name| name.len() <= 200)?.to_lowercase();
     let scored =
         known.iter().map(|one| (strsim::jaro_winkler(&name, &one.as_ref().to_lowercase()), one));
     scored.filter(|&(score, _)| score >= 0.8).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, one)| one)

@@ -73,7 +73,15 @@ impl<'a> Reader<'a, '_> {
     }
 
     pub(crate) fn named_gradient(&mut self, name: &'a str, at: Value<'a>) -> Result<Gradient> {
-        self.defined(|reader| &mut reader.gradients, (name, at), Self::gradient)
+        self.defined(
+            |reader| &mut reader.gradients,
+            (name, at),
+            |reader, definition| {
+                let gradient = reader.gradient(definition)?;
+                reader.efforts.insert(definition.key, reader.effort(definition, true));
+                Ok(gradient)
+            },
+        )
     }
 
     fn gradient_table(&mut self, table: Table<'a>) -> Result<Gradient> {

@@ -17,14 +17,16 @@
 //!
 //! - Knows no model format and nothing of the build: its host turns a path into triangles.
 //! - Ignores nothing. A key, kind or name that it does not know is an error with a line.
-//! - A world that loads also starts.
+//! - A world that loads also starts, and keeps to its `[limits]`.
 //! - Every later release reads a file of version 1 as this one does.
 
 mod area;
 mod descriptor;
+mod effort;
 mod error;
 mod excerpt;
 mod gradient;
+mod limits;
 mod picture;
 mod reader;
 mod rule;
@@ -36,10 +38,10 @@ mod value;
 
 use std::path::{Path, PathBuf};
 
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use glam::{DAffine3, DVec3};
 use spinney_vegetation::World;
 
-use crate::error::Fault;
 pub use crate::error::{Error, ErrorKind, Place};
 #[cfg(feature = "schema")]
 pub use crate::schema::schema;
@@ -82,14 +84,18 @@ impl WorldFile {
 }
 
 /// Reads the world file at `path`, and the pictures and models that it names.
+///
+/// The text may be UTF-8, UTF-16 or Windows-1252.
 pub fn load(path: &Path, read_model: &mut ReadModel<'_>) -> Result<WorldFile, Error> {
     let bytes = std::fs::read(path).map_err(|error| Error::unreadable(path, error))?;
-    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-    let text = std::str::from_utf8(bytes).map_err(|error| {
-        let fault = Fault::new(error.valid_up_to(), ErrorKind::NotUtf8);
-        fault.locate(path, &String::from_utf8_lossy(bytes))
-    })?;
-    parse(text, path, read_model)
+    let guess = match bytes[..] {
+        [1..=0x7F, 0, ..] => UTF_16LE,
+        [0, 1..=0x7F, ..] => UTF_16BE,
+        _ if str::from_utf8(&bytes).is_ok() => UTF_8,
+        _ => WINDOWS_1252,
+    };
+    // A byte-order mark overrules the guess.
+    parse(&guess.decode(&bytes).0, path, read_model)
 }
 
 /// Reads a world from its text. `path` names it in errors, and its paths start from there.

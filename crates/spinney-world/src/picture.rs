@@ -8,11 +8,12 @@ use png::{BitDepth, ColorType, Decoder, Transformations};
 use spinney_vegetation::Raster;
 
 use crate::error::{ErrorKind, Result};
+use crate::limits::Limit;
 use crate::reader::Reader;
 use crate::value::{Table, Value};
 
-/// A header may claim any size, so the claim is checked before memory is taken.
-const MOST_PIXELS: u64 = 1 << 29;
+type Png = png::Reader<BufReader<File>>;
+type Cause = Box<dyn std::error::Error>;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Channel {
@@ -30,21 +31,30 @@ impl Reader<'_, '_> {
         let file: Value<'_> = table.required("file")?;
         let path = self.path(file)?;
         self.pictures.push(path.clone());
-        let (values, columns) = decode(&path, channel)
-            .map_err(|error| file.fault(ErrorKind::Asset { path, reason: error.to_string() }))?;
+        let unusable = |cause: Cause| {
+            file.fault(ErrorKind::Asset { path: path.clone(), reason: cause.to_string() })
+        };
+        let png = self.open(&path).map_err(unusable)?;
+        // A header may claim any size, so the claim is checked before memory is taken.
+        let (width, height) = png.info().size();
+        self.budget.claim(Limit::Pixels, f64::from(width) * f64::from(height), file)?;
+        let (values, columns) = decode(png, channel).map_err(unusable)?;
         table.check(Raster::new(values, columns, min, max))
+    }
+
+    fn open(&mut self, path: &Path) -> Result<Png, Cause> {
+        let file = File::open(path)?;
+        if self.picture_files.insert(path.canonicalize()?) {
+            self.budget.add_picture_file(file.metadata()?.len());
+        }
+        let mut decoder = Decoder::new(BufReader::new(file));
+        decoder.set_transformations(Transformations::EXPAND);
+        Ok(decoder.read_info()?)
     }
 }
 
-fn decode(path: &Path, channel: Channel) -> Result<(Vec<u16>, usize), Box<dyn std::error::Error>> {
-    let mut decoder = Decoder::new(BufReader::new(File::open(path)?));
-    decoder.set_transformations(Transformations::EXPAND);
-    let mut reader = decoder.read_info()?;
-    let (width, height) = reader.info().size();
-    let fits = u64::from(width) * u64::from(height) <= MOST_PIXELS;
-    let size = reader.output_buffer_size().filter(|_| fits);
-    let mut bytes =
-        vec![0; size.ok_or_else(|| format!("{width} by {height} pixels is too large"))?];
+fn decode(mut reader: Png, channel: Channel) -> Result<(Vec<u16>, usize), Cause> {
+    let mut bytes = vec![0; reader.output_buffer_size().ok_or("the picture is too large")?];
     let frame = reader.next_frame(&mut bytes)?;
 
     let (samples, is_wide) = (frame.color_type.samples(), frame.bit_depth == BitDepth::Sixteen);

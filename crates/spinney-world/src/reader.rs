@@ -1,6 +1,6 @@
 //! The top level of a world file, and what reading its parts shares.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -8,12 +8,14 @@ use glam::DVec3;
 use spinney_vegetation::{self as vegetation, Descriptor, Gradient, Settings, SnapMode, World};
 use toml::de::DeTable;
 
+use crate::effort::Effort;
 use crate::error::{ErrorKind, Fault, Result};
+use crate::limits::{Budget, Limit};
 use crate::value::{FromValue, Table, Value};
 use crate::{FORMAT_VERSION, ReadModel, WorldFile};
 
 /// Keeps a long chain of names from overflowing the stack.
-const DEEPEST_NESTING: usize = 64;
+pub(crate) const DEEPEST_NESTING: usize = 64;
 
 pub(crate) struct Reader<'a, 'h> {
     folder: &'a Path,
@@ -24,11 +26,23 @@ pub(crate) struct Reader<'a, 'h> {
     pub(crate) measures_all_assets: bool,
     pub(crate) mesh_radii: HashMap<String, f64>,
     pub(crate) pictures: Vec<PathBuf>,
+    /// The pictures, each once, with no symbolic link in their paths.
+    pub(crate) picture_files: HashSet<PathBuf>,
+    pub(crate) budget: Budget,
+    /// Of each named gradient that has been read.
+    pub(crate) efforts: HashMap<&'a str, Effort>,
     depth: usize,
 }
 
-/// A descriptor, with the value to blame if its asset cannot be read.
-pub(crate) type Listed<'a> = (Descriptor, Value<'a>);
+/// A descriptor, as a list or an area has it.
+#[derive(Clone)]
+pub(crate) struct Listed<'a> {
+    pub(crate) descriptor: Descriptor,
+    /// What to blame if its asset cannot be read.
+    pub(crate) asset: Value<'a>,
+    /// How many rules a copy of it counts as.
+    pub(crate) weight: f64,
+}
 
 /// The `[gradient.NAME]` or `[list.NAME]` tables, each read once, when first needed.
 pub(crate) struct Definitions<'a, T> {
@@ -56,6 +70,7 @@ pub(crate) fn read(text: &str, folder: &Path, read_model: &mut ReadModel<'_>) ->
         "version",
         "seed",
         "settings",
+        "limits",
         "surface",
         "surface_modifier",
         "gradient",
@@ -70,6 +85,9 @@ pub(crate) fn read(text: &str, folder: &Path, read_model: &mut ReadModel<'_>) ->
         measures_all_assets: false,
         mesh_radii: HashMap::new(),
         pictures: Vec::new(),
+        picture_files: HashSet::new(),
+        budget: Budget::read(root)?,
+        efforts: HashMap::new(),
         depth: 0,
     };
 
@@ -87,13 +105,15 @@ pub(crate) fn read(text: &str, folder: &Path, read_model: &mut ReadModel<'_>) ->
         world.surface_modifiers.push(reader.surface_modifier(table)?);
     }
     let area_tables = root.list("area")?;
-    reader.areas(&area_tables, &mut world)?;
-    let mut surface_models = Vec::new();
+    let descriptor_weights = reader.areas(&area_tables, &mut world)?;
+    let (mut surface_models, mut footprints) = (Vec::new(), Vec::new());
     for table in root.list("surface")? {
-        let (surface, model) = reader.surface(table)?;
+        let (surface, model, footprint) = reader.surface(table)?;
         world.surfaces.push(surface);
         surface_models.push(model);
+        footprints.push(footprint);
     }
+    reader.claim_planting(root, &world, &footprints, &descriptor_weights)?;
 
     let verdict = world.validate();
     let culprit = match &verdict {
@@ -113,14 +133,24 @@ pub(crate) fn resolve(folder: &Path, written: &str) -> PathBuf {
 
 impl<'a> Reader<'a, '_> {
     pub(crate) fn path(&self, value: Value<'_>) -> Result<PathBuf> {
-        Ok(resolve(self.folder, value.read()?))
+        let path = resolve(self.folder, value.read()?);
+        // A device or a pipe may never end. That a path leads nowhere is for its reader to say.
+        if path.metadata().is_ok_and(|found| !found.is_file()) {
+            return Err(
+                value.fault(ErrorKind::Asset { path, reason: "it is no plain file".into() })
+            );
+        }
+        Ok(path)
     }
 
     pub(crate) fn model(&mut self, value: Value<'_>) -> Result<Vec<[DVec3; 3]>> {
         let path = self.path(value)?;
         let reason = match (self.read_model)(&path) {
             Ok(triangles) if triangles.is_empty() => "it draws no triangles".to_owned(),
-            Ok(triangles) => return Ok(triangles),
+            Ok(triangles) => {
+                self.budget.claim(Limit::Triangles, triangles.len() as f64, value)?;
+                return Ok(triangles);
+            }
             Err(error) => error.to_string(),
         };
         // A host's message usually starts with the path, which ours already gives.

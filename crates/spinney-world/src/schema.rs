@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use self::vocabulary::*;
 use crate::FORMAT_VERSION;
+use crate::limits::LIMITS;
 
 /// The JSON Schema (draft 7) of a world file, for editors.
 ///
@@ -31,6 +32,7 @@ pub fn schema() -> Value {
         or("version", version, 1, "The version of this format."),
         or("seed", count(), 0, "Varies every random value and all noise."),
         optional("settings", settings(), "The view and its grid of points."),
+        optional("limits", limits(), "How much the world may ask for."),
         optional("surface", list(surface()), "The ground."),
         optional("surface_modifier", list(surface_modifier()), "These add tags to the ground."),
         optional("gradient", by_name(named("gradient")), "Gradients that others can name."),
@@ -58,6 +60,13 @@ fn settings() -> Value {
         or("sector_search_padding", integer(0, 2), 0, "Extra rings in a query by sector."),
         or("sector_point_snap_mode", snap, "corner", "Where a point lies in its cell."),
     ])
+}
+
+fn limits() -> Value {
+    table(
+        &LIMITS
+            .map(|(name, default, what)| or(name, count(), default, &format!("The most {what}."))),
+    )
 }
 
 fn shape() -> Value {

@@ -13,8 +13,8 @@ use crate::error::{ErrorKind, Fault, Result, nearest};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Value<'a> {
-    /// The key that it stands under, for messages.
-    key: &'a str,
+    /// The key that it stands under.
+    pub(crate) key: &'a str,
     raw: &'a Spanned<DeValue<'a>>,
 }
 
@@ -36,6 +36,22 @@ impl<'a> Value<'a> {
 
     pub(crate) fn raw(self) -> &'a DeValue<'a> {
         self.raw.get_ref()
+    }
+
+    /// The items of a list. Any other value has none.
+    pub(crate) fn items(self) -> impl Iterator<Item = Self> {
+        self.raw().as_array().into_iter().flatten().map(move |raw| Self { raw, ..self })
+    }
+
+    /// About what the strings within take. The parser limits this recursion.
+    pub(crate) fn text_bytes(self) -> usize {
+        let entries = self.as_table().into_iter().flat_map(Table::entries).map(|(_, value)| value);
+        let own = self.raw().as_str().map_or(0, |text| text.len().max(size_of::<Tag>()));
+        own + self.items().chain(entries).map(Self::text_bytes).sum::<usize>()
+    }
+
+    pub(crate) fn as_table(self) -> Option<Table<'a>> {
+        Some(Table { offset: self.raw.span().start, entries: self.raw().as_table()? })
     }
 
     pub(crate) fn fault(self, kind: ErrorKind) -> Fault {
@@ -174,8 +190,7 @@ impl<'a> FromValue<'a> for Value<'a> {
 
 impl<'a> FromValue<'a> for Table<'a> {
     fn from_value(value: Value<'a>) -> Result<Self> {
-        let entries = value.raw().as_table().ok_or_else(|| value.must_be("a table"))?;
-        Ok(Self { offset: value.raw.span().start, entries })
+        value.as_table().ok_or_else(|| value.must_be("a table"))
     }
 }
 

@@ -153,9 +153,9 @@ fn definitions_that_would_never_finish_are_refused() {
     assert!(doubling(0, mixer, "gradient.g50 = 1").contains("nest more than 64 deep"));
     assert!(
         doubling(0, list, "list.l50.descriptors = [{ name = 'x' }]")
-            .contains("over 10000 descriptors")
+            .contains("raise `rules` in [limits]")
     );
-    assert!(doubling(0, blender, "[[area]]\nname = 'b50'").contains("too many turns"));
+    assert!(doubling(0, blender, "[[area]]\nname = 'b50'").contains("raise `rules` in [limits]"));
 }
 
 #[test]

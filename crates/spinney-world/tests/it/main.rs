@@ -2,7 +2,9 @@
 
 mod errors;
 mod gradients;
+mod limits;
 mod planting;
+mod saved;
 #[cfg(feature = "schema")]
 mod schema;
 
