@@ -77,7 +77,7 @@ limits! {
     nesting, Nesting = 256, "the data is nested more than {} deep";
     /// The nodes of a scene.
     nodes, Nodes = 10_000_000, "the scene has more than {} nodes";
-    /// The numbers in an array of a binary FBX file, or the elements of a glTF accessor.
+    /// The numbers in an array of a binary FBX file, or the elements read from a glTF accessor.
     array_length, ArrayLength = 1 << 29, "the array has more than {} elements";
     /// The corners of one polygon.
     polygon_corners, PolygonCorners = 1 << 18, "a polygon has more than {} corners";

@@ -206,7 +206,7 @@ mod tests {
     fn long_comb_is_no_tangle() {
         let teeth = (0..40)
             .flat_map(|tooth| [[0, 1], [0, 9], [1, 9], [1, 1]].map(|[x, y]| [2 * tooth + x, y]));
-        check(&teeth.chain([[79, 0], [0, 0]]).collect::<Vec<_>>(), 40.0 * 8.0 + 79.0);
+        check(&teeth.chain([[79, 0], [0, 0]]).rev().collect::<Vec<_>>(), 40.0 * 8.0 + 79.0);
     }
 
     #[test]

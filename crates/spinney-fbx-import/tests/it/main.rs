@@ -8,6 +8,8 @@ mod fixture;
 mod geometry;
 mod header;
 mod legacy;
+mod limits;
 mod materials;
 mod play;
+mod saved;
 mod transforms;

@@ -95,7 +95,6 @@ impl<'a, const N: usize> Accessor<'a, N> {
             return Err(shape.expected(wanted));
         }
         let (component, count) = (Component::of(field)?, field.need("count")?.count()?);
-        field.within(buffers.budget.check(Limit::ArrayLength, count))?;
         let size = component.size() * N;
         let dense = field.optional("bufferView", |reference| {
             let view = reference.follow("bufferViews")?;
@@ -147,7 +146,7 @@ impl<'a, const N: usize> Accessor<'a, N> {
             self.buffers.replaced_numbers.set(true);
             0.0
         };
-        self.buffers.claim(self.field, places.len(), size_of::<T>())?;
+        self.claim::<T>(places.len())?;
         Ok(places.map(|place| make(self.element(place).map(float))).collect())
     }
 
@@ -156,8 +155,13 @@ impl<'a, const N: usize> Accessor<'a, N> {
         places: impl ExactSizeIterator<Item = u32>,
     ) -> Result<Vec<[u32; N]>> {
         self.component.check_unsigned(self.field)?;
-        self.buffers.claim(self.field, places.len(), size_of::<[u32; N]>())?;
+        self.claim::<[u32; N]>(places.len())?;
         Ok(places.map(|place| self.element(place)).collect())
+    }
+
+    fn claim<T>(&self, count: usize) -> Result<()> {
+        self.field.within(self.buffers.budget.check(Limit::ArrayLength, count))?;
+        self.buffers.claim(self.field, count, size_of::<T>())
     }
 
     fn element(&self, place: u32) -> [u32; N] {

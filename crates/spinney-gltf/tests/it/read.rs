@@ -205,6 +205,12 @@ fn depth_is_unlimited() {
 }
 
 #[test]
+fn text_that_is_not_utf8_is_read_as_windows_1252() {
+    let bytes = b"{\"asset\":{\"version\":\"2.0\"},\"nodes\":[{\"name\":\"pr\xE9\x80\"}]}";
+    assert!(read(bytes).unwrap().scene.find("pré€").is_some());
+}
+
+#[test]
 fn marked_and_wide_text_is_read_like_plain() {
     let it = Document::triangle().with("nodes/0/name", json!("机"));
     let text = format!("\u{FEFF}\r\n{}", it.0);
