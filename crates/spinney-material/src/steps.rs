@@ -1,4 +1,4 @@
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use spinney_vfs::{AssetPath, Recorder, RootKind, lookup_key, mod_relative};
 
@@ -12,8 +12,13 @@ use crate::{Answer, Attempt, Options, Query, Resolution, Step, Warning};
 /// ask for it, each candidate's file name in any folder.
 pub fn resolve(query: &Query, options: &Options, files: &Recorder<'_>) -> Resolution {
     let remaps = options.remaps.iter().map(|(from, to)| (options.remap_key(from), to.as_str()));
-    let mut search =
-        Search { options, files, remaps: remaps.collect(), resolution: Resolution::default() };
+    let mut search = Search {
+        options,
+        files,
+        remaps: remaps.collect(),
+        tried: BTreeSet::new(),
+        resolution: Resolution::default(),
+    };
     search.resolution.answer = search.run(query);
     search.resolution
 }
@@ -22,6 +27,8 @@ struct Search<'a> {
     options: &'a Options,
     files: &'a Recorder<'a>,
     remaps: HashMap<String, &'a str>,
+    /// The candidates that were looked for.
+    tried: BTreeSet<(Step, AssetPath)>,
     resolution: Resolution,
 }
 
@@ -109,10 +116,7 @@ impl Search<'_> {
             looked_in: Vec::new(),
             remapped_to: None,
         };
-        let is_repeat = |tried: &Attempt| {
-            tried.step == step && tried.path == attempt.path && tried.remapped_to.is_none()
-        };
-        if self.resolution.trail.iter().any(is_repeat) {
+        if self.tried.contains(&(step, attempt.path.clone())) {
             return None;
         }
         if let Some(&target) = self.remaps.get(&lookup_key(attempt.path.as_str())) {
@@ -124,6 +128,7 @@ impl Search<'_> {
             let target = if has_extension { target.into() } else { self.options.file_name(target) };
             return Some(self.explicit(step, &target));
         }
+        self.tried.insert((step, attempt.path.clone()));
         let path = self.look_for(&mut attempt);
         self.resolution.trail.push(attempt);
         path.map(|path| Answer { path, step })

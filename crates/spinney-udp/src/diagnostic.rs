@@ -2,6 +2,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::key::MAX_NAME_BYTES;
+
 /// Something wrong with a source, for the person who can mend it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -36,16 +38,22 @@ impl Diagnostic {
         Self { severity: Severity::Error, ..Self::warning(message) }
     }
 
-    /// The same diagnostic, about one node.
+    /// The same diagnostic, about one node. A name of over 1024 bytes is cut short.
     #[must_use]
     pub fn at_node(self, name: impl Into<String>) -> Self {
-        Self { node: Some(name.into()), ..self }
+        Self { node: Some(abridged(&name.into())), ..self }
     }
 
     /// Whether it stops the source from being built.
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }
+}
+
+/// One name may stand in any number of messages.
+pub(crate) fn abridged(name: &str) -> String {
+    let (start, rest) = name.split_at(name.floor_char_boundary(MAX_NAME_BYTES));
+    format!("{start}{}", if rest.is_empty() { "" } else { "…" })
 }
 
 impl From<spinney_scene::Warning> for Diagnostic {

@@ -2,10 +2,12 @@ use std::collections::{BTreeMap, HashMap};
 
 use spinney_scene::{NodeId, Scene};
 
+use crate::diagnostic::abridged;
 use crate::groups::{self, Part};
 use crate::key::{self, Key, Setting};
+use crate::origins::Origins;
 use crate::roles::{self, Roles};
-use crate::settings::Settings;
+use crate::settings::{Settings, Spellings};
 use crate::{
     Cause, Collider, Conventions, Coordinates, Diagnostic, Effect, Level, Manifest, Member,
     MeshGroup, NodeRef, Options, Rule, Simplify, thresholds,
@@ -27,17 +29,27 @@ pub struct Evaluation {
 }
 
 /// Applies the naming conventions, then the user properties, and then the user's rules.
+///
+/// For a scene from elsewhere, look at its [`workload`](crate::workload) first.
 pub fn evaluate(scene: &Scene, options: &Options) -> Evaluation {
     let Options { conventions, ref rules } = *options;
     let mut result = Evaluation { matched: vec![false; rules.len()], ..Evaluation::default() };
-    let gather = |node| (node, Settings::gather(scene, node, rules, &mut result));
+    let mut spellings = Spellings::new();
+    let gather = |node| (node, Settings::gather(scene, node, rules, &mut spellings, &mut result));
     let settings: HashMap<NodeId, Settings> = scene.nodes().map(gather).collect();
     let roles = roles::assign(scene, &settings, conventions);
     result.diagnostics.extend(keys_on_materials(scene));
 
     let indices = scene.nodes().zip(0..).collect();
-    let mut writer =
-        Writer { scene, conventions, indices, settings: &settings, roles: &roles, result };
+    let mut writer = Writer {
+        scene,
+        conventions,
+        indices,
+        settings: &settings,
+        roles: &roles,
+        origins: None,
+        result,
+    };
     for part in groups::gather(scene, &roles.marks, conventions) {
         writer.mesh_group(&part);
     }
@@ -59,7 +71,7 @@ fn keys_on_materials(scene: &Scene) -> impl Iterator<Item = Diagnostic> {
         reserved.map(|(key, value)| {
             Diagnostic::warning(format!(
                 "material {:?}: `{key}` is {value}, but does nothing on a material; move it to the object",
-                material.name
+                abridged(&material.name)
             ))
         })
     })
@@ -71,6 +83,8 @@ struct Writer<'a> {
     indices: HashMap<NodeId, usize>,
     settings: &'a HashMap<NodeId, Settings>,
     roles: &'a Roles,
+    /// Made when the first is asked for.
+    origins: Option<Origins<'a>>,
     result: Evaluation,
 }
 
@@ -119,14 +133,10 @@ impl<'a> Writer<'a> {
             let idle = format!("{cause} is on a part that has levels already; delete it or them");
             self.report(part.anchor, Diagnostic::warning(idle));
         }
-        let mut ceiling = 1.0_f64;
+        let (switch_to, mut ceiling) =
+            (thresholds::of(self.scene, part, self.conventions), 1.0_f64);
         for next in 1..levels.len() {
-            ceiling = ceiling.min(thresholds::switch_to(
-                self.scene,
-                part,
-                levels[next].level,
-                self.conventions,
-            ));
+            ceiling = ceiling.min(switch_to(levels[next].level));
             levels[next - 1].screen_coverage = ceiling;
         }
         let group = MeshGroup::new(&part.name, self.refer(part.anchor), levels);
@@ -222,15 +232,11 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// Looks below the node first, so that each of several props can have its own `Pivot`.
     fn origin(&mut self, node: NodeId, name: &str, cause: &Cause) -> Option<NodeRef> {
-        let scene = self.scene;
-        let mut candidates = scene.subtree(node).chain(scene.nodes());
-        let found = candidates.find(|&it| !scene[it].helper && scene[it].name == name);
-        let found = found.or_else(|| scene.find(name));
+        let origins = self.origins.get_or_insert_with(|| Origins::new(self.scene));
+        let found = origins.find(name, node, self.indices[&node]);
         if found.is_none() {
-            let names = scene.nodes().filter(|&it| !scene[it].helper).map(|it| &scene[it].name);
-            let nearest = names.min_by_key(|it| strsim::levenshtein(it, name));
+            let nearest = origins.suggest(name);
             let fix = nearest.map(|it| format!("; did you mean {it:?}?")).unwrap_or_default();
             let missing =
                 format!("{cause} gives {name:?} as the origin, but no node has that name{fix}");

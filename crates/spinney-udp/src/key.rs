@@ -1,15 +1,22 @@
 use std::ops::RangeInclusive;
+use std::sync::LazyLock;
 
 use spinney_scene::Value;
 
-use crate::value::{count, number, switch, text, vector};
-use crate::{Shape, Tangents, VertexColors};
+use crate::value::{count, has_decimal_comma, number, switch, text, vector};
+use crate::{Error, Shape, Tangents, VertexColors};
 
 /// The coarsest level that a property may name.
 const COARSEST_LEVEL: u8 = 4;
 
 /// How many levels a switch asks for.
 const USUAL_GENERATED_LEVELS: u16 = 3;
+
+/// A name or a key may be repeated for every node below the one that has it.
+pub(crate) const MAX_NAME_BYTES: usize = 1024;
+
+/// How much of an unknown key is compared with the known ones.
+const COMPARED_LETTERS: usize = 64;
 
 /// A tetrahedron has the fewest.
 pub(crate) const HULL_VERTICES: RangeInclusive<u16> = 4..=255;
@@ -57,6 +64,9 @@ const KEYS: [(Key, &str); 17] = [
     (Key::Component, "o3de.entity.component"),
 ];
 
+static NORMALIZED: LazyLock<[String; KEYS.len()]> =
+    LazyLock::new(|| KEYS.map(|(_, name)| normalize(name)));
+
 /// A key's value, once it is known to be good.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Setting {
@@ -86,17 +96,15 @@ pub(crate) fn is_reserved(spelling: &str) -> bool {
 }
 
 impl Key {
-    pub(crate) fn parse(spelling: &str) -> Option<Self> {
-        let wanted = normalize(spelling);
-        KEYS.iter().find(|(_, name)| normalize(name) == wanted).map(|&(key, _)| key)
-    }
-
-    pub(crate) fn nearest(spelling: &str) -> &'static str {
-        let wanted = normalize(spelling);
-        let names = KEYS.iter().map(|&(_, name)| name);
-        names
-            .min_by_key(|name| strsim::damerau_levenshtein(&normalize(name), &wanted))
-            .unwrap_or("")
+    pub(crate) fn parse(spelling: &str) -> Result<Self, Error> {
+        let (wanted, known) = (normalize(spelling), || KEYS.into_iter().zip(&*NORMALIZED));
+        let found = known().find(|&(_, it)| *it == wanted && spelling.len() <= MAX_NAME_BYTES);
+        found.map(|((key, _), _)| key).ok_or_else(|| {
+            let wanted: String = wanted.chars().take(COMPARED_LETTERS).collect();
+            let nearest = known().min_by_key(|(_, it)| strsim::damerau_levenshtein(it, &wanted));
+            let nearest = nearest.map_or("", |((_, name), _)| name);
+            Error::UnknownKey { key: spelling.into(), nearest }
+        })
     }
 
     /// Whether the key means something only on a node that has a mesh.
@@ -112,22 +120,37 @@ impl Key {
         )
     }
 
-    pub(crate) fn takes_fractions(self) -> bool {
+    fn takes_fractions(self) -> bool {
         matches!(
             self,
             Self::LodRatio | Self::LodError | Self::Scale | Self::Rotation | Self::Translation
         )
     }
 
+    /// Reads a value, or blames the key as it was spelled.
+    pub(crate) fn read_as(self, spelling: &str, value: &Value) -> Result<Setting, Error> {
+        self.read(value).map_err(|expected| Error::Value {
+            key: spelling.into(),
+            value: value.to_string(),
+            expected: if self.takes_fractions() && has_decimal_comma(value) {
+                format!("{expected}; write a decimal point, not a comma")
+            } else {
+                expected.into()
+            },
+        })
+    }
+
     /// Reads a value, or says what was expected.
     pub(crate) fn read(self, value: &Value) -> Result<Setting, &'static str> {
         let word = text(value).unwrap_or_default().to_lowercase();
+        let name = |expected| match text(value).ok_or(expected)? {
+            long if long.len() > MAX_NAME_BYTES => Err("at most 1024 bytes long"),
+            name => Ok(Setting::Text(name.into())),
+        };
         match self {
-            Self::Material => {
-                text(value).map(|it| Setting::Text(it.into())).ok_or("a material's path")
-            }
+            Self::Material => name("a material's path"),
             Self::PhysicsName | Self::PhysicsMaterial | Self::Origin | Self::Component => {
-                text(value).map(|it| Setting::Text(it.into())).ok_or("a name, as text")
+                name("a name, as text")
             }
             Self::Lod => (0..=COARSEST_LEVEL)
                 .find(|&level| number(value) == Some(level.into()))

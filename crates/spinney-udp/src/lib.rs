@@ -30,7 +30,9 @@
 
 mod check;
 mod diagnostic;
+mod error;
 mod evaluate;
+mod globs;
 mod groups;
 mod key;
 mod manifest;
@@ -38,19 +40,25 @@ mod max;
 mod names;
 pub mod o3de;
 mod options;
+mod origins;
 mod properties;
 mod roles;
 mod settings;
 mod thresholds;
 mod user_rule;
 mod value;
+mod workload;
 
 pub use diagnostic::{Diagnostic, Severity};
+pub use error::Error;
 pub use evaluate::{Evaluation, evaluate};
+#[doc(hidden)]
+pub use globs::PathGlob;
 pub use manifest::{
     Cause, Collider, Coordinates, Effect, Level, Manifest, Member, MeshGroup, NodeRef, Rule, Shape,
     Simplify, Tangents, VertexColors,
 };
 pub use options::{Conventions, Options};
 pub use properties::game_properties;
-pub use user_rule::{Error, UserRule};
+pub use user_rule::UserRule;
+pub use workload::workload;

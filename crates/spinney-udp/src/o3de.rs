@@ -35,6 +35,9 @@ use self::graph::Graph;
 pub use self::graph::paths;
 use crate::{Cause, Diagnostic, Manifest, NodeRef};
 
+/// Each group may have something to say of each node.
+const MAX_WARNINGS: usize = 1000;
+
 /// What [`apply`] left for its caller.
 #[derive(Debug, Clone, Default, PartialEq)]
 #[non_exhaustive]
@@ -67,6 +70,7 @@ pub fn apply(
         drawn: HashSet::new(),
         colliding: HashSet::new(),
         moves: HashMap::new(),
+        warned: HashSet::new(),
         applied: Applied::default(),
     };
     if entries.iter().any(|it| matches!(it, Entry::Render(_))) {
@@ -100,14 +104,19 @@ struct Reader<'a> {
     colliding: HashSet<NodeId>,
     /// For each selected mesh, how its group moves it in the scene's space.
     moves: HashMap<NodeId, DAffine3>,
+    warned: HashSet<String>,
     applied: Applied,
 }
 
 impl Reader<'_> {
     fn warn(&mut self, label: &str, message: &str) {
-        let warning = Diagnostic::warning(format!("{label}: {message}"));
-        if !self.applied.warnings.contains(&warning) {
-            self.applied.warnings.push(warning);
+        let warning = match self.warned.len() {
+            ..MAX_WARNINGS => format!("{label}: {message}"),
+            MAX_WARNINGS => format!("it has more than these {MAX_WARNINGS} warnings"),
+            _ => return,
+        };
+        if self.warned.insert(warning.clone()) {
+            self.applied.warnings.push(Diagnostic::warning(warning));
         }
     }
 

@@ -1,10 +1,12 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use spinney_scene::{NodeId, Scene, Value};
 
 use crate::key::{self, Key, Setting};
-use crate::user_rule::{parse_key, read_value};
-use crate::{Cause, Diagnostic, Evaluation, UserRule, properties};
+use crate::{Cause, Diagnostic, Error, Evaluation, UserRule, properties};
+
+/// What each spelling has come to, since finding the nearest key to an unknown one is slow.
+pub(crate) type Spellings = HashMap<String, Result<Key, Error>>;
 
 /// The keys in force on one node, and where each came from.
 #[derive(Debug, Default)]
@@ -16,6 +18,7 @@ impl Settings {
         scene: &Scene,
         node: NodeId,
         rules: &[UserRule],
+        spellings: &mut Spellings,
         evaluation: &mut Evaluation,
     ) -> Self {
         let mut settings = BTreeMap::new();
@@ -33,8 +36,9 @@ impl Settings {
         for layer in &layers {
             let mut in_layer = BTreeMap::<Key, (&str, &Value)>::new();
             for (spelling, value) in layer.iter().filter(|it| key::is_reserved(&it.0)) {
-                match parse_key(spelling) {
-                    Err(unknown) => report(Diagnostic::warning(unknown.to_string())),
+                match *spellings.entry(spelling.to_string()).or_insert_with(|| Key::parse(spelling))
+                {
+                    Err(ref unknown) => report(Diagnostic::warning(unknown.to_string())),
                     Ok(key) => {
                         if let Some((other, lost)) = in_layer.insert(key, (spelling, value))
                             && key.read(lost) != key.read(value)
@@ -51,7 +55,7 @@ impl Settings {
 
         written.retain(|key, _| !settings.contains_key(key));
         for (key, (spelling, value)) in written {
-            match read_value(key, spelling, value) {
+            match key.read_as(spelling, value) {
                 Err(error) => report(Diagnostic::error(error.to_string())),
                 Ok(_) if key.needs_mesh() && scene[node].mesh().is_none() => {
                     report(Diagnostic::warning(format!(

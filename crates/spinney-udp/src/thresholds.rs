@@ -1,5 +1,7 @@
 //! Says when each level of a part yields to the next.
 
+use std::cell::LazyCell;
+
 use glam::DVec3;
 use spinney_scene::{Content, LodThresholds, Scene};
 
@@ -9,23 +11,26 @@ use crate::groups::Part;
 /// A LodGroup's distances name no camera, so they are converted for this one.
 const VERTICAL_FIELD_OF_VIEW_DEGREES: f64 = 60.0;
 
-/// The fraction of the screen's height below which the level `next` takes over.
-pub(crate) fn switch_to(scene: &Scene, part: &Part, next: u8, conventions: Conventions) -> f64 {
+/// For each level, the fraction of the screen's height below which it takes over.
+pub(crate) fn of(scene: &Scene, part: &Part, conventions: Conventions) -> impl Fn(u8) -> f64 {
     let authored = match &scene[part.anchor].content {
         Content::LodGroup(group) if conventions.lod_group => group.thresholds.as_ref(),
         _ => None,
     };
-    let entry = |entries: &[f64]| entries.get(usize::from(next).checked_sub(1)?).copied();
-    let coverage = match authored {
-        Some(LodThresholds::ScreenFraction(fractions)) => entry(fractions),
-        Some(LodThresholds::DistanceMeters(distances)) => entry(distances).map(|distance| {
-            let half_angle = (VERTICAL_FIELD_OF_VIEW_DEGREES / 2.0).to_radians();
-            // Rounded, since `tan` may differ between systems in its last bit.
-            (radius(scene, part) / (distance * half_angle.tan()) * 1e6).round() / 1e6
-        }),
-        _ => None,
-    };
-    coverage.filter(|it| it.is_finite() && *it > 0.0).map_or(halving(next), |it| it.min(1.0))
+    let radius = LazyCell::new(|| radius(scene, part));
+    move |next| {
+        let entry = |entries: &[f64]| entries.get(usize::from(next).checked_sub(1)?).copied();
+        let coverage = match authored {
+            Some(LodThresholds::ScreenFraction(fractions)) => entry(fractions),
+            Some(LodThresholds::DistanceMeters(distances)) => entry(distances).map(|distance| {
+                let half_angle = (VERTICAL_FIELD_OF_VIEW_DEGREES / 2.0).to_radians();
+                // Rounded, since `tan` may differ between systems in its last bit.
+                (*radius / (distance * half_angle.tan()) * 1e6).round() / 1e6
+            }),
+            _ => None,
+        };
+        coverage.filter(|it| it.is_finite() && *it > 0.0).map_or(halving(next), |it| it.min(1.0))
+    }
 }
 
 /// The same, where the source gives no threshold.

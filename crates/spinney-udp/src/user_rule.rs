@@ -1,8 +1,9 @@
-use glob::{MatchOptions, Pattern};
+use glob::Pattern;
 use spinney_scene::{NodeId, Scene, Value};
 
+use crate::globs::{PathGlob, pattern};
 use crate::key::{self, Key, Setting};
-use crate::{max, properties, value};
+use crate::{Error, max, properties, value};
 
 /// A user's own rule: it sets keys on the nodes that meet all its conditions.
 ///
@@ -11,7 +12,7 @@ use crate::{max, properties, value};
 #[derive(Debug, Clone, PartialEq)]
 pub struct UserRule {
     label: String,
-    nodes: Vec<Pattern>,
+    nodes: Vec<PathGlob>,
     property: Option<(String, Wanted)>,
     settings: Vec<(Key, Setting)>,
 }
@@ -39,22 +40,6 @@ impl Wanted {
     }
 }
 
-/// Why a [`UserRule`] cannot be made.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-#[expect(missing_docs, reason = "the messages say what each variant and field is")]
-pub enum Error {
-    #[error("unknown key `{key}`; did you mean `{nearest}`?")]
-    #[non_exhaustive]
-    UnknownKey { key: String, nearest: &'static str },
-    #[error("`{key}` is {value}, but must be {expected}")]
-    #[non_exhaustive]
-    Value { key: String, value: String, expected: String },
-    #[error("`{pattern}` is not a pattern: {cause}")]
-    #[non_exhaustive]
-    Pattern { pattern: String, cause: &'static str },
-}
-
 impl UserRule {
     /// A rule that sets nothing yet. A manifest cites it by `label`.
     pub fn new(label: impl Into<String>) -> Self {
@@ -73,7 +58,7 @@ impl UserRule {
     ///
     /// If the glob is malformed.
     pub fn on_nodes(mut self, glob: &str) -> Result<Self, Error> {
-        self.nodes.push(pattern(glob)?);
+        self.nodes.push(PathGlob::new(glob)?);
         Ok(self)
     }
 
@@ -110,9 +95,22 @@ impl UserRule {
     ///
     /// If the key is unknown, or the value is not one that it takes.
     pub fn set(mut self, key: &str, value: &Value) -> Result<Self, Error> {
-        let known = parse_key(key)?;
-        self.settings.push((known, read_value(known, key, value)?));
+        let known = Key::parse(key)?;
+        let setting = known.read_as(key, value)?;
+        self.settings.retain(|(earlier, _)| *earlier != known);
+        self.settings.push((known, setting));
         Ok(self)
+    }
+
+    /// How many globs and keys a node's path, and then its properties, are compared with. A long
+    /// one counts as several.
+    pub(crate) fn comparisons(&self) -> [usize; 2] {
+        let weight = |bytes: usize| 1 + bytes / 16;
+        let of_property = self.property.as_ref().map_or(0, |(_, wanted)| match wanted {
+            Wanted::Text(glob) => weight(glob.as_str().len()),
+            _ => 1,
+        });
+        [self.nodes.iter().map(|glob| weight(glob.bytes())).sum(), of_property]
     }
 
     /// What the rule sets on one node.
@@ -132,9 +130,7 @@ impl UserRule {
     }
 
     fn matches(&self, scene: &Scene, node: NodeId) -> bool {
-        let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
-        let named =
-            |text: &str| self.nodes.iter().any(|it| it.matches_with(&text.to_lowercase(), options));
+        let named = |text: &str| self.nodes.iter().any(|it| it.matches(text));
         let has = |(name, wanted): &(String, Wanted)| {
             let layers = properties::layers(scene, node, max::guess_type);
             let winner = layers.iter().flatten().rfind(|(key, _)| key::normalize(key) == *name);
@@ -143,26 +139,4 @@ impl UserRule {
         (self.nodes.is_empty() || named(&scene[node].name) || named(&scene.path(node)))
             && self.property.as_ref().is_none_or(has)
     }
-}
-
-fn pattern(glob: &str) -> Result<Pattern, Error> {
-    Pattern::new(&glob.to_lowercase())
-        .map_err(|error| Error::Pattern { pattern: glob.into(), cause: error.msg })
-}
-
-pub(crate) fn parse_key(spelling: &str) -> Result<Key, Error> {
-    let unknown = || Error::UnknownKey { key: spelling.into(), nearest: Key::nearest(spelling) };
-    Key::parse(spelling).ok_or_else(unknown)
-}
-
-pub(crate) fn read_value(key: Key, spelling: &str, value: &Value) -> Result<Setting, Error> {
-    key.read(value).map_err(|expected| Error::Value {
-        key: spelling.into(),
-        value: value.to_string(),
-        expected: if key.takes_fractions() && value::has_decimal_comma(value) {
-            format!("{expected}; write a decimal point, not a comma")
-        } else {
-            expected.into()
-        },
-    })
 }

@@ -1,9 +1,13 @@
 //! The JSON itself. O3DE's editor leaves out every field that has its default value.
 
-use serde::Deserialize;
+use std::collections::HashSet;
+use std::mem::discriminant;
+
+use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
 use crate::Diagnostic;
+use crate::key::MAX_NAME_BYTES;
 
 const RENDER_GROUP: &str = "07B356B7-3635-40B5-878A-FAC4EFD5AD86";
 const PHYSICS_GROUP: &str = "5B03C8E6-8CEE-4DA0-A7FA-CD88689DD45B";
@@ -182,7 +186,7 @@ struct File<'a> {
 struct Header<'a> {
     #[serde(rename = "$type")]
     kind: String,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "name")]
     name: String,
     #[serde(default, borrow)]
     rules: Rules<'a>,
@@ -197,6 +201,14 @@ struct Header<'a> {
 struct Rules<'a> {
     #[serde(default, borrow)]
     rules: Vec<&'a RawValue>,
+}
+
+/// Each of a group's colliders repeats its name.
+fn name<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    let too_long = || serde::de::Error::custom(format!("the name is over {MAX_NAME_BYTES} bytes"));
+    Some(String::deserialize(deserializer)?)
+        .filter(|it| it.len() <= MAX_NAME_BYTES)
+        .ok_or_else(too_long)
 }
 
 impl Header<'_> {
@@ -256,6 +268,11 @@ fn group<'a, Fields: Deserialize<'a>>(
         };
         rules.push((header.class().to_owned(), rule));
     }
+    // Of two rules of a kind, the later counts.
+    let mut kinds = HashSet::new();
+    rules.reverse();
+    rules.retain(|(_, rule)| matches!(rule, GroupRule::Other) || kinds.insert(discriminant(rule)));
+    rules.reverse();
     let label = format!("{kind} group {:?}", header.name);
     Ok(Group { name: header.name, label, fields: read(json, text)?, rules })
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use spinney_scene::{NodeId, Scene};
+use spinney_scene::{MaterialId, NodeId, Scene};
 
 use super::Reader;
 use super::format::{Selection, Text};
@@ -41,13 +41,25 @@ pub(super) struct Graph<'a> {
     indices: HashMap<NodeId, usize>,
     paths: Vec<String>,
     nodes: HashMap<String, NodeId>,
+    /// The first material of each name, as a path spells it.
+    materials: HashMap<String, MaterialId>,
+    /// Each mesh node with its materials' first namesakes.
+    slots: HashSet<(NodeId, MaterialId)>,
 }
 
 impl<'a> Graph<'a> {
     pub(super) fn new(scene: &'a Scene) -> Self {
         let paths = paths(scene);
         let nodes = paths.iter().cloned().zip(scene.nodes()).collect();
-        Self { scene, indices: scene.nodes().zip(0..).collect(), paths, nodes }
+        let (mut materials, mut firsts) = (HashMap::new(), HashMap::new());
+        for (id, material) in scene.materials() {
+            firsts.insert(id, *materials.entry(material.name.replace('.', "_")).or_insert(id));
+        }
+        let mut slots = HashSet::new();
+        for (node, instance) in scene.nodes().filter_map(|it| Some((it, scene[it].mesh()?))) {
+            slots.extend(instance.materials.iter().flatten().map(|id| (node, firsts[id])));
+        }
+        Self { scene, indices: scene.nodes().zip(0..).collect(), paths, nodes, materials, slots }
     }
 
     pub(super) fn index(&self, node: NodeId) -> usize {
@@ -86,7 +98,7 @@ impl<'a> Graph<'a> {
             || mesh(owner).is_some_and(|node| {
                 STREAMS.iter().any(|start| name.to_lowercase().starts_with(start))
                     || name == "DefaultMaterial"
-                    || self.material_names(node).any(|it| it.replace('.', "_") == name)
+                    || self.materials.get(name).is_some_and(|&id| self.slots.contains(&(node, id)))
             })
     }
 }

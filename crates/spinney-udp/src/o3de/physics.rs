@@ -1,10 +1,12 @@
 //! Physics groups.
 
+use std::collections::HashMap;
+
 use spinney_scene::NodeId;
 
 use super::Reader;
 use super::format::{Group, GroupRule, PhysicsFields};
-use crate::key::{HULL_VERTICES, HULLS};
+use crate::key::{HULL_VERTICES, HULLS, MAX_NAME_BYTES};
 use crate::{Collider, Shape};
 
 impl Reader<'_> {
@@ -15,7 +17,7 @@ impl Reader<'_> {
             return self.warn(label, "it selects no mesh, and is left out");
         }
         let shape = self.shape(label, fields);
-        let mut meshes = Vec::new();
+        let (slots, mut meshes) = (Slots::new(fields), Vec::new());
         for node in selected.into_iter().map(|mesh| mesh.node) {
             if !self.colliding.insert(node) {
                 let path = self.graph.path(node);
@@ -24,7 +26,7 @@ impl Reader<'_> {
             }
             let mut collider = Collider::new(self.refer(node), shape, self.cause.clone());
             collider.name = Some(group.name.clone()).filter(|name| !name.is_empty());
-            collider.material = self.physics_material(label, fields, node);
+            collider.material = self.physics_material(label, &slots, node);
             if shape == Shape::Decompose {
                 let limits = &fields.convex_decomposition_params;
                 let hulls = limits.max_convex_hulls.unwrap_or(1024);
@@ -87,26 +89,39 @@ impl Reader<'_> {
     }
 
     /// That of the slot named after the mesh's material, or else of the first slot.
-    fn physics_material(
-        &mut self,
-        label: &str,
-        fields: &PhysicsFields,
-        node: NodeId,
-    ) -> Option<String> {
+    fn physics_material(&mut self, label: &str, slots: &Slots<'_>, node: NodeId) -> Option<String> {
+        let names = self.graph.material_names(node);
+        let own: Vec<&str> = names.filter_map(|name| slots.by_name.get(name).copied()).collect();
+        let material = own.first().copied().or(slots.first)?;
+        if material.len() > MAX_NAME_BYTES {
+            self.unsupported(label, &format!("a physics material of over {MAX_NAME_BYTES} bytes"));
+            return None;
+        }
+        if own.iter().any(|&other| other != material) {
+            let path = self.graph.path(node);
+            self.warn(label, &format!("{path:?} has several physics materials; the first is used"));
+        }
+        (!material.is_empty()).then(|| material.to_owned())
+    }
+}
+
+/// A group's physics materials.
+struct Slots<'a> {
+    first: Option<&'a str>,
+    by_name: HashMap<&'a str, &'a str>,
+}
+
+impl<'a> Slots<'a> {
+    fn new(fields: &'a PhysicsFields) -> Self {
         let current = fields.physics_material_slots.slots.iter().map(|slot| {
             (slot.name.as_str(), slot.material_asset.asset_hint.as_deref().unwrap_or_default())
         });
         let older = fields.physics_materials.iter().enumerate().map(|(place, material)| {
             (fields.material_slots.get(place).map_or("", |it| it.as_str()), material.as_str())
         });
-        let slots: Vec<(&str, &str)> = current.chain(older).collect();
-        let names = self.graph.material_names(node);
-        let own: Vec<_> = names.filter_map(|name| slots.iter().find(|it| it.0 == name)).collect();
-        let &(_, material) = own.first().copied().or(slots.first())?;
-        if own.iter().any(|slot| slot.1 != material) {
-            let path = self.graph.path(node);
-            self.warn(label, &format!("{path:?} has several physics materials; the first is used"));
-        }
-        (!material.is_empty()).then(|| material.to_owned())
+        let slots = current.chain(older);
+        let first = slots.clone().next().map(|(_, material)| material);
+        // Backward, so that the first of two with one name wins.
+        Self { first, by_name: slots.rev().collect() }
     }
 }

@@ -15,7 +15,7 @@ const DEFAULT_GENERATED_LEVELS: usize = 3;
 impl Reader<'_> {
     pub(super) fn mesh_group(&mut self, group: &Group<RenderFields>) {
         let label = &group.label;
-        let lod = group.rules.iter().rev().find_map(|(_, rule)| match rule {
+        let lod = group.rules.iter().find_map(|(_, rule)| match rule {
             GroupRule::Lod(rule) => Some(rule),
             _ => None,
         });
@@ -141,7 +141,10 @@ impl Reader<'_> {
     /// The lowest of the artist's nodes that is, or is above, every one of the meshes.
     fn common_node(&self, meshes: &[NodeId]) -> Option<NodeId> {
         let upward = |node| once(node).chain(self.scene.ancestors(node));
-        let mut candidates = upward(*meshes.first()?).filter(|&it| !self.scene[it].helper);
-        candidates.find(|&top| meshes.iter().all(|&mesh| upward(mesh).any(|it| it == top)))
+        // What is above the first and the last is above all between them.
+        let place = |node: &NodeId| self.graph.index(*node);
+        let first = meshes.iter().copied().min_by_key(place)?;
+        let last = meshes.iter().copied().max_by_key(place)?;
+        upward(last).find(|top| !self.scene[*top].helper && place(top) <= place(&first))
     }
 }
