@@ -6,6 +6,8 @@ use std::collections::{BTreeMap, HashMap};
 
 use glam::Vec3;
 
+use crate::sets::Sets;
+use crate::solid::bounds;
 use crate::{Simplified, Surface};
 
 const MOST_TRIANGLES_IN_CARD: usize = 32;
@@ -100,11 +102,6 @@ pub(crate) fn thin(
     }
 }
 
-pub(crate) fn bounds(points: impl Iterator<Item = Vec3>) -> (Vec3, Vec3) {
-    let empty = (Vec3::INFINITY, Vec3::NEG_INFINITY);
-    points.fold(empty, |(least, most), point| (least.min(point), most.max(point)))
-}
-
 impl Card {
     fn new(surface: &Surface<'_>, triangles: &[[u32; 3]]) -> Option<Self> {
         let vertices = || triangles.as_flattened().iter().copied();
@@ -138,26 +135,19 @@ impl Card {
 
 /// The sets of triangles that edges join. Blades that only meet at their root stay apart.
 fn pieces(surface: &Surface<'_>) -> impl Iterator<Item = Vec<[u32; 3]>> {
-    fn root(parents: &mut [usize], mut face: usize) -> usize {
-        while parents[face] != face {
-            parents[face] = parents[parents[face]];
-            face = parents[face];
-        }
-        face
-    }
-    let mut parents: Vec<usize> = (0..surface.triangles.len()).collect();
+    let mut sets = Sets::new(surface.triangles.len());
     let mut first_at_edge = HashMap::new();
     for (face, triangle) in surface.triangles.iter().enumerate() {
         let [a, b, c] = triangle.map(|vertex| surface.point(vertex));
         for (from, to) in [(a, b), (b, c), (c, a)].into_iter().filter(|(from, to)| from != to) {
             let other = *first_at_edge.entry((from.min(to), from.max(to))).or_insert(face);
-            let (own, other) = (root(&mut parents, face), root(&mut parents, other));
-            parents[own.max(other)] = own.min(other);
+            let (own, other) = (sets.leader(face), sets.leader(other));
+            sets.join(own.min(other), own.max(other));
         }
     }
     let mut pieces = BTreeMap::<usize, Vec<[u32; 3]>>::new();
     for (face, &triangle) in surface.triangles.iter().enumerate() {
-        pieces.entry(root(&mut parents, face)).or_default().push(triangle);
+        pieces.entry(sets.leader(face)).or_default().push(triangle);
     }
     pieces.into_values()
 }

@@ -4,8 +4,9 @@
 use glam::Vec3;
 use parry3d::transformation::vhacd::{VHACD, VHACDParameters};
 
-use crate::error::check;
+use crate::error::check_solid;
 use crate::hull::thick_hull;
+use crate::sets::Sets;
 use crate::solid::bounds;
 use crate::{Error, Solid};
 
@@ -23,19 +24,13 @@ const MERGE_CANDIDATES: usize = 6;
 ///
 /// # Errors
 ///
-/// If a position is not finite, an index is out of range, or no triangle has an area.
+/// If a position is not finite or is beyond 10¹², an index is out of range, or no triangle has an
+/// area.
 pub fn decompose(mesh: &Solid, max_hulls: usize, max_vertices: usize) -> Result<Vec<Solid>, Error> {
-    check(&mesh.positions, mesh.triangles.as_flattened())?;
-    let mesh = Solid::weld(mesh.corners());
-    let mut islands = islands(&mesh);
-    if islands.len() > MOST_ISLANDS {
-        islands = vec![mesh];
-    }
     let mut hulls = Vec::new();
-    for island in islands {
-        let hull = thick_hull(&island.positions, usize::MAX)?;
+    for (island, hull) in islands_with_hulls(mesh)? {
         // V-HACD cuts even a tetrahedron into pieces, so it gets only what needs it.
-        if max_hulls <= 1 || island.volume().abs() >= CONVEX_FILL * hull.volume() {
+        if max_hulls <= 1 || is_convex(&island, &hull) {
             hulls.push(hull);
             continue;
         }
@@ -56,25 +51,42 @@ pub fn decompose(mesh: &Solid, max_hulls: usize, max_vertices: usize) -> Result<
         .collect()
 }
 
+/// How many parts of a mesh [`decompose`] would cut up, which is nearly all its work.
+pub fn concave_islands(mesh: &Solid) -> usize {
+    let islands = islands_with_hulls(mesh).unwrap_or_default();
+    islands.iter().filter(|(island, hull)| !is_convex(island, hull)).count()
+}
+
+fn is_convex(island: &Solid, hull: &Solid) -> bool {
+    island.volume().abs() >= CONVEX_FILL * hull.volume()
+}
+
+fn islands_with_hulls(mesh: &Solid) -> Result<Vec<(Solid, Solid)>, Error> {
+    check_solid(&mesh.positions, mesh.triangles.as_flattened())?;
+    let mesh = Solid::weld(mesh.corners());
+    let mut islands = islands(&mesh);
+    if islands.len() > MOST_ISLANDS {
+        islands = vec![mesh];
+    }
+    islands
+        .into_iter()
+        .map(|it| thick_hull(&it.positions, usize::MAX).map(|hull| (it, hull)))
+        .collect()
+}
+
 /// The parts of a mesh that share no corner.
 fn islands(mesh: &Solid) -> Vec<Solid> {
-    fn leader(leaders: &mut [u32], mut vertex: u32) -> u32 {
-        while leaders[vertex as usize] != vertex {
-            leaders[vertex as usize] = leaders[leaders[vertex as usize] as usize];
-            vertex = leaders[vertex as usize];
-        }
-        vertex
-    }
-    let mut leaders: Vec<u32> = (0..mesh.positions.len() as u32).collect();
+    let mut sets = Sets::new(mesh.positions.len());
     for triangle in &mesh.triangles {
-        let [a, b, c] = triangle.map(|vertex| leader(&mut leaders, vertex));
-        (leaders[b as usize], leaders[c as usize]) = (a, a);
+        let [a, b, c] = triangle.map(|vertex| sets.leader(vertex as usize));
+        sets.join(a, b);
+        sets.join(a, c);
     }
-    let owners = mesh.triangles.iter().map(|triangle| leader(&mut leaders, triangle[0]));
-    let mut owned: Vec<(u32, [Vec3; 3])> = owners.zip(mesh.corners()).collect();
+    let owners = mesh.triangles.iter().map(|triangle| sets.leader(triangle[0] as usize));
+    let mut owned: Vec<(usize, [Vec3; 3])> = owners.zip(mesh.corners()).collect();
     owned.sort_by_key(|&(owner, _)| owner);
     let island =
-        |members: &[(u32, [Vec3; 3])]| Solid::weld(members.iter().map(|&(_, corners)| corners));
+        |members: &[(usize, [Vec3; 3])]| Solid::weld(members.iter().map(|&(_, corners)| corners));
     owned.chunk_by(|a, b| a.0 == b.0).map(island).collect()
 }
 

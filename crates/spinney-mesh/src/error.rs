@@ -16,6 +16,11 @@ pub enum Error {
     NotFinite { vertex: usize },
     #[error("the mesh is flat, so it encloses nothing")]
     Flat,
+    #[error("{triangles} triangles meet at one point")]
+    #[non_exhaustive]
+    Crowded { triangles: usize },
+    #[error("the mesh reaches more than 1e12 from the origin")]
+    Huge,
 }
 
 /// Passes if every position is finite and every index in range.
@@ -28,6 +33,13 @@ pub(crate) fn check(positions: &[Vec3], indices: &[u32]) -> Result<(), Error> {
         Some(vertex) => Err(Error::NotFinite { vertex }),
         None => Ok(()),
     }
+}
+
+/// Does as [`check`], and requires that a volume fits in an `f32`.
+pub(crate) fn check_solid(positions: &[Vec3], indices: &[u32]) -> Result<(), Error> {
+    check(positions, indices)?;
+    let is_huge = positions.iter().any(|position| position.abs().max_element() > 1e12);
+    if is_huge { Err(Error::Huge) } else { Ok(()) }
 }
 
 /// Passes if an attribute has one value for each position.

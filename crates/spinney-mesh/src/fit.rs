@@ -5,7 +5,7 @@ use std::f32::consts::PI;
 use glam::{Quat, Vec3};
 use parry3d::shape::{Ball, Capsule, Cuboid};
 
-use crate::error::check;
+use crate::error::check_solid;
 use crate::hull::thick_hull;
 use crate::solid::{bounds, farthest};
 use crate::{Error, Solid};
@@ -83,7 +83,8 @@ impl FittedShape {
 ///
 /// # Errors
 ///
-/// If a point is not finite, or there are not two different ones. The other fits fail alike.
+/// If a point is not finite or is beyond 10¹², or there are not two different ones. The other fits
+/// fail alike.
 pub fn fit_box(points: &[Vec3]) -> Result<Fit, Error> {
     let outline = outline(points)?;
     // The best box nearly always lies flat on a face, and along an edge, of the hull.
@@ -123,7 +124,7 @@ pub fn fit_capsule(points: &[Vec3]) -> Result<Fit, Error> {
 }
 
 fn outline(points: &[Vec3]) -> Result<Solid, Error> {
-    check(points, &[])?;
+    check_solid(points, &[])?;
     thick_hull(points, OUTLINE_VERTICES)
 }
 

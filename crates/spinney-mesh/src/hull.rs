@@ -3,7 +3,7 @@
 use glam::{DAffine3, DMat3, Vec3};
 use parry3d::transformation::try_convex_hull;
 
-use crate::error::check;
+use crate::error::check_solid;
 use crate::solid::{bounds, farthest};
 use crate::{Error, Solid};
 
@@ -17,9 +17,9 @@ const FLATNESS: f32 = 1e-5;
 ///
 /// # Errors
 ///
-/// If a point is not finite, or all lie in one plane.
+/// If a point is not finite or is beyond 10¹², or all lie in one plane.
 pub fn convex_hull(points: &[Vec3], max_vertices: usize) -> Result<Solid, Error> {
-    check(points, &[])?;
+    check_solid(points, &[])?;
     let mut chosen = tetrahedron(points).ok_or(Error::Flat)?.to_vec();
     // Quickhull can trip over rounding, and then the hull is grown from a few points instead.
     let candidates = match quickhull(points) {
@@ -138,6 +138,7 @@ mod tests {
         {
             assert_eq!(convex_hull(points, 255), Err(Error::Flat));
         }
+        assert_eq!(convex_hull(&[Vec3::X * 1e20], 255), Err(Error::Huge));
         assert_eq!(convex_hull(&[Vec3::X, Vec3::NAN], 255), Err(Error::NotFinite { vertex: 1 }));
     }
 }

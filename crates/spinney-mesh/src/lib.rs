@@ -17,17 +17,21 @@
 //! - Equal inputs give equal outputs.
 
 mod cards;
+mod crowding;
 mod decompose;
 mod error;
 mod fit;
 mod hull;
 mod reorder;
+mod sets;
 mod simplify;
 mod solid;
 mod tangents;
 
 pub use glam;
 
+#[doc(hidden)]
+pub use decompose::concave_islands;
 pub use decompose::decompose;
 pub use error::Error;
 pub use fit::{Fit, FittedShape, fit_box, fit_capsule, fit_sphere};

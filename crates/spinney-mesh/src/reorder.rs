@@ -1,6 +1,9 @@
 //! Orders triangles for the GPU's vertex cache, and vertices for its fetches.
 
 use crate::Error;
+use crate::crowding::Valences;
+
+const LARGEST_FAN: usize = 16_384;
 
 /// Indices into a new list of vertices, each of which is a copy of an old one.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -12,13 +15,17 @@ pub struct Reindexed {
     pub indices: Vec<u32>,
 }
 
-/// The same triangles in the order that suits a vertex cache, [compacted](compact).
+/// The same triangles in the order that suits a vertex cache, [compacted](compact). They keep
+/// their order if so many meet at a vertex that finding a better one would be slow.
 ///
 /// # Errors
 ///
 /// If an index is out of range.
 pub fn reorder(triangles: &[[u32; 3]], vertex_count: usize) -> Result<Reindexed, Error> {
     let used = compact(triangles.as_flattened(), vertex_count)?;
+    if Valences::by_index(&used.indices, used.sources.len()).exceed(LARGEST_FAN) {
+        return Ok(used);
+    }
     let ordered = meshopt::optimize_vertex_cache(&used.indices, used.sources.len());
     let Reindexed { sources, indices } = compact(&ordered, used.sources.len())?;
     let sources = sources.iter().map(|&vertex| used.sources[vertex as usize]).collect();

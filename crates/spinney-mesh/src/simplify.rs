@@ -7,10 +7,13 @@ use meshopt::SimplifyOptions;
 
 use crate::Error;
 use crate::cards::{self, Cards};
+use crate::crowding::Valences;
 use crate::error::{check, check_length};
+use crate::solid::bounds;
 
 /// meshoptimizer takes 32 numbers a vertex.
 const MOST_ATTRIBUTES: usize = 8;
+const LARGEST_FAN: usize = 8192;
 
 /// What [`simplify`] works on. Each slice but `triangles` is empty or has an entry for each vertex.
 #[derive(Debug, Clone, Copy, Default)]
@@ -93,7 +96,8 @@ pub enum Obstacle {
 ///
 /// # Errors
 ///
-/// If an index is out of range, a position is not finite, or the slices differ in length.
+/// If an index is out of range, a position is not finite, the slices differ in length, or
+/// thousands of triangles meet at one point.
 pub fn simplify(surface: &Surface<'_>, ratio: f32, max_error: f32) -> Result<Simplified, Error> {
     check(surface.positions, surface.triangles.as_flattened())?;
     let lengths = [
@@ -109,6 +113,10 @@ pub fn simplify(surface: &Surface<'_>, ratio: f32, max_error: f32) -> Result<Sim
     let is_near = |count: usize, of: usize| count as f32 <= 1.5 * (of as f32 * ratio).ceil();
 
     let Cards { foliage, solid } = cards::find(surface);
+    let valences = Valences::by_key(solid.as_flattened().iter().map(|&it| surface.point(it)));
+    if valences.exceed(LARGEST_FAN) {
+        return Err(Error::Crowded { triangles: valences.most() });
+    }
     let welded = Welded::new(surface, &solid);
     let (triangles, error) = welded.collapse(ratio, max_error.max(0.0));
     let corners: Vec<u32> = triangles.iter().flat_map(|&it| welded.unweld(surface, it)).collect();
@@ -175,7 +183,7 @@ impl Welded {
             welded.indices.push(number);
         }
         // The vertices of cards count toward the size that the error is a fraction of.
-        let (least, most) = cards::bounds(surface.positions.iter().copied());
+        let (least, most) = bounds(surface.positions.iter().copied());
         for corner in [least, most].into_iter().filter(|corner| corner.is_finite()) {
             welded.positions.push(corner.to_array());
         }

@@ -48,9 +48,8 @@ impl Solid {
 
 /// The least and the greatest coordinates.
 pub(crate) fn bounds(points: impl IntoIterator<Item = Vec3>) -> (Vec3, Vec3) {
-    points
-        .into_iter()
-        .fold((Vec3::MAX, Vec3::MIN), |(low, high), point| (low.min(point), high.max(point)))
+    let empty = (Vec3::INFINITY, Vec3::NEG_INFINITY);
+    points.into_iter().fold(empty, |(low, high), point| (low.min(point), high.max(point)))
 }
 
 /// The point for which `measure` is greatest, and the first of equals.

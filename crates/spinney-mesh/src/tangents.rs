@@ -6,7 +6,11 @@ use bevy_mikktspace::{Geometry, TangentSpace};
 use glam::{Vec2, Vec3, Vec4};
 
 use crate::Error;
+use crate::crowding::Valences;
 use crate::error::{check, check_length};
+
+/// The algorithm recurses once for each triangle at a vertex.
+const LARGEST_FAN: usize = 2048;
 
 /// A mesh whose vertices are split wherever their corners need different tangents.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -26,7 +30,8 @@ pub struct Tangents {
 ///
 /// # Errors
 ///
-/// If an index is out of range, a position is not finite, or the slices differ in length.
+/// If an index is out of range, a position is not finite, the slices differ in length, or
+/// thousands of triangles meet at one vertex.
 pub fn tangents(
     positions: &[Vec3],
     normals: &[Vec3],
@@ -49,6 +54,11 @@ pub fn tangents(
         if a != b && b != c && c != a && texture_area.is_finite() {
             faces.sound.push(face);
         }
+    }
+    let corners = faces.sound.iter().flat_map(|&face| triangles[face]);
+    let valences = Valences::by_key(corners.map(|vertex| faces.identity(vertex)));
+    if valences.most() > LARGEST_FAN || valences.exceed(LARGEST_FAN) {
+        return Err(Error::Crowded { triangles: valences.most() });
     }
     if !faces.sound.is_empty() {
         bevy_mikktspace::generate_tangents(&mut faces).expect("its error type has no values");
@@ -89,6 +99,13 @@ struct Faces<'a> {
 impl Faces<'_> {
     fn vertex(&self, face: usize, corner: usize) -> u32 {
         self.triangles[self.sound[face]][corner]
+    }
+
+    /// Equal for the vertices that the algorithm joins.
+    fn identity(&self, vertex: u32) -> [u32; 8] {
+        let (p, n) = (self.positions[vertex as usize], self.unit_normal(vertex));
+        let uv = self.uvs[vertex as usize];
+        [p.x, p.y, p.z, n.x, n.y, n.z, uv.x, 1.0 - uv.y].map(|it| (it + 0.0).to_bits())
     }
 
     fn unit_normal(&self, vertex: u32) -> Vec3 {
