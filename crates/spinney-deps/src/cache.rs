@@ -3,17 +3,18 @@
 mod entry;
 mod prune;
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 use std::{fs, io, mem};
 
 use parking_lot::Mutex;
 use serde::Serialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 
 pub use self::entry::Entry;
 pub use self::prune::Pruned;
-use crate::write::replace;
+use crate::files::{if_present, removed, replace};
 use crate::{Error, ErrorKind, Fingerprint, Input, Product};
 
 /// Each version of the layout has a folder of its own, so that releases can share a cache.
@@ -69,7 +70,8 @@ impl Cache {
         })
     }
 
-    /// Stores a finished job under `key`, and says whether it did.
+    /// Stores a finished job under `key`, and says whether it did. It replaces the entries that
+    /// none of its inputs tells it apart from.
     pub fn put<T: Serialize>(
         &self,
         key: Fingerprint,
@@ -84,7 +86,9 @@ impl Cache {
             let bodies = products.iter().map(|product| &product.bytes[..]);
             let parts: Vec<&[u8]> = [&head[..]].into_iter().chain(bodies).collect();
             // A pruner may remove the key's folder just after it is made.
-            replace(&path, &parts).or_else(|_| replace(&path, &parts))
+            replace(&path, &parts).or_else(|_| replace(&path, &parts))?;
+            self.remove_rivals(key, inputs, &path);
+            Ok(())
         };
         self.is_writable && self.noting(store()).is_some()
     }
@@ -92,6 +96,20 @@ impl Cache {
     /// Takes what has gone wrong since the last call.
     pub fn faults(&self) -> Vec<Error> {
         mem::take(&mut self.faults.lock())
+    }
+
+    /// A job looks at other things only because of something that it saw, unless its code has
+    /// changed in a way that the key misses. An entry of the old code would then match as well.
+    fn remove_rivals(&self, key: Fingerprint, inputs: &[Input], winner: &Path) {
+        let seen: HashMap<_, _> =
+            inputs.iter().map(|it| ((&it.scope, &it.name), it.fingerprint)).collect();
+        let observe = |it: &Input| *seen.get(&(&it.scope, &it.name)).unwrap_or(&it.fingerprint);
+        let paths = self.noting(hashed_names(&self.key_folder(key))).unwrap_or_default();
+        for path in paths.iter().filter(|path| *path != winner) {
+            if let Ok(Some(_)) = entry::read::<IgnoredAny>(path, key, &observe) {
+                self.noting(removed(fs::remove_file(path), path));
+            }
+        }
     }
 
     /// Two digits come first, as file servers are slow with very large folders.
@@ -107,10 +125,7 @@ impl Cache {
 
 /// A folder that is not there has nothing in it.
 fn list(folder: &Path) -> Result<Vec<fs::DirEntry>, Error> {
-    match fs::read_dir(folder).and_then(Iterator::collect) {
-        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
-        listed => listed.map_err(Error::at(folder, ErrorKind::Read)),
-    }
+    Ok(if_present(fs::read_dir(folder).and_then(Iterator::collect), folder)?.unwrap_or_default())
 }
 
 fn is_hashed(name: &fs::DirEntry) -> bool {
@@ -124,4 +139,24 @@ fn hashed_names(folder: &Path) -> Result<Vec<PathBuf>, Error> {
 /// Access times are often off, so the modification time says when an entry was last used.
 fn mark_used(path: &Path) -> io::Result<()> {
     fs::File::options().write(true).open(path)?.set_modified(SystemTime::now())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_entry_replaces_only_those_that_would_match_with_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let (cache, key) = (Cache::open(folder.path()).unwrap(), Fingerprint::of(b""));
+        let input = |name: &str, fingerprint| Input::new("file", name, fingerprint);
+        cache.put(key, &[input("a", Some(key))], &[], &"other content");
+        cache.put(key, &[input("a", None)], &[], &"old code");
+        cache.put(key, &[input("a", None), input("b", None)], &[], &"new code");
+        let found =
+            |observe: &dyn Fn(&Input) -> _| Some(cache.get::<String>(key, observe)?.summary);
+        assert_eq!(found(&|_| None).unwrap(), "new code");
+        assert_eq!(found(&|_| Some(key)).unwrap(), "other content");
+        assert_eq!(found(&|it| (it.name == "b").then_some(key)), None);
+    }
 }

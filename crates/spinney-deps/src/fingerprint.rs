@@ -14,11 +14,7 @@ impl Fingerprint {
     }
 
     /// The fingerprint of a file's bytes, which are not kept in memory.
-    ///
-    /// # Errors
-    ///
-    /// If the file cannot be read.
-    pub fn of_file(path: &Path) -> io::Result<Self> {
+    pub(crate) fn of_file(path: &Path) -> io::Result<Self> {
         Ok(Self(blake3::Hasher::new().update_reader(fs::File::open(path)?)?.finalize()))
     }
 

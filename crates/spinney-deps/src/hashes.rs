@@ -43,7 +43,7 @@ struct Stored {
 }
 
 impl FileHashes {
-    /// Gives what [`Fingerprint::of_file`] would the first time, and then repeats that answer.
+    /// The fingerprint of a file's bytes. Later calls repeat the first answer.
     ///
     /// # Errors
     ///

@@ -31,19 +31,19 @@
 
 mod cache;
 mod error;
+mod files;
 mod fingerprint;
 mod hashes;
 mod record;
 mod state;
 mod status;
 mod store;
-mod write;
 
 pub use cache::{Cache, Entry, Pruned};
 pub use error::{Error, ErrorKind};
+pub use files::write_products;
 pub use fingerprint::Fingerprint;
 pub use hashes::FileHashes;
 pub use record::{Input, Product, STATE_FOLDER};
 pub use status::{Finished, Reason, Status};
 pub use store::Store;
-pub use write::write_products;

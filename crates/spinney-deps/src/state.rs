@@ -9,6 +9,7 @@ use std::{fs, io};
 
 use rayon::prelude::*;
 
+use crate::files::{if_present, removed};
 use crate::record::{Record, STATE_FOLDER};
 use crate::{Error, ErrorKind, Fingerprint};
 
@@ -153,22 +154,5 @@ impl Drop for Staged {
     fn drop(&mut self) {
         // If this fails, the next build clears the folder.
         _ = self.path.as_ref().map(fs::remove_file);
-    }
-}
-
-fn if_present<T>(result: io::Result<T>, path: &Path) -> Result<Option<T>, Error> {
-    match result {
-        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
-        other => other.map(Some).map_err(Error::at(path, ErrorKind::Read)),
-    }
-}
-
-/// A removal has succeeded if the file was already gone.
-pub(crate) fn removed(result: io::Result<()>, path: &Path) -> Result<(), Error> {
-    match result {
-        Err(cause) if cause.kind() != io::ErrorKind::NotFound => {
-            Err(Error::new(path, ErrorKind::Remove(cause)))
-        }
-        _ => Ok(()),
     }
 }

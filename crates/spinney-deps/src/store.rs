@@ -7,8 +7,9 @@ use parking_lot::Mutex;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::files::removed;
 use crate::record::{Record, is_product_path};
-use crate::state::{Loaded, Staged, State, removed};
+use crate::state::{Loaded, Staged, State};
 use crate::status::verify;
 use crate::{Error, ErrorKind, FileHashes, Fingerprint, Input, Product, Reason, Status};
 

@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use super::{Cache, VERSION_FOLDER, is_hashed, list};
-use crate::state::removed;
-use crate::write::DRAFT_PREFIX;
+use crate::files::{DRAFT_PREFIX, removed};
 use crate::{Error, ErrorKind};
 
 /// A draft of this age was left by a writer that died.

@@ -1,4 +1,4 @@
-//! Writes whole files where no [`Store`](crate::Store) has a folder to stage them in.
+//! Reads, replaces and removes files where no folder is at hand to stage them in.
 
 use std::fs;
 use std::io::{self, Write};
@@ -9,7 +9,7 @@ use crate::{Error, ErrorKind, Product};
 
 pub(crate) const DRAFT_PREFIX: &str = ".spinney-";
 
-/// Writes products into a folder, each whole, and keeps no record of them.
+/// Writes products into a folder, each whole and in order, and keeps no record of them.
 ///
 /// # Errors
 ///
@@ -32,4 +32,21 @@ pub(crate) fn replace(path: &Path, parts: &[&[u8]]) -> Result<(), Error> {
         Ok(draft.into_temp_path().persist(path)?)
     };
     write().map_err(Error::at(path, ErrorKind::Write))
+}
+
+pub(crate) fn if_present<T>(result: io::Result<T>, path: &Path) -> Result<Option<T>, Error> {
+    match result {
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
+        other => other.map(Some).map_err(Error::at(path, ErrorKind::Read)),
+    }
+}
+
+/// A removal has succeeded if the file was already gone.
+pub(crate) fn removed(result: io::Result<()>, path: &Path) -> Result<(), Error> {
+    match result {
+        Err(cause) if cause.kind() != io::ErrorKind::NotFound => {
+            Err(Error::new(path, ErrorKind::Remove(cause)))
+        }
+        _ => Ok(()),
+    }
 }
