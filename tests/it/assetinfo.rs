@@ -4,7 +4,7 @@ use glam::{Affine3A, Quat, Vec3};
 use serde_json::{Value, json};
 
 use crate::rules::project;
-use crate::scratch::Scratch;
+use crate::scratch::{Scratch, items};
 
 const SIDECAR: &str = "a.gltf.assetinfo";
 
@@ -43,17 +43,13 @@ fn manifest(scratch: &Scratch) -> Value {
     scratch.json("out/a.gltf.manifest.json")
 }
 
-fn list(value: &Value) -> &[Value] {
-    value.as_array().unwrap()
-}
-
 /// Each drawn mesh as `level:path`.
 fn drawn(manifest: &Value) -> Vec<String> {
-    let levels = list(&manifest["mesh_groups"]).iter().flat_map(|it| list(&it["levels"]));
+    let levels = items(&manifest["mesh_groups"]).flat_map(|it| items(&it["levels"]));
     let line = |level: &Value, mesh: &Value| {
         format!("{}:{}", level["level"], mesh["node"]["path"].as_str().unwrap())
     };
-    levels.flat_map(|level| list(&level["meshes"]).iter().map(move |it| line(level, it))).collect()
+    levels.flat_map(|level| items(&level["meshes"]).map(move |it| line(level, it))).collect()
 }
 
 #[test]
@@ -86,7 +82,7 @@ fn physics_groups_replace_the_default_colliders() {
     ] {
         fields["PhysicsMaterialSlots"] = slots.clone();
         let manifest = manifest(&car(&json!([physics_group(&select(&[".Body"], &[]), fields)])));
-        let [collider] = list(&manifest["colliders"]) else { panic!("{manifest}") };
+        let [collider] = items(&manifest["colliders"]).as_slice() else { panic!("{manifest}") };
         let found = ["shape", "name", "material", "also_drawn"].map(|key| &collider[key]);
         assert_eq!(json!(found), json!([shape, "hull", "glass", true]));
     }
@@ -100,7 +96,7 @@ fn rules_reach_the_meshes_of_their_group() {
         { "$type": "LodRule", "isAutoLodGenerationEnabled": true, "nodeSelectionList": [{}, {}] },
     ]);
     let manifest = manifest(&car(&json!([mesh_group(&select(&[".Body"], &[]), &rules)])));
-    let effects: Value = list(&manifest["rules"]).iter().map(|it| it["effect"].clone()).collect();
+    let effects: Value = items(&manifest["rules"]).map(|it| it["effect"].clone()).collect();
     assert_eq!(effects, json!([{ "tangents": "source" }, { "vertex_colors": "none" }]));
     assert_eq!(drawn(&manifest), ["0:Car/Body", "1:Car/Body", "2:Car/Body"]);
     assert_eq!(manifest["mesh_groups"][0]["levels"][2]["simplify"]["ratio"], 0.25);
@@ -119,7 +115,7 @@ fn coordinates_move_only_their_group_in_a_z_up_world() {
         scratch.succeed(&["build", "--strict"]);
         let prefab = scratch.json("out/a.gltf.prefab.json");
         let local = |name: &str| {
-            let entity = list(&prefab["entities"]).iter().find(|it| it["name"] == name).unwrap();
+            let entity = items(&prefab["entities"]).find(|it| it["name"] == name).unwrap();
             let numbers = |key| serde_json::from_value::<Vec<f32>>(entity[key].clone()).unwrap();
             Affine3A::from_scale_rotation_translation(
                 Vec3::from_slice(&numbers("scale")),

@@ -9,7 +9,7 @@ use spinney_pipeline::{
 };
 use spinney_scene::{ColorUse, NodeId};
 
-use crate::scratch::{Scratch, files};
+use crate::scratch::{Scratch, items};
 
 const CAR: &str = "models/vehicles/car.fbx";
 const GATE: &str = "models/props/gate_maya.fbx";
@@ -26,10 +26,6 @@ fn props() -> Scratch {
 
 fn build(scratch: &Scratch, flags: &[&str]) -> Value {
     serde_json::from_str(&scratch.run(&[&["build", "--json"], flags].concat()).stdout).unwrap()
-}
-
-fn items(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().unwrap().iter()
 }
 
 fn row<'a>(report: &'a Value, source: &str) -> &'a Value {
@@ -57,7 +53,7 @@ fn check_rebuild(scratch: &Scratch, expected: &[(&str, &str)]) {
         .collect();
     assert_eq!(redone, expected);
     scratch.succeed(&["build", "-o", "clean", "--jobs", "1"]);
-    assert!(files(&scratch.path("out")) == files(&scratch.path("clean")));
+    assert!(scratch.products("out") == scratch.products("clean"));
     fs::remove_dir_all(scratch.path("clean")).unwrap();
 }
 
@@ -121,7 +117,7 @@ fn each_edit_rebuilds_just_what_it_affects() {
 fn a_failed_source_keeps_its_products_and_stops_no_other() {
     let scratch = props();
     scratch.succeed(&["build"]);
-    let before = files(&scratch.path("out"));
+    let before = scratch.products("out");
     scratch.write(format!("content/{GATE}"), &scratch.read(&format!("content/{GATE}"))[..9000]);
     scratch.write("content/models/props/crate.fbx.toml", "\n[[rule]]\nset.o3de.default.lod = 9");
 
@@ -130,7 +126,7 @@ fn a_failed_source_keeps_its_products_and_stops_no_other() {
     assert!(run.stderr.contains(&format!("error: {GATE}: ")), "{}", run.stderr);
     assert!(run.stderr.contains("crate.fbx.toml: line 2: rule 1: `o3de.default.lod` is 9"));
     assert!(run.stderr.contains("6 built, 2 failed"));
-    assert!(files(&scratch.path("out")) == before);
+    assert!(scratch.products("out") == before);
 }
 
 #[test]

@@ -36,6 +36,32 @@ fn a_failure_leaves_the_last_products_and_a_success_no_obsolete_one() {
     assert_eq!(compile(&model("wall")), (0, false));
 }
 
+#[test]
+fn the_model_is_not_written_unless_all_else_is() {
+    let scratch = project(&["a/one.gltf"]);
+    scratch.write("out/a/one.gltf.prefab.json/obstacle", "");
+    assert_eq!(scratch.run(&["compile", "a/one.gltf"]).status, 1);
+    assert!(!scratch.path("out/a/one.gltf.glb").exists());
+}
+
+#[test]
+fn the_folders_are_all_that_a_material_could_arrive_in() {
+    let scratch = project(&[]);
+    scratch.write("content/a/one.gltf", model("wall").replace("paint", "Looks/Old/rust"));
+    scratch.write("content/looks/old/notes.txt", "");
+    scratch.write("content/far/away/notes.txt", "");
+    let named = |path: &str| {
+        scratch.succeed(&["compile", "a/one.gltf", "--depfile", "d", "--depend-on-folders"]);
+        String::from_utf8(scratch.read("d")).unwrap().to_lowercase().contains(&format!("\n{path}:"))
+    };
+    assert!(named("content/looks/old") && !named("content/far/away"));
+    scratch.write("spinney.toml", "content = 'content'\nmaterials.match_file_name = true");
+    assert!(named("content/far/away"));
+    // While both are there, neither is chosen.
+    ["far", "looks"].iter().for_each(|it| scratch.write(format!("content/{it}/rust.vmat"), ""));
+    assert!(named("content/far/rust.vmat"));
+}
+
 /// Gives the sources that Ninja compiled.
 fn ninja(scratch: &Scratch) -> String {
     let output = Command::new("ninja").current_dir(scratch.path("")).output().unwrap();

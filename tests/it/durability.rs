@@ -6,8 +6,8 @@ use std::sync::{Mutex, mpsc};
 
 use spinney_pipeline::{Build, Progress, Status};
 
-use crate::incremental::{Meanwhile, assert_equals_a_clean_build, load, model, project, tree};
-use crate::scratch::Scratch;
+use crate::incremental::{Meanwhile, assert_equals_a_clean_build, load, model, project};
+use crate::scratch::{Scratch, files, tree};
 
 #[test]
 fn a_build_killed_at_any_point_is_finished_by_the_next() {
@@ -44,7 +44,7 @@ fn damaged_state_is_a_warning_and_a_deleted_sources_products_still_go() {
     let scratch = project(&["a/x.gltf", "b/y.gltf"]);
     scratch.write("content/b/y.gltf", model("wall_phys"));
     scratch.succeed(&["build"]);
-    for (path, _) in tree(&scratch.path("out/.spinney/jobs")).iter().filter(|it| it.1.is_some()) {
+    for path in files(&scratch.path("out/.spinney/jobs")).keys() {
         scratch.write(scratch.path("out/.spinney/jobs").join(path), [0xff; 9]);
     }
     ["stamps", "owner.json"].iter().for_each(|it| scratch.write(format!("out/.spinney/{it}"), "?"));

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, SystemTime};
 
@@ -13,7 +13,7 @@ use spinney_pipeline::{
     Build, BuilderError, Context, Manifest, Project, Report, SceneBuilder, Status,
 };
 
-use crate::scratch::Scratch;
+use crate::scratch::{Scratch, tree};
 
 /// One triangle, whose corners are in `content/shape.bin` and whose material is `paint`.
 pub(crate) fn model(node: &str) -> String {
@@ -46,18 +46,6 @@ pub(crate) fn project(sources: &[&str]) -> Scratch {
     scratch.write("content/paint.vmat", "");
     sources.iter().for_each(|it| scratch.write(format!("content/{it}"), model("first")));
     scratch
-}
-
-/// Every file and folder but the state. A folder has no bytes.
-pub(crate) fn tree(folder: &Path) -> BTreeMap<PathBuf, Option<Vec<u8>>> {
-    let (mut found, mut pending) = (BTreeMap::new(), vec![folder.to_owned()]);
-    while let Some(path) = pending.pop() {
-        if !path.ends_with(".spinney") {
-            found.insert(path.strip_prefix(folder).unwrap().to_owned(), fs::read(&path).ok());
-            pending.extend(fs::read_dir(path).into_iter().flatten().map(|it| it.unwrap().path()));
-        }
-    }
-    found
 }
 
 pub(crate) fn load(scratch: &Scratch) -> Project {

@@ -1,5 +1,6 @@
 //! Runs the real `spinney` in scratch folders.
 
+mod amplifiers;
 mod assetinfo;
 mod build;
 mod cache;

@@ -1,5 +1,6 @@
 //! Properties, names and rules, from a source to its prefab.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::Path;
 
@@ -11,13 +12,12 @@ use crate::scratch::Scratch;
 /// is the same with a property that makes it a collider.
 pub(crate) fn project(settings: &str, nodes: &Value) -> Scratch {
     let list = nodes.as_array().unwrap();
-    let is_child = |index: &usize| {
-        list.iter().filter_map(|it| it["children"].as_array()).flatten().any(|it| it == index)
-    };
+    let children = list.iter().filter_map(|it| it["children"].as_array()).flatten();
+    let children: HashSet<u64> = children.filter_map(Value::as_u64).collect();
     let primitives = json!([{ "attributes": { "POSITION": 0 } }]);
     let gltf = json!({
         "asset": { "version": "2.0", "generator": "Khronos glTF Blender I/O" },
-        "scenes": [{ "nodes": (0..list.len()).filter(|it| !is_child(it)).collect::<Vec<_>>() }],
+        "scenes": [{ "nodes": (0..list.len() as u64).filter(|it| !children.contains(it)).collect::<Vec<_>>() }],
         "nodes": nodes,
         "meshes": [
             { "primitives": primitives },

@@ -52,6 +52,7 @@ impl Scratch {
     }
 
     pub(crate) fn products(&self, out: &str) -> BTreeMap<PathBuf, Vec<u8>> {
+        assert!(self.path(out).is_dir(), "{out} is no folder");
         files(&self.path(out))
     }
 
@@ -93,15 +94,25 @@ impl Scratch {
     }
 }
 
-/// All that is below a folder, less a build's state.
-pub(crate) fn files(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+/// Every file and folder but the state. A folder has no bytes.
+pub(crate) fn tree(folder: &Path) -> BTreeMap<PathBuf, Option<Vec<u8>>> {
     let (mut found, mut pending) = (BTreeMap::new(), vec![folder.to_owned()]);
     while let Some(path) = pending.pop() {
-        if path.is_file() {
-            found.insert(path.strip_prefix(folder).unwrap().to_owned(), fs::read(path).unwrap());
-        } else if !path.ends_with(".spinney") {
-            pending.extend(fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()));
+        if !path.ends_with(".spinney") {
+            found.insert(path.strip_prefix(folder).unwrap().to_owned(), fs::read(&path).ok());
+            pending.extend(fs::read_dir(path).into_iter().flatten().map(|it| it.unwrap().path()));
         }
     }
     found
+}
+
+/// The files of [`tree`].
+pub(crate) fn files(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+    tree(folder).into_iter().filter_map(|(path, bytes)| Some((path, bytes?))).collect()
+}
+
+/// The items of a JSON list.
+#[track_caller]
+pub(crate) fn items(list: &serde_json::Value) -> std::slice::Iter<'_, serde_json::Value> {
+    list.as_array().unwrap().iter()
 }

@@ -6,10 +6,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use parking_lot::Mutex;
 use spinney_import::Imported;
-use spinney_scene::Scene;
-use spinney_udp::{Effect, Options, UserRule};
+use spinney_scene::{Limits, Scene};
+use spinney_udp::{Options, UserRule};
 use spinney_vfs::{AssetPath, decode_text, mod_relative};
 
+use crate::allowance::Allowance;
 use crate::builtin::{AssetInfo, DefaultProducts, DefaultRules};
 use crate::inputs::Inputs;
 use crate::model::Model;
@@ -51,7 +52,7 @@ impl Compiler<'_> {
     }
 
     pub(crate) fn finest_level(self) -> (Option<Scene>, Findings) {
-        self.run(|_, _| {}, |_, _, stage| Some(Model::new(stage).into_finest()))
+        self.run(|_, _| {}, |this, _, stage| Some(this.or_fail(Model::new(stage))?.into_finest()))
     }
 
     fn run<T>(
@@ -64,9 +65,9 @@ impl Compiler<'_> {
             let scene = self.import()?;
             let Self { source, inputs, diagnostics, .. } = &self;
             let context = Context { source, scene: &scene, inputs, diagnostics };
-            let manifest = self.manifest(&context, &mut findings)?;
+            let (manifest, allowance) = self.manifest(&context, &mut findings)?;
             observe(&scene, &manifest);
-            let stage = self.stage(&context, &manifest, &mut findings);
+            let stage = self.stage(&context, &manifest, allowance, &mut findings)?;
             self.unless_failed(())?;
             finish(&self, &context, &stage)
         });
@@ -120,8 +121,13 @@ impl Compiler<'_> {
         })
     }
 
-    /// A manifest that fits the scene, though errors may have been reported on the way.
-    fn manifest(&self, context: &Context<'_>, findings: &mut Findings) -> Option<Manifest> {
+    /// A manifest that fits the scene, though errors may have been reported on the way, and what is
+    /// left for making its products.
+    fn manifest(
+        &self,
+        context: &Context<'_>,
+        findings: &mut Findings,
+    ) -> Option<(Manifest, Allowance)> {
         let mut options = Options::default();
         let (conventions, sidecar) = (self.sidecar())
             .map_or((self.project.conventions, Vec::new()), |it| (it.conventions, it.rules));
@@ -129,45 +135,36 @@ impl Compiler<'_> {
         options.rules = [self.project.rules_for(self.source), sidecar.clone()].concat();
         let asset_info = self.asset_info();
         let defaults = DefaultRules { options, asset_info, matched: Mutex::default() };
+        let allowance = Allowance::new(&Limits::default(), self.inputs.bytes_read());
+        self.or_fail(defaults.claim(context.scene, &allowance))?;
         let mut manifest = Manifest::default();
         self.fire(&defaults, |builder| builder.update_manifest(context, &mut manifest))?;
 
         findings.matched_rules = defaults.matched.into_inner();
-        let idle = sidecar
-            .iter()
-            .filter(|rule| !findings.matched_rules.iter().any(|it| it == rule.label()));
+        let matched: HashSet<&str> = findings.matched_rules.iter().map(String::as_str).collect();
+        let idle = sidecar.iter().filter(|rule| !matched.contains(rule.label()));
         self.diagnostics.lock().extend(idle.map(idle_rule_warning));
         let faults = manifest.check(context.scene);
         let fits = faults.is_empty();
         self.diagnostics.lock().extend(faults);
-        fits.then_some(manifest)
+        fits.then_some((manifest, allowance))
     }
 
     fn stage<'m>(
         &self,
         context: &Context<'_>,
         manifest: &'m Manifest,
+        allowance: Allowance,
         findings: &mut Findings,
-    ) -> Stage<'m> {
-        let mut stage = Stage::new(context.scene, manifest);
+    ) -> Option<Stage<'m>> {
+        let mut stage = self.or_fail(Stage::new(context.scene, manifest, allowance))?;
         self.diagnostics.lock().append(&mut stage.warnings);
-        remove_omitted(&mut stage);
-        let overrides = stage
-            .effects(|it| if let Effect::Material(path) = it { Some(path.as_str()) } else { None });
-        let drawn = stage.drawn();
-        materials::assign(
-            context,
-            &self.project.materials,
-            &mut stage.scene,
-            &drawn,
-            &overrides,
-            findings,
-        );
-        stage
+        self.or_fail(materials::assign(context, &self.project.materials, &mut stage, findings))?;
+        Some(stage)
     }
 
     fn export(&self, context: &Context<'_>, stage: &Stage<'_>) -> Option<Vec<Product>> {
-        let defaults = self.or_report(DefaultProducts::new(context, stage))?;
+        let defaults = self.or_fail(DefaultProducts::new(context, stage))?;
         let prefab = self.prefab(context, stage, &defaults)?;
         let mut products = Vec::new();
         self.fire(&defaults, |it| {
@@ -235,9 +232,11 @@ impl Compiler<'_> {
     }
 
     fn or_report<T>(&self, result: Result<T, impl ToString>) -> Option<T> {
-        result
-            .map_err(|cause| self.diagnostics.lock().push(Diagnostic::error(cause.to_string())))
-            .ok()
+        self.or_fail(result.map_err(|cause| Diagnostic::error(cause.to_string())))
+    }
+
+    fn or_fail<T>(&self, result: Result<T, Diagnostic>) -> Option<T> {
+        result.map_err(|error| self.diagnostics.lock().push(error)).ok()
     }
 
     fn unless_failed<T>(&self, value: T) -> Option<T> {
@@ -251,27 +250,6 @@ fn unless_it_panics<T>(work: impl FnOnce() -> T) -> Result<T, String> {
         let owned = payload.downcast_ref::<String>().map(String::as_str);
         format!("panicked: {}", owned.or(payload.downcast_ref().copied()).unwrap_or("no message"))
     })
-}
-
-/// An omitted skeleton stays if a drawn mesh is skinned to it.
-fn remove_omitted(stage: &mut Stage<'_>) {
-    if stage.manifest.omitted.is_empty() {
-        return;
-    }
-    let scene = &stage.scene;
-    let skins = stage.drawn().into_iter().filter_map(|node| scene[node].mesh()?.skin);
-    let joints: HashSet<_> = skins.flat_map(|skin| &scene[skin].joints).map(|it| it.node).collect();
-    for omitted in &stage.manifest.omitted {
-        let top = stage.node(&omitted.node);
-        if stage.scene.contains(top) && stage.scene.subtree(top).all(|it| !joints.contains(&it)) {
-            stage.scene.remove_node(top);
-        }
-    }
-    let mut clips = std::mem::take(&mut stage.scene.animations);
-    for clip in &mut clips {
-        clip.channels.retain(|channel| stage.scene.contains(channel.node));
-    }
-    stage.scene.animations = clips;
 }
 
 pub(crate) fn idle_rule_warning(rule: &UserRule) -> Diagnostic {

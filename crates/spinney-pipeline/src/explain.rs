@@ -11,9 +11,9 @@ use spinney_vfs::{AssetPath, Root, RootKind, Vfs};
 use crate::build::status;
 use crate::compile::Compiler;
 use crate::inputs::Inputs;
+use crate::paths::{route, source_path};
 use crate::report::Reporter;
-use crate::single::source_path;
-use crate::{Build, Diagnostic, Error, ErrorKind};
+use crate::{Build, Diagnostic, Error};
 
 mod roles;
 
@@ -107,17 +107,9 @@ impl Place {
 impl SearchRoot {
     fn new(root: &Root, content: &Path) -> Self {
         let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let (from, to) = (real(content), real(root.location()));
-        let shared = from.iter().zip(&to).take_while(|(a, b)| a == b).count();
-        let climbs = from.iter().skip(shared).map(|_| "..".into());
-        let parts: Vec<_> =
-            climbs.chain(to.iter().skip(shared).map(|it| it.to_string_lossy())).collect();
-        let path = match (shared, parts.is_empty()) {
-            // It is on another drive.
-            (0, _) => to.display().to_string(),
-            (_, true) => ".".into(),
-            (_, false) => parts.join("/"),
-        };
+        let way = route(&real(content), &real(root.location()));
+        let path = way.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        let path = if path.is_empty() { ".".into() } else { path };
         Self { place: Place::of(root.kind()), path }
     }
 }
@@ -168,8 +160,7 @@ impl Build<'_> {
     }
 
     fn freshness(&self, source: &AssetPath, vfs: &Vfs) -> Result<(bool, Option<String>), Error> {
-        let store = Store::read(&self.project.out)
-            .map_err(|it| Error::new(it.path, ErrorKind::Output(it.kind)))?;
+        let store = Store::read(&self.project.out)?;
         Ok(match status(&store, source, &self.settings(source), vfs, store.hashes()) {
             spinney_deps::Status::Fresh(done) => (true, done.summary.reason),
             spinney_deps::Status::Stale(reason) => (false, Some(reason.to_string())),

@@ -1,6 +1,6 @@
 //! Which source depends on which file, as a build would find it now. Nothing is written.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use serde::Serialize;
@@ -41,7 +41,7 @@ impl Build<'_> {
 
     /// What the source at `path` depends on. It is an error if there is none.
     pub fn dependencies(&self, path: &Path) -> Result<SourceDependencies, Error> {
-        let vfs = self.project.vfs();
+        let vfs = self.project.sources_vfs();
         let found = self.mod_relative(path).and_then(|it| vfs.find(RootKind::Content, &it));
         let source = found.map(|file| file.path).filter(is_source);
         let source = source
@@ -52,17 +52,9 @@ impl Build<'_> {
     /// The sources that a change to `path` could rebuild, each with just that dependency.
     /// The file need not exist.
     pub fn dependents(&self, path: &Path) -> Result<Vec<SourceDependencies>, Error> {
-        let scripts = self.builders.iter().flat_map(|builder| builder.scripts());
-        let scripts = scripts.map(|script| self.project.content.join(script.path()));
-        // The settings, a script, an archive or a `gameinfo.gi`.
         let real = path.canonicalize().ok().filter(|real| real.is_file());
-        let affects_all = real.is_some()
-            && self
-                .project
-                .watched_paths()
-                .into_iter()
-                .chain(scripts)
-                .any(|it| it.canonicalize().ok() == real);
+        let affects_all =
+            real.is_some() && self.shared_files().any(|it| it.canonicalize().ok() == real);
         let wanted = self.mod_relative(path).map(|it| lookup_key(&source_name(it.as_str())));
         let is_wanted = |other: &str| Some(lookup_key(&source_name(other))) == wanted;
         let mut rows = self.dependency_graph()?;
@@ -71,6 +63,13 @@ impl Build<'_> {
             affects_all || is_wanted(&row.source) || !row.dependencies.is_empty()
         });
         Ok(rows)
+    }
+
+    /// What every source depends on: the settings, scripts, archives and each `gameinfo.gi`.
+    pub(crate) fn shared_files(&self) -> impl Iterator<Item = PathBuf> {
+        let scripts = self.builders.iter().flat_map(|builder| builder.scripts());
+        let scripts = scripts.map(|script| self.project.content.join(script.path()));
+        self.project.watched_paths().into_iter().chain(scripts).filter(|path| path.is_file())
     }
 
     /// A path within any of the project's roots, or else the path as it is.
@@ -94,8 +93,7 @@ impl Build<'_> {
 
     fn examine(&self, sources: &[AssetPath], vfs: &Vfs) -> Result<Vec<SourceDependencies>, Error> {
         self.check_scripts()?;
-        let store = Store::read(&self.project.out)
-            .map_err(|it| Error::new(it.path, ErrorKind::Output(it.kind)))?;
+        let store = Store::read(&self.project.out)?;
         let examine = |source: &AssetPath| {
             let (complete, findings) =
                 match status(&store, source, &self.settings(source), vfs, store.hashes()) {

@@ -1,6 +1,7 @@
 //! One source's view of the project's files, which notes all that is looked at.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{fs, io};
 
 use parking_lot::Mutex;
@@ -17,6 +18,8 @@ pub(crate) struct Inputs<'a> {
     /// Of the very bytes that were read, so that a file saved meanwhile is built again. It is
     /// `None` for a file that gave none, or gave two contents, so that no later sight of it agrees.
     read: Mutex<BTreeMap<AssetPath, Option<Fingerprint>>>,
+    /// The size of those files together.
+    bytes_read: AtomicUsize,
     dependencies: Mutex<BTreeSet<Dependency>>,
     hashes: Option<(&'a Vfs, &'a FileHashes)>,
 }
@@ -26,6 +29,7 @@ impl<'a> Inputs<'a> {
         Self {
             recorder: vfs.recorder(),
             read: Mutex::default(),
+            bytes_read: AtomicUsize::new(0),
             dependencies: Mutex::default(),
             hashes: None,
         }
@@ -65,8 +69,15 @@ impl<'a> Inputs<'a> {
         let bytes = fs::read(file.location().ok_or(io::ErrorKind::Unsupported)?);
         let seen = bytes.as_ref().ok().map(|bytes| Fingerprint::of(bytes));
         let mut read = self.read.lock();
+        if !read.contains_key(&file.path) {
+            self.bytes_read.fetch_add(bytes.as_ref().map_or(0, Vec::len), Ordering::Relaxed);
+        }
         read.entry(file.path.clone()).or_insert(seen).take_if(|first| Some(*first) != seen);
         bytes
+    }
+
+    pub(crate) fn bytes_read(&self) -> usize {
+        self.bytes_read.load(Ordering::Relaxed)
     }
 
     pub(crate) fn dependencies(&self) -> Vec<Dependency> {

@@ -7,6 +7,7 @@ use spinney_mesh::{Obstacle, Surface};
 use spinney_scene::{AlphaMode, Mesh, MeshId, NodeId, Scene, Topology, Vertices};
 use spinney_udp::Simplify;
 
+use crate::allowance::mesh_bytes;
 use crate::stage::Stage;
 use crate::{Diagnostic, vertices};
 
@@ -25,7 +26,7 @@ pub(crate) struct Generated {
 }
 
 /// Fills the stage's generated levels. Nodes that share a mesh and a request share the result.
-pub(crate) fn generate(stage: &mut Stage<'_>) {
+pub(crate) fn generate(stage: &mut Stage<'_>) -> Result<(), Diagnostic> {
     let mut made = HashMap::new();
     for level in stage.manifest.mesh_groups.iter().flat_map(|group| &group.levels) {
         let Some(request) = &level.simplify else { continue };
@@ -34,6 +35,9 @@ pub(crate) fn generate(stage: &mut Stage<'_>) {
             let Some(finest) = stage.scene[node].mesh().map(|it| it.mesh) else { continue };
             let cut_out = cut_out_primitives(&stage.scene, node);
             let key = (finest, request.ratio.to_bits(), request.max_error.to_bits(), cut_out);
+            if !made.contains_key(&key) {
+                stage.allowance.claim("generated levels", cost(&stage.scene[finest]))?;
+            }
             let (mesh, error) = *made.entry(key).or_insert_with_key(|(.., cut_out)| {
                 let (result, warning) = match reduce(&stage.scene[finest], request, cut_out) {
                     Ok(Reduced { mut mesh, error, obstacle }) => {
@@ -54,6 +58,13 @@ pub(crate) fn generate(stage: &mut Stage<'_>) {
             stage.generated.insert((node, level.level), Generated { mesh, error_meters });
         }
     }
+    Ok(())
+}
+
+/// Each primitive is picked from the vertices of them all.
+fn cost(mesh: &Mesh) -> usize {
+    let vertices: usize = mesh.primitives.iter().map(|it| it.vertices().positions.len()).sum();
+    mesh_bytes(mesh).saturating_add((vertices / 64).saturating_mul(mesh.primitives.len()))
 }
 
 struct Reduced {

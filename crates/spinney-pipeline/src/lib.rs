@@ -22,6 +22,8 @@
 //! - A source that fails keeps its last products and stops no other source.
 //! - The built-in rules answer the same events as any other scene builder, and answer first.
 
+mod allowance;
+mod arrivals;
 mod build;
 mod builder;
 mod builtin;
@@ -38,6 +40,7 @@ mod levels;
 mod materials;
 mod model;
 mod namesakes;
+mod paths;
 mod physics;
 mod placement;
 pub mod prefab;

@@ -1,40 +1,50 @@
 //! Gives each drawn slot its engine material.
 
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 
 use spinney_material::{
-    Options, PATH_PROPERTY, Query, ReferenceKind, Resolution, references, resolve,
+    Options, PATH_PROPERTY, Query, ReferenceKind, Resolution, Warning, references, resolve,
 };
-use spinney_scene::{Material, MaterialId, NodeId, Scene, Value};
+use spinney_scene::{Content, Material, MaterialId, NodeId, Scene, Value};
+use spinney_udp::Effect;
 use spinney_vfs::AssetPath;
 
+use crate::allowance::{Allowance, ITEM, description_bytes};
 use crate::explain::MaterialSearch;
+use crate::inputs::Inputs;
 use crate::report::Findings;
+use crate::stage::Stage;
 use crate::{Context, DependencyKind, Diagnostic, MaterialReport, textures};
 
 /// The property of a built material, and so the key of its glTF `extras`, that holds its path.
 const RESOLVED_PROPERTY: &str = "material_path";
+
+const OVERRIDES: &str = "material overrides";
 
 /// The engine material that [`assign`] gave to a material.
 pub(crate) fn resolved_path(material: &Material) -> Option<&str> {
     material.properties.get(RESOLVED_PROPERTY)?.as_str()
 }
 
-/// Resolves every material of `scene`, and applies `overrides` to the nodes that are `drawn`.
+/// Resolves every material of the source, and applies the overrides to the nodes that are drawn.
 pub(crate) fn assign(
     context: &Context<'_>,
     options: &Options,
-    scene: &mut Scene,
-    drawn: &[NodeId],
-    overrides: &HashMap<NodeId, &str>,
+    stage: &mut Stage<'_>,
     findings: &mut Findings,
-) {
+) -> Result<(), Diagnostic> {
+    let overrides = stage
+        .effects(|it| if let Effect::Material(path) = it { Some(path.as_str()) } else { None });
+    let drawn = stage.drawn();
+    let Stage { scene, allowance, .. } = stage;
+    let mut finder = Finder { context, options, allowance, followed: HashMap::new() };
     let shown: HashSet<MaterialId> = (drawn.iter().filter(|node| !overrides.contains_key(node)))
         .flat_map(|&node| slots(scene, node).into_iter().flatten())
         .collect();
     for (id, material) in context.scene.materials() {
         let name = &material.name;
-        let resolution = look_up(context, options, &query(context, material));
+        let resolution = finder.look_up(&query(context, material))?;
         findings.searches.push(MaterialSearch::new(name, None, &resolution));
         let Resolution { answer, warnings, .. } = resolution;
         // A collider's material, or an overridden one, is often the modelling tool's default.
@@ -51,7 +61,7 @@ pub(crate) fn assign(
 
     let mut variants = HashMap::new();
     for (&node, written) in drawn.iter().filter_map(|node| Some((node, *overrides.get(node)?))) {
-        let resolution = look_up(context, options, &Query::default().with_path(written));
+        let resolution = finder.look_up(&Query::default().with_path(written))?;
         findings.searches.push(MaterialSearch::new(written, Some(scene.path(node)), &resolution));
         for warning in resolution.warnings {
             context.report(
@@ -59,26 +69,32 @@ pub(crate) fn assign(
             );
         }
         let Some(answer) = resolution.answer else { continue };
-        // The source's look stays, for viewers that know nothing of the engine's materials.
-        let mut variant = |original: Option<MaterialId>| {
-            *variants.entry((original, answer.path.clone())).or_insert_with(|| {
-                let mut copy =
-                    original.map_or_else(|| Material::new(""), |id| context.scene[id].clone());
-                copy.name.clone_from(&answer.path);
-                set_path(&mut copy, Some(&answer.path));
-                scene.add_material(copy)
-            })
-        };
-        let originals = context.scene[node].mesh().into_iter().flat_map(|instance| {
-            let used =
-                context.scene[instance.mesh].primitives.iter().map(|it| it.material_slot + 1);
-            (0..used.max().unwrap_or(0)).map(|slot| instance.material(slot))
-        });
-        let materials = originals.map(|original| Some(variant(original))).collect();
-        if let spinney_scene::Content::Mesh(instance) = &mut scene[node].content {
+        let Some(instance) = context.scene[node].mesh() else { continue };
+        let mesh = &context.scene[instance.mesh];
+        allowance.claim(OVERRIDES, description_bytes(mesh))?;
+        let slot_count = mesh.primitives.iter().map(|it| it.material_slot + 1).max().unwrap_or(0);
+        let mut materials = Vec::new();
+        for original in (0..slot_count).map(|slot| instance.material(slot)) {
+            let variant = match variants.entry((original, answer.path.clone())) {
+                Entry::Occupied(known) => *known.get(),
+                // The source's look stays, for viewers that know nothing of the engine's materials.
+                Entry::Vacant(place) => {
+                    let mut copy =
+                        original.map_or_else(|| Material::new(""), |id| context.scene[id].clone());
+                    copy.name.clone_from(&answer.path);
+                    set_path(&mut copy, Some(&answer.path));
+                    let properties = Value::Map(copy.properties.clone()).to_string();
+                    allowance.claim(OVERRIDES, ITEM + 16 * properties.len())?;
+                    *place.insert(scene.add_material(copy))
+                }
+            };
+            materials.push(Some(variant));
+        }
+        if let Content::Mesh(instance) = &mut scene[node].content {
             instance.materials = materials;
         }
     }
+    Ok(())
 }
 
 /// The material of each primitive that a node draws.
@@ -100,24 +116,43 @@ fn query(context: &Context<'_>, material: &Material) -> Query {
     query
 }
 
-fn look_up(context: &Context<'_>, options: &Options, query: &Query) -> Resolution {
-    let mut resolution = resolve(query, options, &context.inputs.recorder);
-    for attempt in resolution.trail.iter().filter(|attempt| attempt.remapped_to.is_none()) {
-        let found = resolution.answer.as_ref().filter(|_| attempt.found_in.is_some());
-        let path = found.map_or(attempt.path.as_str(), |answer| &answer.path);
-        context.inputs.list(DependencyKind::Material, path, found.is_some());
-    }
-    if let Some(Ok(material)) = resolution.answer.as_ref().map(|it| AssetPath::new(&it.path)) {
-        let inputs = context.inputs;
-        let found = references(&material, &inputs.recorder, &mut |file| inputs.read(file));
-        for file in found.files {
-            let is_texture = file.kind == ReferenceKind::Texture;
-            let kind = if is_texture { DependencyKind::Texture } else { DependencyKind::Material };
-            inputs.list(kind, file.path.as_str(), file.exists);
+/// Resolves materials, and makes the source depend on all that it meets.
+struct Finder<'a> {
+    context: &'a Context<'a>,
+    options: &'a Options,
+    allowance: &'a Allowance,
+    /// What is wrong with each material whose references have been followed.
+    followed: HashMap<AssetPath, Vec<Warning>>,
+}
+
+impl Finder<'_> {
+    fn look_up(&mut self, query: &Query) -> Result<Resolution, Diagnostic> {
+        let inputs = self.context.inputs;
+        let mut resolution = resolve(query, self.options, &inputs.recorder);
+        let tried = resolution.trail.iter().map(|it| 256 + 4 * it.path.as_str().len());
+        self.allowance.claim("materials", 32 * self.options.remaps.len() + tried.sum::<usize>())?;
+        for attempt in resolution.trail.iter().filter(|attempt| attempt.remapped_to.is_none()) {
+            let found = resolution.answer.as_ref().filter(|_| attempt.found_in.is_some());
+            let path = found.map_or(attempt.path.as_str(), |answer| &answer.path);
+            inputs.list(DependencyKind::Material, path, found.is_some());
         }
-        resolution.warnings.extend(found.warnings);
+        if let Some(Ok(material)) = resolution.answer.as_ref().map(|it| AssetPath::new(&it.path)) {
+            let warnings =
+                self.followed.entry(material).or_insert_with_key(|it| follow(it, inputs));
+            resolution.warnings.extend_from_slice(warnings);
+        }
+        Ok(resolution)
     }
-    resolution
+}
+
+fn follow(material: &AssetPath, inputs: &Inputs<'_>) -> Vec<Warning> {
+    let found = references(material, &inputs.recorder, &mut |file| inputs.read(file));
+    for file in found.files {
+        let is_texture = file.kind == ReferenceKind::Texture;
+        let kind = if is_texture { DependencyKind::Texture } else { DependencyKind::Material };
+        inputs.list(kind, file.path.as_str(), file.exists);
+    }
+    found.warnings
 }
 
 fn set_path(material: &mut Material, path: Option<&str>) {

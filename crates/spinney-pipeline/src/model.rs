@@ -1,14 +1,15 @@
 //! What is drawn: the hierarchy, with each group's levels gathered under its node.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::iter::once;
 
-use spinney_gltf::{Export, Glb, WriteError};
+use spinney_gltf::{Export, Glb};
 use spinney_scene::{Content, Node, NodeId, Scene, Track};
 use spinney_udp::{Level, MeshGroup};
 
+use crate::allowance::{Allowance, ITEM, channel_bytes};
 use crate::stage::{NodeComponents, Stage, has_authored_levels};
-use crate::{materials, placement, prefab};
+use crate::{Diagnostic, materials, placement, prefab};
 
 #[derive(Debug)]
 pub(crate) struct Model<'a> {
@@ -31,7 +32,7 @@ struct Part<'a> {
 }
 
 impl<'a> Model<'a> {
-    pub(crate) fn new(stage: &Stage<'a>) -> Self {
+    pub(crate) fn new(stage: &Stage<'a>) -> Result<Self, Diagnostic> {
         let mut scene = stage.scene.clone();
         let lasting = stage.lasting_nodes(std::iter::empty());
         for node in stage.scene.nodes() {
@@ -46,12 +47,15 @@ impl<'a> Model<'a> {
         let (followers, holders, errors_meters) = Default::default();
         let mut model = Self { scene, parts: Vec::new(), followers, holders, errors_meters };
         for group in &stage.manifest.mesh_groups {
-            let levels =
-                group.levels.iter().map(|level| model.add_level(stage, group, level)).collect();
+            let levels = group
+                .levels
+                .iter()
+                .map(|level| model.add_level(stage, group, level))
+                .collect::<Result<_, _>>()?;
             model.parts.push(Part { group, anchor: stage.node(&group.node), levels });
         }
-        model.move_channels();
-        model
+        model.move_channels(&stage.allowance)?;
+        Ok(model)
     }
 
     /// The scene that a viewer shows at rest: no coarser level, and no hidden mesh.
@@ -64,14 +68,14 @@ impl<'a> Model<'a> {
     }
 
     /// The file, and the component that each group's node gets.
-    pub(crate) fn export(&self) -> Result<(Glb, NodeComponents), WriteError> {
+    pub(crate) fn export(&self) -> Result<(Glb, NodeComponents), Diagnostic> {
         let mut export = Export::new(&self.scene);
         for Part { group, levels, .. } in &self.parts {
             let coverages: Vec<f64> =
                 group.levels.iter().map(|level| level.screen_coverage).collect();
             export = export.levels(levels[0], &levels[1..], &coverages);
         }
-        let glb = export.to_glb()?;
+        let glb = export.to_glb().map_err(|it| Diagnostic::error(it.to_string()))?;
 
         let lod = |(level, &top): (&Level, &NodeId)| prefab::Lod {
             level: level.level,
@@ -96,7 +100,12 @@ impl<'a> Model<'a> {
         Ok((glb, components))
     }
 
-    fn add_level(&mut self, stage: &Stage<'_>, group: &MeshGroup, level: &Level) -> NodeId {
+    fn add_level(
+        &mut self,
+        stage: &Stage<'_>,
+        group: &MeshGroup,
+        level: &Level,
+    ) -> Result<NodeId, Diagnostic> {
         let (source, anchor) = (&stage.scene, stage.node(&group.node));
         let members: Vec<NodeId> =
             level.meshes.iter().map(|member| stage.node(&member.node)).collect();
@@ -120,9 +129,14 @@ impl<'a> Model<'a> {
             };
             let mut holder = container.unwrap_or(anchor);
             let links = placement::links(source, anchor, member, &stage.animated);
+            let slots = materials::slots(source, member).into_iter().flatten();
+            let paths = slots.filter_map(|it| materials::resolved_path(&source[it])).map(str::len);
+            let bytes = (ITEM + name.len()) * links.len() + 2 * paths.sum::<usize>();
+            stage.allowance.claim("instances and their levels", bytes)?;
             // A clip can show only what is hidden on the node that follows its channel.
-            let is_followed = |node: NodeId| links.iter().any(|link| link.follows == Some(node));
-            let is_rest_shown = upward(member).all(|it| source[it].visible || is_followed(it));
+            let followed: HashSet<NodeId> = links.iter().filter_map(|link| link.follows).collect();
+            let is_rest_shown =
+                upward(member).all(|it| source[it].visible || followed.contains(&it));
             for link in &links {
                 let mut node = Node::new(format!("{name}.place"));
                 node.transform = link.transform;
@@ -145,10 +159,10 @@ impl<'a> Model<'a> {
             }
             self.holders.entry(member).or_default().push(holder);
         }
-        top.expect("a checked manifest has no empty level")
+        Ok(top.expect("a checked manifest has no empty level"))
     }
 
-    fn move_channels(&mut self) {
+    fn move_channels(&mut self, allowance: &Allowance) -> Result<(), Diagnostic> {
         for mut clip in std::mem::take(&mut self.scene.animations) {
             for channel in std::mem::take(&mut clip.channels) {
                 let from = channel.node;
@@ -158,6 +172,9 @@ impl<'a> Model<'a> {
                     let followers = self.followers.get(&from).into_iter().flatten().copied();
                     followers.chain(self.scene.contains(from).then_some(from)).collect()
                 };
+                let copies = targets.len().saturating_sub(1);
+                allowance
+                    .claim("animated levels", channel_bytes(&channel).saturating_mul(copies))?;
                 clip.channels.extend(targets.into_iter().map(|node| {
                     let mut copy = channel.clone();
                     copy.node = node;
@@ -166,6 +183,7 @@ impl<'a> Model<'a> {
             }
             self.scene.animations.push(clip);
         }
+        Ok(())
     }
 }
 
@@ -185,9 +203,14 @@ mod tests {
         scene.add_node(parent, node)
     }
 
+    fn model<'a>(scene: &Scene, manifest: &'a crate::Manifest) -> Model<'a> {
+        let allowance = Allowance::new(&Default::default(), 0);
+        Model::new(&Stage::new(scene, manifest, allowance).unwrap()).unwrap()
+    }
+
     fn finest(scene: &Scene) -> Scene {
         let manifest = spinney_udp::evaluate(scene, &Default::default()).manifest;
-        Model::new(&Stage::new(scene, &manifest)).into_finest()
+        model(scene, &manifest).into_finest()
     }
 
     fn mesh_origin(scene: &Scene) -> DVec3 {
@@ -262,7 +285,7 @@ mod tests {
             group.levels.push(level);
         }
 
-        let model = Model::new(&Stage::new(&scene, &manifest)).scene;
+        let model = model(&scene, &manifest).scene;
         let channels = model.animations[0].channels.iter();
         let meshes: Vec<_> = channels.map(|it| model[it.node].mesh().unwrap().mesh).collect();
         assert!(meshes[..2] == meshes[2..] && meshes[0] != meshes[1]);
@@ -280,7 +303,7 @@ mod tests {
                 scene[node].name = name;
             }
             let manifest = spinney_udp::evaluate(&scene, &Default::default()).manifest;
-            let model = Model::new(&Stage::new(&scene, &manifest));
+            let model = model(&scene, &manifest);
             prop_assert_eq!(model.scene.world_triangles().len(), scene.world_triangles().len());
             for node in scene.nodes().filter(|&node| scene[node].mesh().is_some()) {
                 let placed = model.scene.world_from_local(model.holders[&node][0]);

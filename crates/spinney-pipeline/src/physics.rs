@@ -7,10 +7,11 @@
 mod omi;
 mod pieces;
 
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 
 use glam::{DAffine3, DVec3};
-use spinney_gltf::{Export, Glb, WriteError};
+use spinney_gltf::{Export, Glb};
 use spinney_mesh::{FittedShape, Solid};
 use spinney_scene::{
     Content, Mesh, MeshId, MeshInstance, Node, NodeId, Primitive, PropertyMap, Scene, Topology,
@@ -18,29 +19,34 @@ use spinney_scene::{
 };
 use spinney_udp::Collider;
 
-use self::pieces::Piece;
+use self::pieces::{Piece, Pieces};
+use crate::allowance::{Allowance, ITEM};
 use crate::stage::{NodeComponents, Stage};
 use crate::{Context, Diagnostic, placement, prefab};
 
 /// The body of the colliders that name none.
 const DEFAULT_BODY: &str = "default";
 
+const COLLIDERS: &str = "colliders";
+
 /// The file, unless it would be empty, and the components that each collider's node gets.
 pub(crate) fn export(
     context: &Context<'_>,
     stage: &Stage<'_>,
-) -> Result<(Option<Glb>, NodeComponents), WriteError> {
-    let mut physics = Physics::new(&stage.scene);
+) -> Result<(Option<Glb>, NodeComponents), Diagnostic> {
+    let mut physics = Physics::new(&stage.scene, &stage.allowance);
     for collider in &stage.manifest.colliders {
         let node = stage.node(&collider.node);
-        if let Some(message) = physics.add(collider, node) {
+        if let Some(message) = physics.add(collider, node)? {
             context.report(Diagnostic::warning(message).at_node(&stage.scene[node].name));
         }
     }
     if physics.shapes.is_empty() {
         return Ok((None, Vec::new()));
     }
-    let glb = omi::extend(Export::new(&physics.scene), &physics.scene, &physics.shapes).to_glb()?;
+    let glb = omi::extend(Export::new(&physics.scene), &physics.scene, &physics.shapes)
+        .to_glb()
+        .map_err(|it| Diagnostic::error(it.to_string()))?;
     let components = (physics.shapes.iter())
         .map(|shape| (shape.entity, prefab::Component::Collider(shape.component(&glb))))
         .collect();
@@ -49,12 +55,13 @@ pub(crate) fn export(
 
 struct Physics<'a> {
     source: &'a Scene,
+    allowance: &'a Allowance,
     scene: Scene,
     bodies: HashMap<&'a str, NodeId>,
     /// By body and source node.
     entity_copies: HashMap<(NodeId, NodeId), NodeId>,
     /// Instances that are scaled alike and ask for the same share their pieces.
-    pieces: HashMap<pieces::Request, (Vec<Piece<MeshId>>, Option<String>)>,
+    pieces: HashMap<pieces::Request, Pieces<MeshId>>,
     shapes: Vec<Placed<'a>>,
 }
 
@@ -72,34 +79,42 @@ struct Placed<'a> {
 }
 
 impl<'a> Physics<'a> {
-    fn new(source: &'a Scene) -> Self {
+    fn new(source: &'a Scene, allowance: &'a Allowance) -> Self {
         let (scene, bodies, entity_copies, pieces, shapes) = Default::default();
-        Self { source, scene, bodies, entity_copies, pieces, shapes }
+        Self { source, allowance, scene, bodies, entity_copies, pieces, shapes }
     }
 
     /// Returns a warning if the collider could not be what it asks to be.
-    fn add(&mut self, collider: &'a Collider, entity: NodeId) -> Option<String> {
+    fn add(
+        &mut self,
+        collider: &'a Collider,
+        entity: NodeId,
+    ) -> Result<Option<String>, Diagnostic> {
         let (source, name) = (self.source, &self.source[entity].name);
-        let instance = source[entity].mesh()?;
+        let Some(instance) = source[entity].mesh() else { return Ok(None) };
         let world_from_entity = source.world_from_local(entity);
         if !world_from_entity.matrix3.determinant().is_normal() {
-            return Some("the collider is scaled to nothing, and is left out".to_owned());
+            return Ok(Some("the collider is scaled to nothing, and is left out".to_owned()));
         }
         // All the scale, from here up to the root, goes into the shape.
         let frame = Transform { scale: DVec3::ONE, ..Transform::from_affine(&world_from_entity) };
         let frame_from_mesh: DAffine3 =
             frame.to_affine().inverse() * world_from_entity * instance.offset.to_affine();
         let request = pieces::Request::new(collider, instance.mesh, frame_from_mesh);
-        let (pieces, warning) = (self.pieces.entry(request))
-            .or_insert_with_key(|request| {
-                let (pieces, warning) = request.make(source);
-                let mut add =
-                    |solid: Solid| self.scene.add_mesh(mesh(&source[instance.mesh].name, solid));
-                (pieces.into_iter().map(|piece| piece.map(&mut add)).collect(), warning)
-            })
-            .clone();
+        let (pieces, warning) = match self.pieces.entry(request) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(place) => {
+                let (pieces, warning) = place.key().make(source, self.allowance)?;
+                let mesh_name = &source[instance.mesh].name;
+                self.allowance.claim(COLLIDERS, (ITEM + mesh_name.len()) * pieces.len())?;
+                let mut add = |solid: Solid| self.scene.add_mesh(mesh(mesh_name, solid));
+                let pieces = pieces.into_iter().map(|piece| piece.map(&mut add)).collect();
+                place.insert((pieces, warning)).clone()
+            }
+        };
 
         for piece in pieces {
+            let nodes_before = self.scene.node_count();
             let body_name = collider.name.as_deref().unwrap_or(DEFAULT_BODY);
             let body = *self
                 .bodies
@@ -116,6 +131,10 @@ impl<'a> Physics<'a> {
             rigid.properties = PropertyMap::from_iter(material);
             let (pose, rigid_node) = (rigid.transform, self.scene.add_node(Some(body), rigid));
             let triangles_node = self.add_triangles(body, entity, rigid_node, piece.geometry);
+            let labels = body_name.len() + collider.material.as_ref().map_or(0, String::len);
+            let nodes = self.scene.node_count() - nodes_before;
+            let depth = source.ancestors(entity).count();
+            self.allowance.claim(COLLIDERS, (ITEM + name.len() + labels) * nodes + 8 * depth)?;
             self.shapes.push(Placed {
                 collider,
                 entity,
@@ -126,7 +145,7 @@ impl<'a> Physics<'a> {
                 triangles_node,
             });
         }
-        warning
+        Ok(warning)
     }
 
     /// Puts a mesh where `rigid_node` is, by way of a copy of `entity`.

@@ -1,15 +1,14 @@
 //! Builds one source on its own, for a host that decides for itself when to.
 
 use std::collections::BTreeSet;
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
-use spinney_vfs::{AssetPath, Probe, RootKind, Vfs};
-
+use crate::arrivals::{folders_of_arrival, missed_places, places_of_namesakes};
 use crate::builtin::{MODEL_ENDING, PHYSICS_ENDING};
 use crate::compile::Compiler;
 use crate::inputs::Inputs;
-use crate::project::real_path;
+use crate::paths::source_path;
 use crate::report::Reporter;
 use crate::{Build, Diagnostic, Error, ErrorKind, Product, SourceReport, Status, depfile};
 
@@ -35,7 +34,12 @@ impl Compiled {
     ///
     /// If a file cannot be written.
     pub fn write(&self, out: &Path) -> Result<(), Error> {
-        spinney_deps::write_products(out, &self.products)?;
+        // The model goes last: a build system takes its time for that of them all.
+        let model = format!("{}.{MODEL_ENDING}", self.report.source);
+        let write = |it: &Product| spinney_deps::write_products(out, std::slice::from_ref(it));
+        let (model, others): (Vec<_>, Vec<_>) =
+            self.products.iter().partition(|it| it.path == model);
+        others.into_iter().try_for_each(write)?;
         let physics = format!("{}.{PHYSICS_ENDING}", self.report.source);
         let is_obsolete =
             self.report.status != Status::Failed && !self.report.products.contains(&physics);
@@ -44,7 +48,7 @@ impl Compiled {
             let kind = |cause| ErrorKind::Output(spinney_deps::ErrorKind::Remove(cause));
             fs::remove_file(&physics).map_err(|cause| Error::new(&physics, kind(cause)))?;
         }
-        Ok(())
+        Ok(model.into_iter().try_for_each(write)?)
     }
 
     /// A Make-style depfile, in which the model in `out` depends on [`Compiled::present`].
@@ -63,8 +67,8 @@ impl Compiled {
     /// system then notices an arrival, and also any other file that comes or goes there.
     #[must_use]
     pub fn with_folders_of_absent(mut self) -> Self {
-        let folders = self.absent.iter().filter_map(|it| it.ancestors().find(|it| it.is_dir()));
-        self.present.extend(folders.map(Path::to_owned).collect::<BTreeSet<_>>());
+        let folders = self.absent.iter().flat_map(|it| folders_of_arrival(it));
+        self.present.extend(folders.collect::<BTreeSet<_>>());
         self
     }
 }
@@ -90,12 +94,11 @@ impl Build<'_> {
         let reporter = Reporter::new(&vfs, &self.project.materials);
         let report = reporter.row(source.to_string(), status, None, paths, findings);
 
-        let scripts = self.builders.iter().flat_map(|builder| builder.scripts());
-        let scripts = scripts.map(|script| self.project.content.join(script.path()));
-        // Of the roots, those that are files: archives and `gameinfo.gi`.
-        let shared = self.project.watched_paths().into_iter().chain(scripts);
-        let mut present: BTreeSet<PathBuf> = shared.filter(|path| path.is_file()).collect();
+        let mut present: BTreeSet<PathBuf> = self.shared_files().collect();
         let mut absent = BTreeSet::new();
+        for place in places_of_namesakes(&inputs.recorder.file_names(), &vfs) {
+            if place.is_file() { &mut present } else { &mut absent }.insert(place);
+        }
         for probe in inputs.recorder.into_probes() {
             absent.extend(missed_places(&probe, &vfs));
             present.extend(probe.found.as_ref().and_then(|it| it.location()).map(Path::to_owned));
@@ -103,27 +106,4 @@ impl Build<'_> {
         let [present, absent] = [present, absent].map(Vec::from_iter);
         Ok(Compiled { report, products, present, absent })
     }
-}
-
-fn missed_places(probe: &Probe, vfs: &Vfs) -> Vec<PathBuf> {
-    let before = probe.found.as_ref().map_or(vfs.roots().len(), |file| file.root);
-    let roots = vfs.roots()[..before].iter().filter(|root| root.kind() == probe.kind);
-    let folders = roots.map(|root| root.location()).filter(|location| !location.is_file());
-    folders.map(|folder| folder.join(probe.path.as_str())).collect()
-}
-
-/// A file's path in the content folder, spelled as on disk.
-pub(crate) fn source_path(file: &Path, content: &Path, vfs: &Vfs) -> Result<AssetPath, Error> {
-    let unreadable = |cause| Error::new(file, ErrorKind::Read(cause));
-    if fs::metadata(file).map_err(unreadable)?.is_dir() {
-        return Err(unreadable(io::ErrorKind::IsADirectory.into()));
-    }
-    // Links below the content folder are not resolved: a linked model belongs where its link is.
-    let (root, whole) = (real_path(content)?, std::path::absolute(file).map_err(unreadable)?);
-    let top = whole.ancestors().find(|above| above.canonicalize().is_ok_and(|it| it == root));
-    let relative = top.and_then(|top| whole.strip_prefix(top).ok());
-    let source = relative
-        .and_then(|relative| AssetPath::new(&relative.to_string_lossy()).ok())
-        .ok_or_else(|| Error::new(file, ErrorKind::OutsideContent(content.to_owned())))?;
-    Ok(vfs.find(RootKind::Content, &source).map_or(source, |found| found.path))
 }

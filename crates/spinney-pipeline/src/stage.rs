@@ -6,9 +6,13 @@ use glam::{DAffine3, DQuat, DVec3, EulerRot};
 use spinney_scene::{Content, MeshId, Node, NodeId, Scene, Track, Transform};
 use spinney_udp::{Coordinates, Effect, Manifest, MeshGroup, NodeRef, game_properties};
 
+use crate::allowance::{Allowance, mesh_bytes};
 use crate::levels::{self, Generated};
 use crate::vertices::Treatment;
 use crate::{Diagnostic, prefab};
+
+/// What each level of each instance keeps of a primitive.
+const SLOT_BYTES: usize = 64;
 
 /// Components, each with the node whose entity gets it.
 pub(crate) type NodeComponents = Vec<(NodeId, prefab::Component)>;
@@ -23,12 +27,17 @@ pub(crate) struct Stage<'a> {
     /// By mesh node and level.
     pub(crate) generated: HashMap<(NodeId, u8), Generated>,
     pub(crate) warnings: Vec<Diagnostic>,
+    pub(crate) allowance: Allowance,
     source_nodes: Vec<NodeId>,
 }
 
 impl<'a> Stage<'a> {
     /// The manifest must have passed its check against `source`.
-    pub(crate) fn new(source: &Scene, manifest: &'a Manifest) -> Self {
+    pub(crate) fn new(
+        source: &Scene,
+        manifest: &'a Manifest,
+        allowance: Allowance,
+    ) -> Result<Self, Diagnostic> {
         let channels = source.animations.iter().flat_map(|clip| &clip.channels);
         let moving = channels.filter(|channel| !matches!(channel.track, Track::MorphWeights(_)));
         let mut stage = Self {
@@ -37,8 +46,15 @@ impl<'a> Stage<'a> {
             animated: moving.map(|channel| channel.node).collect(),
             generated: HashMap::new(),
             warnings: Vec::new(),
+            allowance,
             source_nodes: source.nodes().collect(),
         };
+        let levels = manifest.mesh_groups.iter().flat_map(|group| &group.levels);
+        for member in levels.flat_map(|level| &level.meshes) {
+            let instance = source[stage.node(&member.node)].mesh();
+            let slots = instance.map_or(0, |it| source[it.mesh].primitives.len());
+            stage.allowance.claim("instances", SLOT_BYTES * slots)?;
+        }
         for rule in &manifest.rules {
             if let Effect::Coordinates(coordinates) = &rule.effect {
                 stage.move_node(source, stage.node(&rule.node), coordinates);
@@ -51,9 +67,10 @@ impl<'a> Stage<'a> {
                 stage.scene[anchor].visible = true;
             }
         }
-        stage.treat_vertices();
-        levels::generate(&mut stage);
-        stage
+        stage.treat_vertices()?;
+        levels::generate(&mut stage)?;
+        stage.remove_omitted();
+        Ok(stage)
     }
 
     pub(crate) fn node(&self, reference: &NodeRef) -> NodeId {
@@ -82,8 +99,7 @@ impl<'a> Stage<'a> {
         let marked =
             self.effects(|it| matches!(it, Effect::Socket(_) | Effect::Component(_)).then_some(()));
         lasting.extend(marked.into_keys());
-        let skins = scene.nodes().filter_map(|node| scene[node].mesh()?.skin);
-        lasting.extend(skins.flat_map(|skin| &scene[skin].joints).map(|joint| joint.node));
+        lasting.extend(joints(scene, scene.nodes()));
 
         let nodes: Vec<NodeId> = scene.nodes().collect();
         for &node in nodes.iter().rev() {
@@ -98,6 +114,25 @@ impl<'a> Stage<'a> {
             }
         }
         lasting
+    }
+
+    /// An omitted skeleton stays if a drawn mesh is skinned to it.
+    fn remove_omitted(&mut self) {
+        if self.manifest.omitted.is_empty() {
+            return;
+        }
+        let joints = joints(&self.scene, self.drawn().into_iter());
+        for omitted in &self.manifest.omitted {
+            let top = self.node(&omitted.node);
+            if self.scene.contains(top) && self.scene.subtree(top).all(|it| !joints.contains(&it)) {
+                self.scene.remove_node(top);
+            }
+        }
+        let mut clips = std::mem::take(&mut self.scene.animations);
+        for clip in &mut clips {
+            clip.channels.retain(|channel| self.scene.contains(channel.node));
+        }
+        self.scene.animations = clips;
     }
 
     fn move_node(&mut self, source: &Scene, node: NodeId, coordinates: &Coordinates) {
@@ -134,7 +169,7 @@ impl<'a> Stage<'a> {
         }
     }
 
-    fn treat_vertices(&mut self) {
+    fn treat_vertices(&mut self) -> Result<(), Diagnostic> {
         let colors =
             self.effects(|it| if let Effect::VertexColors(mode) = it { Some(*mode) } else { None });
         let tangents =
@@ -149,6 +184,9 @@ impl<'a> Stage<'a> {
             };
             let (colors, tangents) = (colors.get(&node).copied(), tangents.get(&node).copied());
             let treatment = Treatment { colors, tangents };
+            if !variants.contains_key(&(original, treatment)) {
+                self.allowance.claim("meshes", mesh_bytes(&self.scene[original]))?;
+            }
             let variant = *variants.entry((original, treatment)).or_insert_with(|| {
                 let normal_map = |slot: usize| normal_maps.get(&(original, slot)).copied();
                 let (mesh, warnings) = treatment.apply(self.scene[original].clone(), normal_map);
@@ -160,6 +198,7 @@ impl<'a> Stage<'a> {
                 instance.mesh = variant;
             }
         }
+        Ok(())
     }
 
     /// The UV set of the normal map that any of `nodes` puts on a mesh's material slot.
@@ -172,6 +211,12 @@ impl<'a> Stage<'a> {
         });
         maps.collect()
     }
+}
+
+/// The joints that move any of these nodes' meshes.
+fn joints(scene: &Scene, nodes: impl Iterator<Item = NodeId>) -> HashSet<NodeId> {
+    let skins: HashSet<_> = nodes.filter_map(|node| scene[node].mesh()?.skin).collect();
+    skins.into_iter().flat_map(|skin| &scene[skin].joints).map(|joint| joint.node).collect()
 }
 
 /// Whether the artist made several levels, and so may have hidden some to work on the others.

@@ -1,13 +1,14 @@
 //! Refuses pairs of content and output folders that would cost the user files.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use spinney_deps::{STATE_FOLDER, Store};
 use spinney_vfs::{AssetPath, RootKind, Vfs};
 
 use super::is_source;
+use crate::paths::route;
 use crate::project::real_path;
 use crate::{Error, ErrorKind, Project};
 
@@ -47,12 +48,9 @@ pub(super) struct Owner {
 impl Owner {
     pub(super) fn of(project: &Project) -> Result<Self, Error> {
         let (content, out) = (real_path(&project.content)?, real_path(&project.out)?);
-        let shared = content.components().zip(out.components()).take_while(|(a, b)| a == b).count();
-        let up = out.components().skip(shared).map(|_| std::path::Component::ParentDir);
-        let route: PathBuf = up.chain(content.components().skip(shared)).collect();
         Ok(Self {
             version: 1,
-            content: route.to_string_lossy().into(),
+            content: route(&out, &content).to_string_lossy().into(),
             identity: identity(&content),
         })
     }

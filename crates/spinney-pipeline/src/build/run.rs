@@ -177,14 +177,13 @@ impl<'a> Run<'a> {
         mut diagnostics: Vec<Diagnostic>,
     ) -> Report {
         let project = self.build.project;
-        for entry in &project.rules {
-            let may_match = |outcome: &Outcome| {
-                outcome.findings.matched_rules.iter().any(|label| label == entry.rule.label())
-                    || (outcome.status == Status::Failed && entry.covers(&outcome.source))
-            };
-            diagnostics
-                .extend((!outcomes.iter().any(may_match)).then(|| idle_rule_warning(&entry.rule)));
-        }
+        let labels = outcomes.iter().flat_map(|outcome| &outcome.findings.matched_rules);
+        let matched: HashSet<&str> = labels.map(String::as_str).collect();
+        let failed = || outcomes.iter().filter(|outcome| outcome.status == Status::Failed);
+        let idle = project.rules.iter().filter(|entry| {
+            !matched.contains(entry.rule.label()) && !failed().any(|it| entry.covers(&it.source))
+        });
+        diagnostics.extend(idle.map(|entry| idle_rule_warning(&entry.rule)));
 
         diagnostics.extend(self.vfs.errors().iter().map(|it| Diagnostic::warning(it.to_string())));
         let reporter = Reporter::new(&self.vfs, &project.materials);

@@ -3,9 +3,21 @@
 use std::hash::{Hash, Hasher};
 
 use glam::{Affine3A, DAffine3, Vec3};
-use spinney_mesh::{Error, Fit, Solid, convex_hull, decompose, fit_box, fit_capsule, fit_sphere};
+use spinney_mesh::{
+    Error, Fit, Solid, concave_islands, convex_hull, decompose, fit_box, fit_capsule, fit_sphere,
+};
 use spinney_scene::{MeshId, Scene};
 use spinney_udp::{Collider, Shape};
+
+use super::COLLIDERS;
+use crate::Diagnostic;
+use crate::allowance::Allowance;
+
+/// One run of V-HACD, whose grid is as large for any mesh.
+const DECOMPOSITION_BYTES: usize = 3 << 19;
+
+/// A collider's pieces, and a warning if they are not what was asked for.
+pub(super) type Pieces<G> = (Vec<Piece<G>>, Option<String>);
 
 /// One shape. A decomposed collider has several.
 #[derive(Debug, Clone, Copy)]
@@ -54,9 +66,29 @@ impl Request {
         }
     }
 
-    /// The pieces, and a warning if they are not what was asked for.
-    pub(super) fn make(&self, scene: &Scene) -> (Vec<Piece<Solid>>, Option<String>) {
+    pub(super) fn make(
+        &self,
+        scene: &Scene,
+        allowance: &Allowance,
+    ) -> Result<Pieces<Solid>, Diagnostic> {
+        let mesh = &scene[self.mesh];
+        allowance.claim(COLLIDERS, mesh.primitives.len() + 32 * mesh.triangle_count())?;
         let whole = self.triangles(scene);
+        let points = whole.positions.len();
+        let work = match self.shape {
+            // Each face of an outline is tried with each edge.
+            Shape::Box | Shape::Capsule => points.min(48).pow(3) / 2 + 16 * points,
+            Shape::Decompose if self.max_hulls > 1 => {
+                DECOMPOSITION_BYTES * concave_islands(&whole) + 256 * points
+            }
+            Shape::Mesh => 0,
+            _ => 64 * points,
+        };
+        allowance.claim(COLLIDERS, work)?;
+        Ok(self.shape(whole))
+    }
+
+    fn shape(&self, whole: Solid) -> Pieces<Solid> {
         if whole.triangles.is_empty() {
             return (Vec::new(), Some("the collider has no triangles, and is left out".to_owned()));
         }
@@ -79,9 +111,9 @@ impl Request {
         match pieces {
             Ok(pieces) => (pieces, None),
             Err(cause) => {
-                let warning = format!(
-                    "the collider is written as a triangle mesh, because {cause}; give it some thickness"
-                );
+                let fix = if cause == Error::Flat { "; give it some thickness" } else { "" };
+                let warning =
+                    format!("the collider is written as a triangle mesh, because {cause}{fix}");
                 (vec![plain(Shape::Mesh, whole)], Some(warning))
             }
         }
