@@ -110,6 +110,16 @@ fn a_deep_or_wide_scene_of_a_usual_size_is_built() {
 }
 
 #[test]
+fn thousands_of_materials_meet_thousands_of_remaps() {
+    let materials = (0..3000).map(|it| json!({ "name": format!("m{it}") }));
+    let scratch = edited(instances(1), |gltf| gltf["materials"] = materials.collect());
+    let remaps: String = (0..3000).map(|it| format!("m{it} = 'new{it}'\n")).collect();
+    scratch.write("spinney.toml", format!("[materials.remap]\n{remaps}"));
+    let report = scratch.succeed(&["build", "--json"]).stdout;
+    assert!(report.contains("\"new0.vmat\"") && report.contains("\"new2999.vmat\""));
+}
+
+#[test]
 fn warnings_and_suggestions_come_to_an_end() {
     let scratch = with_file(instances(100), "a.gltf.assetinfo", &groups(100));
     let stderr = scratch.succeed(&["build"]).stderr;

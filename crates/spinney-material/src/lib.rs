@@ -36,6 +36,8 @@ pub use compiled::source_name;
 pub use query::{Options, Query};
 pub use references::{Reference, ReferenceKind, References, references};
 pub use resolution::{Answer, Attempt, Resolution, Step, Warning};
+#[doc(hidden)]
+pub use steps::Resolver;
 pub use steps::resolve;
 pub use suggest::Catalog;
 

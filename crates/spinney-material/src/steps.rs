@@ -11,22 +11,37 @@ use crate::{Answer, Attempt, Options, Query, Resolution, Step, Warning};
 /// If none does, the name is tried once more without Blender's `.001`, and then, if the options
 /// ask for it, each candidate's file name in any folder.
 pub fn resolve(query: &Query, options: &Options, files: &Recorder<'_>) -> Resolution {
-    let remaps = options.remaps.iter().map(|(from, to)| (options.remap_key(from), to.as_str()));
-    let mut search = Search {
-        options,
-        files,
-        remaps: remaps.collect(),
-        tried: BTreeSet::new(),
-        resolution: Resolution::default(),
-    };
-    search.resolution.answer = search.run(query);
-    search.resolution
+    Resolver::new(options).resolve(query, files)
+}
+
+/// Does as [`resolve`] for many queries, and reads the remaps once.
+#[derive(Debug)]
+pub struct Resolver<'a> {
+    options: &'a Options,
+    remaps: HashMap<String, &'a str>,
+}
+
+impl<'a> Resolver<'a> {
+    /// A resolver for these options.
+    pub fn new(options: &'a Options) -> Self {
+        let remaps = options.remaps.iter().map(|(from, to)| (options.remap_key(from), to.as_str()));
+        Self { options, remaps: remaps.collect() }
+    }
+
+    /// See [`resolve`].
+    pub fn resolve(&self, query: &Query, files: &Recorder<'_>) -> Resolution {
+        let (tried, resolution) = Default::default();
+        let mut search =
+            Search { options: self.options, files, remaps: Some(&self.remaps), tried, resolution };
+        search.resolution.answer = search.run(query);
+        search.resolution
+    }
 }
 
 struct Search<'a> {
     options: &'a Options,
     files: &'a Recorder<'a>,
-    remaps: HashMap<String, &'a str>,
+    remaps: Option<&'a HashMap<String, &'a str>>,
     /// The candidates that were looked for.
     tried: BTreeSet<(Step, AssetPath)>,
     resolution: Resolution,
@@ -119,11 +134,12 @@ impl Search<'_> {
         if self.tried.contains(&(step, attempt.path.clone())) {
             return None;
         }
-        if let Some(&target) = self.remaps.get(&lookup_key(attempt.path.as_str())) {
+        if let Some(&target) = self.remaps.and_then(|it| it.get(&lookup_key(attempt.path.as_str())))
+        {
             attempt.remapped_to = Some(target.to_owned());
             self.resolution.trail.push(attempt);
             // Remaps do not chain, so two of them can swap materials.
-            self.remaps.clear();
+            self.remaps = None;
             let has_extension = AssetPath::new(target).is_ok_and(|it| it.extension().is_some());
             let target = if has_extension { target.into() } else { self.options.file_name(target) };
             return Some(self.explicit(step, &target));

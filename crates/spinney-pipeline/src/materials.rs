@@ -4,7 +4,7 @@ use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 
 use spinney_material::{
-    Options, PATH_PROPERTY, Query, ReferenceKind, Resolution, Warning, references, resolve,
+    Options, PATH_PROPERTY, Query, ReferenceKind, Resolution, Resolver, Warning, references,
 };
 use spinney_scene::{Content, Material, MaterialId, NodeId, Scene, Value};
 use spinney_udp::Effect;
@@ -38,7 +38,8 @@ pub(crate) fn assign(
         .effects(|it| if let Effect::Material(path) = it { Some(path.as_str()) } else { None });
     let drawn = stage.drawn();
     let Stage { scene, allowance, .. } = stage;
-    let mut finder = Finder { context, options, allowance, followed: HashMap::new() };
+    let mut finder =
+        Finder { context, resolver: Resolver::new(options), allowance, followed: HashMap::new() };
     let shown: HashSet<MaterialId> = (drawn.iter().filter(|node| !overrides.contains_key(node)))
         .flat_map(|&node| slots(scene, node).into_iter().flatten())
         .collect();
@@ -119,7 +120,7 @@ fn query(context: &Context<'_>, material: &Material) -> Query {
 /// Resolves materials, and makes the source depend on all that it meets.
 struct Finder<'a> {
     context: &'a Context<'a>,
-    options: &'a Options,
+    resolver: Resolver<'a>,
     allowance: &'a Allowance,
     /// What is wrong with each material whose references have been followed.
     followed: HashMap<AssetPath, Vec<Warning>>,
@@ -128,9 +129,9 @@ struct Finder<'a> {
 impl Finder<'_> {
     fn look_up(&mut self, query: &Query) -> Result<Resolution, Diagnostic> {
         let inputs = self.context.inputs;
-        let mut resolution = resolve(query, self.options, &inputs.recorder);
+        let mut resolution = self.resolver.resolve(query, &inputs.recorder);
         let tried = resolution.trail.iter().map(|it| 256 + 4 * it.path.as_str().len());
-        self.allowance.claim("materials", 32 * self.options.remaps.len() + tried.sum::<usize>())?;
+        self.allowance.claim("materials", tried.sum())?;
         for attempt in resolution.trail.iter().filter(|attempt| attempt.remapped_to.is_none()) {
             let found = resolution.answer.as_ref().filter(|_| attempt.found_in.is_some());
             let path = found.map_or(attempt.path.as_str(), |answer| &answer.path);

@@ -90,7 +90,7 @@ impl Reader<'_> {
 
     /// That of the slot named after the mesh's material, or else of the first slot.
     fn physics_material(&mut self, label: &str, slots: &Slots<'_>, node: NodeId) -> Option<String> {
-        let names = self.graph.material_names(node);
+        let names = self.graph.material_names(node).filter(|name| name.len() <= MAX_NAME_BYTES);
         let own: Vec<&str> = names.filter_map(|name| slots.by_name.get(name).copied()).collect();
         let material = own.first().copied().or(slots.first)?;
         if material.len() > MAX_NAME_BYTES {
