@@ -4,6 +4,8 @@
 
 #[path = "drive/model.rs"]
 mod model;
+#[path = "drive/numbers.rs"]
+mod numbers;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if !bytes.starts_with(b"Kaydara") && !spinney_gltf::is_gltf(bytes) {

@@ -2,6 +2,8 @@
 
 #![no_main]
 
+#[path = "drive/numbers.rs"]
+mod numbers;
 #[path = "drive/world.rs"]
 mod world;
 
