@@ -103,3 +103,7 @@ fn parse<'a>(bytes: &'a [u8], options: &Options, budget: &Budget) -> Result<Docu
         error.into()
     })
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -18,6 +18,7 @@ pub struct Document<'a> {
 
 /// How a file is stored.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Encoding {
     /// As text.
     Ascii,

@@ -25,6 +25,7 @@ impl fmt::Display for Error {
 
 /// A place in a file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Location {
     /// In a binary file, the number of bytes before it.
     Byte(usize),

@@ -74,3 +74,7 @@ pub fn parse_with<'a>(bytes: &'a [u8], options: &Options) -> Result<Document<'a>
     let parse = if binary::is_binary(bytes) { binary::parse } else { ascii::parse };
     parse(bytes, options.nesting)
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -51,7 +51,7 @@ impl<'a> Value<'a> {
 /// The values of a record, decoded as they are reached.
 #[derive(Debug, Clone)]
 pub struct Values<'a> {
-    pub(crate) rest: &'a [u8],
+    rest: &'a [u8],
     encoding: Encoding,
 }
 

@@ -29,7 +29,13 @@ mod joints;
 mod read;
 mod write;
 
+pub use serde_json;
+
 pub use extras::value_to_json;
 pub use read::{ReadError, ReadErrorKind, is_gltf, read, read_with};
 pub use spinney_scene::{ImportOptions as Options, Imported};
 pub use write::{Export, Glb, WriteError};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -133,3 +133,7 @@ fn import_gltf(
     };
     Ok(spinney_gltf::read_with(bytes, &mut read_buffer, options)?)
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -65,19 +65,14 @@ impl Scene {
         self.nodes[id].parent
     }
 
-    /// The next node under the same parent.
-    pub fn next_sibling(&self, id: NodeId) -> Option<NodeId> {
-        self.nodes[id].next
-    }
-
     /// The nodes that have no parent.
     pub fn roots(&self) -> impl Iterator<Item = NodeId> {
-        successors(self.roots.first, |&id| self.next_sibling(id))
+        successors(self.roots.first, |&id| self.nodes[id].next)
     }
 
     /// The nodes directly below.
     pub fn children(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
-        successors(self.nodes[id].children.first, |&id| self.next_sibling(id))
+        successors(self.nodes[id].children.first, |&id| self.nodes[id].next)
     }
 
     /// The nodes above, the nearest first.
@@ -91,7 +86,7 @@ impl Scene {
             self.nodes[id].children.first.or_else(|| {
                 successors(Some(id), |&id| self.parent(id))
                     .take_while(|&id| id != top)
-                    .find_map(|id| self.next_sibling(id))
+                    .find_map(|id| self.nodes[id].next)
             })
         })
     }

@@ -57,3 +57,7 @@ pub use property::{PropertyMap, Value};
 pub use scene::{ImageId, MaterialId, MeshId, NodeId, Scene, SkinId, Source};
 pub use transform::Transform;
 pub use warning::{Warning, WarningKind};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

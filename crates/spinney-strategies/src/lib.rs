@@ -33,3 +33,7 @@ pub fn seeded(cases: u32) -> Config {
         RngSeed::Fixed(_) => config,
     }
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

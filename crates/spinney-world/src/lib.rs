@@ -104,3 +104,7 @@ pub fn parse(text: &str, path: &Path, read_model: &mut ReadModel<'_>) -> Result<
     let folder = path.parent().unwrap_or(Path::new(""));
     reader::read(text, folder, read_model).map_err(|fault| fault.locate(path, text))
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
