@@ -64,9 +64,9 @@ fn image_past_a_limit_is_left_out() {
     let (images, warnings) = embed(&scratch, &[&path], &["--limit", "image_side=8"]);
     assert!(images == 0 && warnings.ends_with("`image_side` from 8\n"), "{warnings}");
     // Each mention of one file would embed another copy.
-    let (images, warnings) = embed(&scratch, &[&*path; 9], &["--limit", "unpacked_bytes=10_000"]);
+    let (images, warnings) = embed(&scratch, &[&*path; 9], &["--limit", "unpacked_bytes=80_000"]);
     assert!(
-        images == 4 && warnings.ends_with("`unpacked_bytes` from 10000\n"),
+        images == 4 && warnings.ends_with("`unpacked_bytes` from 80000\n"),
         "{images} {warnings}"
     );
 }

@@ -9,6 +9,9 @@ use crate::{Limit, LimitExceeded, Limits};
 /// A total is granted again for each of these in the input.
 const BYTES_PER_GRANT: u128 = 256 << 10;
 
+/// A file pays for itself 256 times over, which would be too many copies of a large one.
+const REPEAT_WEIGHT: usize = 8;
+
 /// What one import has used of its [`Limits`]. Only an importer needs one.
 ///
 /// Threads may share it. Whether a total is passed does not depend on the order of the claims.
@@ -41,7 +44,7 @@ impl Budget {
             part[..part.len().min(64)].hash(&mut fingerprint);
         }
         if !self.linked_files.insert(fingerprint.finish()) {
-            return self.claim(Limit::UnpackedBytes, bytes.len());
+            return self.claim(Limit::UnpackedBytes, bytes.len().saturating_mul(REPEAT_WEIGHT));
         }
         self.input_bytes += bytes.len() as u64;
         Ok(())
@@ -95,7 +98,7 @@ mod tests {
 
     #[test]
     fn file_that_is_linked_again_costs_instead_of_paying() {
-        let (mut budget, file) = (budget(256 << 10, 0), vec![1; 256 << 10]);
+        let (mut budget, file) = (budget(2 << 20, 0), vec![1; 256 << 10]);
         let verdicts = [(); 4].map(|()| budget.add_linked_file(&file).is_ok());
         assert_eq!(verdicts, [true, true, true, false]);
     }

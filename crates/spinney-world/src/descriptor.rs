@@ -4,7 +4,7 @@ use spinney_vegetation::{Aabb, Descriptor, Radius, TagOverride};
 
 use crate::error::Result;
 use crate::limits::{Limit, rule_weight};
-use crate::reader::{Listed, Reader};
+use crate::reader::{Listed, Reader, written_path};
 use crate::rule;
 use crate::value::{FromValue, Table, Value};
 
@@ -60,7 +60,9 @@ fn descriptor(value: Value<'_>) -> Result<Listed<'_>> {
     let name: Value<'_> = table.required("name")?;
     let asset = table.value("asset").unwrap_or(name);
     let mut descriptor = Descriptor::new(name.read::<&str>()?);
-    descriptor.asset = asset.read::<&str>()?.to_owned();
+    if let Some(asset) = table.value("asset") {
+        descriptor.asset = written_path(asset)?.to_owned();
+    }
     descriptor.weight = table.or("weight", descriptor.weight)?;
 
     let inner = |key: &str, keys: &[&str]| {

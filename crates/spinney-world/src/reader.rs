@@ -17,6 +17,8 @@ use crate::{FORMAT_VERSION, ReadModel, WorldFile};
 /// Keeps a long chain of names from overflowing the stack.
 pub(crate) const DEEPEST_NESTING: usize = 64;
 
+const BACKSLASH_HINT: &str = r"; put a path that has `\` in single quotes";
+
 pub(crate) struct Reader<'a, 'h> {
     folder: &'a Path,
     read_model: &'a mut ReadModel<'h>,
@@ -55,7 +57,7 @@ pub(crate) struct Definitions<'a, T> {
 pub(crate) fn read(text: &str, folder: &Path, read_model: &mut ReadModel<'_>) -> Result<WorldFile> {
     let document = DeTable::parse(text).map_err(|error| {
         let offset = error.span().map_or(0, |span| span.start);
-        Fault::new(offset, ErrorKind::Syntax(error.message().to_owned()))
+        Fault::new(offset, ErrorKind::Syntax(error.message().to_owned() + hint(text, offset)))
     })?;
     let root = Table::root(document.get_ref());
     // Before the keys: a later version's new keys are not what is wrong with it.
@@ -126,6 +128,28 @@ pub(crate) fn read(text: &str, folder: &Path, read_model: &mut ReadModel<'_>) ->
     Ok(WorldFile { world, surface_models, pictures: reader.pictures, folder: folder.to_owned() })
 }
 
+/// What to do about a mistake that the line does not show, or that TOML explains badly.
+fn hint(text: &str, offset: usize) -> &'static str {
+    let (before, after) = text.split_at(text.floor_char_boundary(offset));
+    let line = [before.rsplit('\n').next(), after.split('\n').next()];
+    if line.iter().flatten().any(|part| part.contains(['\u{A0}', '“', '”', '‘', '’'])) {
+        "; retype the line's no-break spaces and curly quotes"
+    } else if line[0].is_some_and(|part| part.contains('\\')) {
+        BACKSLASH_HINT
+    } else {
+        ""
+    }
+}
+
+/// In double quotes, the `\t` of `art\trees` is a tab.
+pub(crate) fn written_path(value: Value<'_>) -> Result<&str> {
+    let path: &str = value.read()?;
+    if path.contains(char::is_control) {
+        return Err(value.invalid(format_args!("{path:?} has a control character{BACKSLASH_HINT}")));
+    }
+    Ok(path)
+}
+
 /// Worlds travel between systems, so either slash separates folders.
 pub(crate) fn resolve(folder: &Path, written: &str) -> PathBuf {
     folder.join(written.replace('\\', "/"))
@@ -133,7 +157,7 @@ pub(crate) fn resolve(folder: &Path, written: &str) -> PathBuf {
 
 impl<'a> Reader<'a, '_> {
     pub(crate) fn path(&self, value: Value<'_>) -> Result<PathBuf> {
-        let path = resolve(self.folder, value.read()?);
+        let path = resolve(self.folder, written_path(value)?);
         // A device or a pipe may never end. That a path leads nowhere is for its reader to say.
         if path.metadata().is_ok_and(|found| !found.is_file()) {
             return Err(

@@ -75,7 +75,7 @@ impl Polygons {
         }
         // Cutting a polygon into triangles takes quadratic time at worst.
         let squares: u64 = sizes().map(|size| u64::from(size).pow(2)).sum();
-        meter.claim((squares / 16).try_into().unwrap_or(usize::MAX), 1)
+        meter.claim((squares / 32).try_into().unwrap_or(usize::MAX), 1)
     }
 
     pub(super) fn len(&self) -> usize {

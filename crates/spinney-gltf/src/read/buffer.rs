@@ -10,6 +10,9 @@ use spinney_scene::{Budget, Limit};
 use super::uri::{self, Uri};
 use super::{Field, ReadErrorKind, Result};
 
+/// Smaller files are not worth comparing with each other.
+const LARGE_FILE_BYTES: usize = 1 << 20;
+
 pub(super) struct Buffers<'a> {
     /// Each file is here once, however many buffers name it.
     contents: Vec<Cow<'a, [u8]>>,
@@ -25,8 +28,8 @@ impl<'a> Buffers<'a> {
         mut budget: Budget,
         read_buffer: &mut dyn FnMut(&str) -> io::Result<Option<Vec<u8>>>,
     ) -> Result<Self> {
-        let (mut contents, mut content_of_buffer) = (Vec::new(), Vec::new());
-        let mut files = HashMap::new();
+        let (mut contents, mut content_of_buffer) = (Vec::<Cow<'a, [u8]>>::new(), Vec::new());
+        let (mut files, mut large_files) = (HashMap::new(), Vec::new());
         for buffer in root.list("buffers")? {
             let next = contents.len();
             if let Some(chunk) = chunk.take_if(|_| buffer.get("uri").is_none()) {
@@ -38,13 +41,21 @@ impl<'a> Buffers<'a> {
             let bytes = match uri::parse(uri.text()?).map_err(|kind| uri.error(kind))? {
                 Uri::Data(bytes) => bytes,
                 Uri::Path(path) => {
-                    let known = *files.entry(path.clone()).or_insert(next);
-                    if known != next {
+                    if let Some(&known) = files.get(&path) {
                         content_of_buffer.push(known);
                         continue;
                     }
-                    let bytes = file(path, read_buffer).map_err(|kind| uri.error(kind))?;
+                    let bytes = file(path.clone(), read_buffer).map_err(|kind| uri.error(kind))?;
                     uri.within(budget.add_linked_file(&bytes))?;
+                    // One file may go by many spellings.
+                    let is_same = |&known: &usize| contents[known] == bytes;
+                    let known = large_files.iter().copied().find(is_same);
+                    files.insert(path, known.unwrap_or(next));
+                    if let Some(known) = known {
+                        content_of_buffer.push(known);
+                        continue;
+                    }
+                    large_files.extend((bytes.len() > LARGE_FILE_BYTES).then_some(next));
                     bytes
                 }
             };

@@ -90,6 +90,19 @@ fn counts_without_data_claim_no_memory() {
 }
 
 #[test]
+fn one_buffer_is_not_read_under_any_number_of_spellings() {
+    let uris = (0..1000).map(|folder| json!({ "uri": format!("{folder}/../a.bin") }));
+    let text = json!({ "asset": { "version": "2.0" }, "buffers": uris.collect::<Json>() });
+    let mut reads = 0;
+    let error = spinney_gltf::read(text.to_string().as_bytes(), &mut |_| {
+        reads += 1;
+        Ok(Some(vec![0; 2 << 20]))
+    });
+    assert!(error.unwrap_err().to_string().contains("`unpacked_bytes`"));
+    assert_eq!(reads, 38);
+}
+
+#[test]
 fn broken_containers_give_the_place() {
     let message = |bytes: &[u8]| read(bytes).unwrap_err().to_string();
     assert_eq!(message(b"{\n \"a\": 1,}"), "line 2, column 9: invalid JSON: trailing comma");

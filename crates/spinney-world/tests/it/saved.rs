@@ -16,3 +16,20 @@ fn every_windows_encoding_reads_alike() {
         assert_eq!(file.world.areas[0].name, "pré €");
     }
 }
+
+#[test]
+fn pasted_text_and_windows_paths_are_explained() {
+    let load = |file: &str| {
+        crate::parse("".as_ref(), &format!("[[surface]]\nkind = 'mesh'\nmesh.file ={file}"))
+    };
+    load(r"'models\wedge.fbx'").unwrap();
+    for (file, advice) in [
+        (r#""models\wedge.fbx""#, "in single quotes"),
+        (r#""models\tree.fbx""#, "in single quotes"),
+        ("\u{A0}'a.fbx'", "no-break spaces"),
+        ("“a.fbx”", "curly quotes"),
+    ] {
+        let error = load(file).unwrap_err().to_string();
+        assert!(error.contains(advice), "{error}");
+    }
+}
