@@ -93,11 +93,9 @@ impl PartialEq for Text<'_> {
 
 impl PartialEq<&str> for Text<'_> {
     fn eq(&self, other: &&str) -> bool {
-        // Undoing escapes only shortens, so most comparisons end at the lengths.
-        match self.raw.len().cmp(&other.len()) {
-            std::cmp::Ordering::Less => false,
-            _ => *self.to_bytes() == *other.as_bytes(),
-        }
+        // An escape is at most six bytes for one, so most comparisons end at the lengths.
+        (other.len()..=6 * other.len()).contains(&self.raw.len())
+            && *self.to_bytes() == *other.as_bytes()
     }
 }
 

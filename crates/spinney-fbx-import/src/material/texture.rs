@@ -28,10 +28,12 @@ impl Maps {
         meter: &Meter,
         output: &mut Imported,
     ) -> Result<Self, Error> {
+        let name_bytes: usize = uv_set_names.iter().map(|name| 1 + name.raw().len()).sum();
+        meter.claim(name_bytes, STEP_BYTES)?;
         let mut maps = Vec::new();
         for (property, linked) in links {
             for texture in file_textures(*linked, meter)? {
-                meter.claim(maps.len() + uv_set_names.len() + property.len(), 4 * STEP_BYTES)?;
+                meter.claim(maps.len() + name_bytes + property.len(), 4 * STEP_BYTES)?;
                 let properties = texture.properties();
                 let mut map = TextureMap::new(images.of_texture(texture, meter, output)?);
                 let uv_set = properties.text("UVSet").filter(|name| !name.is_empty());

@@ -12,6 +12,9 @@ use crate::LFS_POINTER;
 /// This much of a file's start tells its format.
 pub(crate) const SIGNATURE_BYTES: u64 = 32;
 
+/// Reading a header inflates its color profile. The pixels do not count against this.
+const MOST_PNG_METADATA_BYTES: u64 = 64 << 20;
+
 /// Why some bytes give no image.
 #[derive(Debug, thiserror::Error)]
 pub(super) enum Fault {
@@ -86,7 +89,13 @@ fn check_sides((width, height): (u32, u32), budget: &Budget) -> Result<(), Fault
 }
 
 fn decoder(bytes: &[u8]) -> Result<impl ImageDecoder, Fault> {
-    Ok(ImageReader::with_format(Cursor::new(bytes), format(bytes)?).into_decoder()?)
+    let mut reader = ImageReader::with_format(Cursor::new(bytes), format(bytes)?);
+    if reader.format() == Some(ImageFormat::Png) {
+        let mut limits = image::Limits::default();
+        limits.max_alloc = Some(MOST_PNG_METADATA_BYTES);
+        reader.limits(limits);
+    }
+    Ok(reader.into_decoder()?)
 }
 
 pub(crate) fn has_signature(start: &[u8]) -> bool {
