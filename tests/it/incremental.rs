@@ -261,3 +261,36 @@ fn a_project_stays_fresh_when_it_is_moved() {
     let run = scratch.succeed(&["build", "moved/content", "-o", "moved/out"]);
     assert!(run.stderr.starts_with("3 fresh"), "{}", run.stderr);
 }
+
+#[test]
+fn a_limit_in_the_settings_refuses_a_source_that_was_fresh() {
+    let scratch = project(&["a/one.gltf"]);
+    scratch.succeed(&["build"]);
+    scratch.write("spinney.toml", "content = 'content'\nlimits.nodes = 0");
+    let run = scratch.run(&["build"]);
+    assert!(run.status == 1 && run.stderr.contains("raise the limit `nodes` from 0"), "{run:?}");
+}
+
+#[test]
+fn a_builder_that_gains_a_script_rebuilds() {
+    struct Scripted(Vec<spinney_pipeline::Script>);
+    impl SceneBuilder for Scripted {
+        fn name(&self) -> &str {
+            "scripted"
+        }
+        fn version(&self) -> String {
+            "1".into()
+        }
+        fn scripts(&self) -> &[spinney_pipeline::Script] {
+            &self.0
+        }
+    }
+    let scratch = project(&["a/one.gltf"]);
+    let status = |names: &[&str]| {
+        let builder =
+            Scripted(names.iter().map(|it| spinney_pipeline::Script::new(*it, b"")).collect());
+        Build::new(&load(&scratch)).builder(&builder).run().unwrap().sources[0].status
+    };
+    let statuses = [status(&["a"]), status(&["a"]), status(&["a", "b"])];
+    assert_eq!(statuses, [Status::Built, Status::Fresh, Status::Built]);
+}

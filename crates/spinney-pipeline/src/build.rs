@@ -12,8 +12,8 @@ use crate::compile::Compiler;
 use crate::inputs::{self, Inputs};
 use crate::report::Findings;
 use crate::{
-    CacheMode, Diagnostic, Error, ErrorKind, Farm, Progress, Project, Report, SceneBuilder, Status,
-    builtin,
+    CacheMode, Diagnostic, Error, ErrorKind, Farm, Progress, Project, Report, SceneBuilder, Script,
+    Status, builtin,
 };
 
 pub(crate) mod exports;
@@ -205,7 +205,11 @@ impl<'a> Build<'a> {
     /// All that shapes a source's products besides files. Rules for other sources are no part of it.
     pub(crate) fn settings(&self, source: &AssetPath) -> Vec<Input> {
         let Build { project, builders, .. } = self;
-        let builders: Vec<_> = builders.iter().map(|it| (it.name(), it.version())).collect();
+        // A record is asked only about its own inputs, so this is what shows a new script.
+        let describe = |it: &&'a dyn SceneBuilder| {
+            (it.name(), it.version(), it.scripts().iter().map(Script::path).collect::<Vec<_>>())
+        };
+        let builders: Vec<_> = builders.iter().map(describe).collect();
         // Debug text may change between releases, but then the first input changes too.
         let described = [
             (
@@ -217,7 +221,12 @@ impl<'a> Build<'a> {
                 "the settings",
                 format!(
                     "{:?}",
-                    (&project.materials, project.conventions, project.rules_for(source))
+                    (
+                        &project.materials,
+                        project.conventions,
+                        &project.limits,
+                        project.rules_for(source)
+                    )
                 ),
             ),
         ];

@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use parking_lot::Mutex;
 use spinney_import::Imported;
-use spinney_scene::{Limits, Scene};
+use spinney_scene::Scene;
 use spinney_udp::{Options, UserRule};
 use spinney_vfs::{AssetPath, decode_text, mod_relative};
 
@@ -86,8 +86,12 @@ impl Compiler<'_> {
         let bytes =
             file.map_or(Err(std::io::ErrorKind::NotFound.into()), |it| self.inputs.read(&it));
         let bytes = self.or_report(bytes.map_err(|cause| format!("cannot read: {cause}")))?;
-        let Imported { scene, warnings, .. } =
-            self.or_report(textures::import(&bytes, self.source, self.inputs))?;
+        let Imported { scene, warnings, .. } = self.or_report(textures::import(
+            &bytes,
+            self.source,
+            self.inputs,
+            &self.project.import_options(),
+        ))?;
         self.diagnostics.lock().extend(warnings.into_iter().map(Diagnostic::from));
         for written in &scene.source.authoring_files {
             self.inputs
@@ -135,7 +139,7 @@ impl Compiler<'_> {
         options.rules = [self.project.rules_for(self.source), sidecar.clone()].concat();
         let asset_info = self.asset_info();
         let defaults = DefaultRules { options, asset_info, matched: Mutex::default() };
-        let allowance = Allowance::new(&Limits::default(), self.inputs.bytes_read());
+        let allowance = Allowance::new(&self.project.limits, self.inputs.bytes_read());
         self.or_fail(defaults.claim(context.scene, &allowance))?;
         let mut manifest = Manifest::default();
         self.fire(&defaults, |builder| builder.update_manifest(context, &mut manifest))?;

@@ -1,7 +1,7 @@
 use std::fs;
 use std::path::Path;
 
-use spinney_import::Link;
+use spinney_import::{Link, Options};
 use spinney_scene::{Content, NodeId, Scene};
 use spinney_vfs::AssetPath;
 
@@ -16,7 +16,8 @@ use crate::{
 ///
 /// A source gets the rules of its sidecar, and those of the nearest `spinney.toml` if it is in
 /// that project's content. A built model, such as `pine.fbx.glb`, has had its rules and gets none.
-/// Nothing is written, and warnings are left for a build to give.
+/// Either is held to that file's limits. Nothing is written, and warnings are left for a build to
+/// give.
 ///
 /// # Errors
 ///
@@ -38,14 +39,16 @@ pub fn finest_level_within(path: &Path, home: &Path) -> Result<Scene, Error> {
 fn load(path: &Path, home: Option<&Path>) -> Result<Scene, Error> {
     let unreadable = |cause| Error::new(path, ErrorKind::Read(cause));
     fs::metadata(path).map_err(unreadable)?;
-    if let Some(built) = built_model(path) {
-        return Ok(shown_at_rest(built));
-    }
     // Only the folder's links are resolved: a linked model belongs where its link is.
     let folder = real_path(path.parent().filter(|it| *it != "").unwrap_or(Path::new(".")))?;
     let file = folder.join(path.file_name().unwrap_or_default());
 
-    let owner = Project::find(&folder)?.and_then(|mut project| {
+    let nearest = Project::find(&folder)?;
+    let options = nearest.as_ref().map(Project::import_options).unwrap_or_default();
+    if let Some(built) = built_model(path, &options) {
+        return Ok(shown_at_rest(built));
+    }
+    let owner = nearest.and_then(|mut project| {
         project.content = project.content.canonicalize().ok()?;
         file.starts_with(&project.content).then_some(project)
     });
@@ -55,7 +58,9 @@ fn load(path: &Path, home: Option<&Path>) -> Result<Scene, Error> {
             // A relative texture path may climb as far as folders can be listed.
             None => folder.ancestors().take_while(|above| fs::read_dir(above).is_ok()).last(),
         };
-        Project::new(top.unwrap_or(&folder), "")
+        let mut project = Project::new(top.unwrap_or(&folder), "");
+        project.limits = options.limits;
+        project
     });
     let relative = file.strip_prefix(&project.content).unwrap_or(&file).to_string_lossy();
     let source =
@@ -70,12 +75,12 @@ fn load(path: &Path, home: Option<&Path>) -> Result<Scene, Error> {
 
 /// `convert` signs its files as a build does, but only a build keeps the source's extension.
 /// A file that cannot be read is left to be reported as a source.
-fn built_model(path: &Path) -> Option<Scene> {
+fn built_model(path: &Path, options: &Options) -> Option<Scene> {
     let name = path.file_name()?.to_string_lossy().to_ascii_lowercase();
     [".fbx.glb", ".gltf.glb", ".glb.glb"].iter().find(|&ending| name.ends_with(ending))?;
     // A built model links to no other file.
-    let scene =
-        spinney_import::import(&fs::read(path).ok()?, &mut |_: Link<'_>| Ok(None)).ok()?.scene;
+    let (bytes, mut no_files) = (fs::read(path).ok()?, |_: Link<'_>| Ok(None));
+    let scene = spinney_import::import_with(&bytes, &mut no_files, options).ok()?.scene;
     (scene.source.creator.as_deref() == Some("spinney")).then_some(scene)
 }
 

@@ -71,4 +71,5 @@ pub use schema::schemas;
 pub use script::Script;
 pub use single::Compiled;
 pub use spinney_deps::{Product, Pruned, STATE_FOLDER};
+pub use spinney_scene::Limits;
 pub use spinney_udp::{Conventions, Diagnostic, Manifest, Severity};

@@ -1,6 +1,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use spinney_scene::Limits;
 use spinney_udp::{Conventions, UserRule};
 use spinney_vfs::{AssetPath, RootKind, Vfs};
 
@@ -24,6 +25,8 @@ pub struct Project {
     pub materials: spinney_material::Options,
     /// The names that mean something.
     pub conventions: Conventions,
+    /// How much a source may ask for.
+    pub limits: Limits,
     /// Python scene builders. A [`Build`](crate::Build) refuses unless some builder runs scripts.
     pub scripts: Vec<PathBuf>,
     /// A folder of products that is shared with other checkouts and machines.
@@ -48,6 +51,7 @@ impl Project {
             out,
             materials: Default::default(),
             conventions: Conventions::default(),
+            limits: Limits::default(),
             scripts: Vec::new(),
             cache: None,
             cache_mode: CacheMode::default(),
@@ -92,6 +96,12 @@ impl Project {
         let vfs = self.vfs();
         let all = vfs.watched_paths().into_iter().chain(self.file.as_deref());
         all.map(Path::to_owned).chain(self.scripts.iter().cloned()).collect()
+    }
+
+    pub(crate) fn import_options(&self) -> spinney_import::Options {
+        let mut options = spinney_import::Options::default();
+        options.limits.clone_from(&self.limits);
+        options
     }
 
     pub(crate) fn rules_for(&self, source: &AssetPath) -> Vec<UserRule> {

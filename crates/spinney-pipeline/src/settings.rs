@@ -1,5 +1,6 @@
 //! The formats of `spinney.toml` and of a source's sidecar.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::Deserialize;
@@ -35,6 +36,10 @@ pub(crate) fn project(bytes: &[u8], folder: &Path) -> Result<Project, ErrorKind>
     project.cache_mode = file.cache_mode;
     project.materials = file.materials.into_options(&text)?;
     project.conventions = file.conventions.over(project.conventions);
+    for (name, value) in &file.limits {
+        let set = project.limits.set(name, *value.get_ref());
+        set.map_err(|unknown| text.fault(value.span().start, unknown))?;
+    }
     project.rules = rules::read(&text, &file.rule, Project::FILE_NAME)?;
     Ok(project)
 }
@@ -86,6 +91,9 @@ pub(crate) struct ProjectFile {
     cache_mode: CacheMode,
     materials: MaterialsTable,
     conventions: ConventionsTable,
+    /// How much a model may ask for, by the names that a refusal gives.
+    #[cfg_attr(feature = "schema", schemars(with = "BTreeMap<String, u64>"))]
+    limits: BTreeMap<String, Spanned<u64>>,
     /// Rules that set keys as if the artist had. Of two, the later wins.
     #[cfg_attr(feature = "schema", schemars(with = "Vec<RuleTable>"))]
     rule: Vec<Spanned<RuleTable>>,
@@ -206,6 +214,7 @@ mod tests {
             ("[materials]\ntexture_suffixes = ['']", "line 2: expected the end of a file name"),
             ("[materials.remap]\nA = 'x'\n'a.vmat' = 'y'", "line 3: `a.vmat` and `A` are one"),
             ("[materials.remap]\na = '../x'", "line 2: ../x: the path leaves"),
+            ("[limits]\nnode = 1", "line 2: unknown limit \"node\""),
             ("game = 1", "line 1: expected a string or a list"),
             ("\n[[rule]]\nset.o3de_default_lod = 9", "line 2: rule 1: `o3de_default_lod` is 9"),
             ("[[rule]]\nset.lod = 1", "line 1: rule 1: unknown key `lod`"),

@@ -1,6 +1,6 @@
 //! Finds the files that a model links to, in the content folder.
 
-use spinney_import::{Imported, Link, LinkKind};
+use spinney_import::{Imported, Link, LinkKind, Options};
 use spinney_vfs::{AssetPath, mod_relative};
 
 use crate::DependencyKind;
@@ -11,8 +11,9 @@ pub(crate) fn import(
     bytes: &[u8],
     source: &AssetPath,
     inputs: &Inputs<'_>,
+    options: &Options,
 ) -> Result<Imported, spinney_import::Error> {
-    spinney_import::import(bytes, &mut |link: Link<'_>| {
+    let mut read = |link: Link<'_>| {
         let found = match link.kind {
             LinkKind::Texture => {
                 inputs.depend(DependencyKind::Texture, &anywhere(source, link.paths))
@@ -20,7 +21,8 @@ pub(crate) fn import(
             _ => inputs.depend(DependencyKind::Buffer, &as_written(source, link.paths)),
         };
         found.map(|file| inputs.read(&file)).transpose()
-    })
+    };
+    spinney_import::import_with(bytes, &mut read, options)
 }
 
 /// A texture's mod-relative path, or every likely one if the texture is missing.

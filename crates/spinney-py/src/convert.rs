@@ -5,16 +5,22 @@ use pyo3::prelude::*;
 use spinney_gltf::Export;
 
 use crate::error;
+use crate::import::Bounds;
 use crate::interrupt::interruptible;
 
 /// Returns the warnings.
 #[pyfunction]
-pub(crate) fn convert(py: Python<'_>, source: PathBuf, target: PathBuf) -> PyResult<Vec<String>> {
+pub(crate) fn convert(
+    py: Python<'_>,
+    source: PathBuf,
+    target: PathBuf,
+    bounds: Bounds,
+) -> PyResult<Vec<String>> {
     if let Some(mistake) = spinney::target_mistake(&source, &target) {
         return Err(error(format!("{}: {mistake}", target.display())));
     }
     interruptible(py, move |must_stop| {
-        let imported = spinney_import::import_file(&source).map_err(error)?;
+        let imported = bounds.import(&source)?;
         let in_source =
             |message: &dyn std::fmt::Display| format!("{}: {message}", source.display());
         let glb = Export::new(&imported.scene)

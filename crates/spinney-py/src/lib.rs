@@ -10,6 +10,7 @@ mod builder;
 mod command_line;
 mod convert;
 mod farm;
+mod import;
 mod interrupt;
 mod material;
 mod o3de;

@@ -10,6 +10,7 @@ use serde_json::{Map, Value, json};
 use spinney_gltf::value_to_json;
 use spinney_scene::{MeshId, NodeId, PropertyMap, Scene, Topology};
 
+use crate::import::Bounds;
 use crate::interrupt::interruptible;
 
 #[pyclass(frozen, module = "spinney._native")]
@@ -20,9 +21,13 @@ pub(crate) struct SceneData {
 
 /// The scene of a model file, and its warnings.
 #[pyfunction]
-pub(crate) fn load(py: Python<'_>, path: PathBuf) -> PyResult<(SceneData, Vec<String>)> {
+pub(crate) fn load(
+    py: Python<'_>,
+    path: PathBuf,
+    bounds: Bounds,
+) -> PyResult<(SceneData, Vec<String>)> {
     interruptible(py, move |_| {
-        let imported = spinney_import::import_file(&path).map_err(crate::error)?;
+        let imported = bounds.import(&path)?;
         let warnings =
             imported.warnings.iter().map(|warning| format!("{}: {warning}", path.display()));
         Ok((SceneData::new(imported.scene), warnings.collect()))

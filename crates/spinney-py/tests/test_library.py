@@ -123,3 +123,12 @@ def test_convert_does_not_write_a_glb_over_another_source(project):
     with pytest.raises(spinney.SpinneyError, match="should end in .glb"):
         spinney.convert("content/models/vehicles/car.fbx", gate)
     assert gate.read_bytes() == before
+
+
+@pytest.mark.parametrize("call", [spinney.load, spinney.convert])
+def test_a_model_can_be_limited_and_confined(project, call):
+    car = "content/models/vehicles/car.fbx"
+    with pytest.raises(spinney.SpinneyError, match="raise the limit `nodes` from 2"):
+        call(car, limits={"nodes": 2})
+    with pytest.warns(spinney.SpinneyWarning, match="car_paint_color"):
+        call(car, confine="content/models")

@@ -1,6 +1,9 @@
 use crate::AssetPath;
 use crate::path::{is_absolute, split};
 
+/// No mod is deeper, and each guess costs as much as it is long.
+const MAX_PARTS: usize = 64;
+
 /// The mod-relative paths that a path from any machine may stand for, likeliest first.
 ///
 /// A relative path is followed from the file `written_in`, if there is one, and then from the
@@ -20,6 +23,7 @@ pub fn mod_relative(written: &str, written_in: Option<&AssetPath>) -> Vec<AssetP
     if absolute || climbs > 0 {
         let after_drive = usize::from(parts.first().is_some_and(|part| part.ends_with(':')));
         let starts = mod_starts(&parts).chain(after_drive..parts.len().saturating_sub(1));
+        let starts = starts.filter(|at| at + MAX_PARTS >= parts.len());
         guesses.extend(starts.filter_map(|at| AssetPath::new(&parts.get(at..)?.join("/")).ok()));
     }
     let mut distinct = Vec::new();
@@ -80,6 +84,11 @@ mod tests {
         ] {
             assert_eq!(guesses(written), ["art/materials/a.png", "materials/a.png"], "{written}");
         }
+    }
+
+    #[test]
+    fn an_endless_path_gives_few_guesses() {
+        assert_eq!(guesses(&"/a".repeat(40_000)).len(), MAX_PARTS - 1);
     }
 
     #[test]

@@ -1,18 +1,33 @@
 use std::borrow::Cow;
 
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+
 /// The text of a file as Windows tools save it: UTF-8 or UTF-16, with or without a byte order
-/// mark, or else Latin-1.
+/// mark, or else Windows-1252.
 pub fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
-    let wide = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-        Cow::Owned(String::from_utf16_lossy(&units))
+    let unmarked = match bytes {
+        [1..=0x7F, 0, ..] => UTF_16LE,
+        [0, 1..=0x7F, ..] => UTF_16BE,
+        _ if str::from_utf8(bytes).is_ok() => UTF_8,
+        _ => WINDOWS_1252,
     };
-    match bytes {
-        [0xFF, 0xFE, rest @ ..] => wide(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => wide(rest, u16::from_be_bytes),
-        [1..=0x7F, 0, ..] => wide(bytes, u16::from_le_bytes),
-        [0, 1..=0x7F, ..] => wide(bytes, u16::from_be_bytes),
-        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => str::from_utf8(rest)
-            .map_or_else(|_| rest.iter().copied().map(char::from).collect(), Cow::Borrowed),
+    // A mark wins over the guess.
+    unmarked.decode(bytes).0
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_way_that_notepad_saves_gives_the_same_text() {
+        let text = "cœur’s é";
+        let mut forms = vec![b"c\x9Cur\x92s \xE9".to_vec()];
+        for text in [text.to_owned(), format!("\u{feff}{text}")] {
+            forms.push(text.encode_utf16().flat_map(u16::to_le_bytes).collect());
+            forms.push(text.encode_utf16().flat_map(u16::to_be_bytes).collect());
+            forms.push(text.into_bytes());
+        }
+        forms.iter().for_each(|bytes| assert_eq!(decode_text(bytes), text));
     }
 }

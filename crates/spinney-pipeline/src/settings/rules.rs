@@ -1,9 +1,8 @@
 //! The `[[rule]]` tables of `spinney.toml` and of a sidecar.
 
-use glob::{MatchOptions, Pattern};
 use serde::Deserialize;
 use spinney_scene::Value;
-use spinney_udp::UserRule;
+use spinney_udp::{PathGlob, UserRule};
 use toml::Spanned;
 
 use super::{OneOrMore, Text};
@@ -13,15 +12,13 @@ use crate::ErrorKind;
 #[derive(Debug, Clone)]
 pub(crate) struct PathRule {
     /// Empty for every source.
-    paths: Vec<Pattern>,
+    paths: Vec<PathGlob>,
     pub(crate) rule: UserRule,
 }
 
 impl PathRule {
     pub(crate) fn covers(&self, source: &str) -> bool {
-        let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
-        let source = source.to_lowercase();
-        self.paths.is_empty() || self.paths.iter().any(|path| path.matches_with(&source, options))
+        self.paths.is_empty() || self.paths.iter().any(|path| path.matches(source))
     }
 }
 
@@ -62,8 +59,7 @@ fn rule(table: &RuleTable, label: String) -> Result<PathRule, Box<dyn std::error
     }
     let mut paths = Vec::new();
     for glob in table.path.iter().flat_map(OneOrMore::iter) {
-        let pattern = Pattern::new(glob.replace('\\', "/").to_lowercase().trim_start_matches("./"));
-        paths.push(pattern.map_err(|error| format!("`{glob}` is not a pattern: {}", error.msg))?);
+        paths.push(PathGlob::new(glob.replace('\\', "/").trim_start_matches("./"))?);
     }
     let mut rule = UserRule::new(label);
     for glob in table.node.iter().flat_map(OneOrMore::iter) {
@@ -75,23 +71,21 @@ fn rule(table: &RuleTable, label: String) -> Result<PathRule, Box<dyn std::error
         (None, Some(_)) => return Err("`value` is that of a property; add `property`".into()),
         (None, None) => rule,
     };
-    for (key, value) in flatten(&table.set) {
-        rule = rule.set(&key, &property_value(value))?;
-    }
+    let rule = set_all(rule, "", &table.set)?;
     Ok(PathRule { paths, rule })
 }
 
 /// TOML reads a dotted key without quotes as nested tables.
-fn flatten(table: &toml::Table) -> Vec<(String, &toml::Value)> {
-    let mut pairs = Vec::new();
-    for (key, value) in table {
-        match value.as_table() {
-            Some(inner) => pairs
-                .extend(flatten(inner).into_iter().map(|(rest, it)| (format!("{key}.{rest}"), it))),
-            None => pairs.push((key.clone(), value)),
-        }
-    }
-    pairs
+fn set_all(
+    rule: UserRule,
+    prefix: &str,
+    table: &toml::Table,
+) -> Result<UserRule, spinney_udp::Error> {
+    table.iter().try_fold(rule, |rule, (key, value)| match value.as_table() {
+        Some(inner) if inner.is_empty() => Ok(rule),
+        Some(inner) => set_all(rule, &format!("{prefix}{key}."), inner),
+        None => rule.set(&format!("{prefix}{key}"), &property_value(value)),
+    })
 }
 
 fn property_value(value: &toml::Value) -> Value {

@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import json
 import warnings
-from collections.abc import Iterator
+from collections.abc import Mapping, Iterator
 from dataclasses import dataclass, field
 from os import PathLike
 from typing import Any
@@ -226,8 +226,13 @@ class Scene:
         return node
 
 
-def load(path: StrPath) -> Scene:
-    """Reads an FBX or glTF file. Flaws are `SpinneyWarning`s, and failure is a `SpinneyError`."""
-    data, messages = _native.load(path)
+def load(
+    path: StrPath, *, limits: Mapping[str, int] | None = None, confine: StrPath | None = None
+) -> Scene:
+    """Reads an FBX or glTF file. Flaws are `SpinneyWarning`s, and failure is a `SpinneyError`.
+
+    `limits` changes what the file may ask for, and `confine` keeps its links in a folder.
+    """
+    data, messages = _native.load(path, {"limits": dict(limits or {}), "confine": confine})
     warn_all(messages)
     return Scene(data)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,10 +32,16 @@ class Instance(NamedTuple):
     scale: float
 
 
-def convert(source: StrPath, target: StrPath | None = None) -> Path:
-    """Writes a model as GLB, beside it by default, and returns the path."""
+def convert(
+    source: StrPath,
+    target: StrPath | None = None,
+    *,
+    limits: Mapping[str, int] | None = None,
+    confine: StrPath | None = None,
+) -> Path:
+    """Writes a model as GLB, beside it by default, and returns the path. See also `load`."""
     path = Path(source).with_suffix(".glb") if target is None else Path(target)
-    warn_all(_native.convert(source, path))
+    warn_all(_native.convert(source, path, {"limits": dict(limits or {}), "confine": confine}))
     return path
 
 
