@@ -130,5 +130,5 @@ def test_a_model_can_be_limited_and_confined(project, call):
     car = "content/models/vehicles/car.fbx"
     with pytest.raises(spinney.SpinneyError, match="raise the limit `nodes` from 2"):
         call(car, limits={"nodes": 2})
-    with pytest.warns(spinney.SpinneyWarning, match="car_paint_color"):
+    with pytest.warns(spinney.SpinneyWarning, match="linked files are confined"):
         call(car, confine="content/models")
