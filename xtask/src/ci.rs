@@ -4,7 +4,10 @@ use std::process::Stdio;
 
 use crate::{cargo, layers};
 
-const STEPS: [&[&str]; 5] = [
+/// A workspace of its own, which the steps over this one do not reach.
+const FUZZ: &str = "fuzz/Cargo.toml";
+
+const STEPS: [&[&str]; 7] = [
     &["test", "--workspace", "--locked"],
     &["fmt", "--all", "--check"],
     &["clippy", "--workspace", "--all-targets", "--locked", "--", "--deny", "warnings"],
@@ -18,6 +21,8 @@ const STEPS: [&[&str]; 5] = [
         "--deny",
         "warnings",
     ],
+    &["fmt", "--manifest-path", FUZZ, "--check"],
+    &["clippy", "--manifest-path", FUZZ, "--target-dir", "target", "--locked", "--", "-Dwarnings"],
     &["doc", "--workspace", "--no-deps", "--locked"],
 ];
 
