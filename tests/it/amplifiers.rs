@@ -104,6 +104,32 @@ fn the_products_refuse_what_instances_multiply() {
 }
 
 #[test]
+fn colliders_are_refused_before_any_is_made() {
+    let stretched = |at: usize| json!({ "scale": [1, at + 1, 1] });
+    let build = |count: usize| {
+        let colliders = wide(json!({ "extras": { COLLISION: "convex" } }), count, stretched);
+        let primitives = vec![json!({ "attributes": { "POSITION": 0 }, "indices": 1 })];
+        let scratch = edited(colliders, |gltf| {
+            let view = json!({ "buffer": 1, "byteLength": 30_000 });
+            let indices = json!({ "bufferView": 1, "componentType": 5121, "count": 30_000, "type": "SCALAR" });
+            gltf["buffers"] = json!([gltf["buffers"][0], { "uri": "b.bin", "byteLength": 30_000 }]);
+            gltf["bufferViews"] = json!([gltf["bufferViews"][0], view]);
+            gltf["accessors"] = json!([gltf["accessors"][0], indices]);
+            gltf["meshes"][0]["primitives"] = primitives.into();
+        });
+        scratch.write("b.bin", [0_u8, 1, 2].repeat(10_000));
+        scratch.run(&["build"]).stderr
+    };
+    // The mesh is flat, so each collider that is made says so.
+    assert!(build(2).contains("give it some thickness"));
+    let stderr = build(400);
+    assert!(
+        stderr.contains("with its colliders") && !stderr.contains("thickness"),
+        "{stderr:.500}"
+    );
+}
+
+#[test]
 fn a_deep_or_wide_scene_of_a_usual_size_is_built() {
     chain(300).succeed(&["build", "--strict"]);
     instances(3000).succeed(&["build", "--strict"]);

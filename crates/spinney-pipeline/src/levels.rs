@@ -1,6 +1,6 @@
 //! Makes the meshes of generated levels of detail.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use glam::{Vec3, Vec4};
 use spinney_mesh::{Obstacle, Surface};
@@ -27,7 +27,8 @@ pub(crate) struct Generated {
 
 /// Fills the stage's generated levels. Nodes that share a mesh and a request share the result.
 pub(crate) fn generate(stage: &mut Stage<'_>) -> Result<(), Diagnostic> {
-    let mut made = HashMap::new();
+    // All the work is claimed before any is done, so that a refusal is quick.
+    let (mut orders, mut claimed) = (Vec::new(), HashSet::new());
     for level in stage.manifest.mesh_groups.iter().flat_map(|group| &group.levels) {
         let Some(request) = &level.simplify else { continue };
         for member in &level.meshes {
@@ -35,28 +36,33 @@ pub(crate) fn generate(stage: &mut Stage<'_>) -> Result<(), Diagnostic> {
             let Some(finest) = stage.scene[node].mesh().map(|it| it.mesh) else { continue };
             let cut_out = cut_out_primitives(&stage.scene, node);
             let key = (finest, request.ratio.to_bits(), request.max_error.to_bits(), cut_out);
-            if !made.contains_key(&key) {
+            if claimed.insert(key.clone()) {
                 stage.allowance.claim("generated levels", cost(&stage.scene[finest]))?;
             }
-            let (mesh, error) = *made.entry(key).or_insert_with_key(|(.., cut_out)| {
-                let (result, warning) = match reduce(&stage.scene[finest], request, cut_out) {
-                    Ok(Reduced { mut mesh, error, obstacle }) => {
-                        mesh.name = format!("{}.lod{}", mesh.name, level.level);
-                        let warning =
-                            obstacle.map(|it| shortfall(&stage.scene[finest], &mesh, request, it));
-                        ((stage.scene.add_mesh(mesh), error), warning)
-                    }
-                    Err(cause) => ((finest, 0.0), Some(format!("cannot be generated: {cause}"))),
-                };
-                stage.warnings.extend(warning.map(|text| {
-                    Diagnostic::warning(format!("level {} {text}", level.level))
-                        .at_node(&stage.scene[node].name)
-                }));
-                result
-            });
-            let error_meters = f64::from(error) * meters_per_unit(&stage.scene, node);
-            stage.generated.insert((node, level.level), Generated { mesh, error_meters });
+            orders.push((node, level.level, request, key));
         }
+    }
+
+    let mut made = HashMap::new();
+    for (node, level, request, key) in orders {
+        let (mesh, error) = *made.entry(key).or_insert_with_key(|&(finest, _, _, ref cut_out)| {
+            let (result, warning) = match reduce(&stage.scene[finest], request, cut_out) {
+                Ok(Reduced { mut mesh, error, obstacle }) => {
+                    mesh.name = format!("{}.lod{level}", mesh.name);
+                    let warning =
+                        obstacle.map(|it| shortfall(&stage.scene[finest], &mesh, request, it));
+                    ((stage.scene.add_mesh(mesh), error), warning)
+                }
+                Err(cause) => ((finest, 0.0), Some(format!("cannot be generated: {cause}"))),
+            };
+            stage.warnings.extend(warning.map(|text| {
+                Diagnostic::warning(format!("level {level} {text}"))
+                    .at_node(&stage.scene[node].name)
+            }));
+            result
+        });
+        let error_meters = f64::from(error) * meters_per_unit(&stage.scene, node);
+        stage.generated.insert((node, level), Generated { mesh, error_meters });
     }
     Ok(())
 }

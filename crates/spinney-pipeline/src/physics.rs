@@ -19,7 +19,7 @@ use spinney_scene::{
 };
 use spinney_udp::Collider;
 
-use self::pieces::{Piece, Pieces};
+use self::pieces::{Piece, Pieces, Request};
 use crate::allowance::{Allowance, ITEM};
 use crate::stage::{NodeComponents, Stage};
 use crate::{Context, Diagnostic, placement, prefab};
@@ -35,10 +35,14 @@ pub(crate) fn export(
     stage: &Stage<'_>,
 ) -> Result<(Option<Glb>, NodeComponents), Diagnostic> {
     let mut physics = Physics::new(&stage.scene, &stage.allowance);
-    for collider in &stage.manifest.colliders {
-        let node = stage.node(&collider.node);
-        if let Some(message) = physics.add(collider, node)? {
-            context.report(Diagnostic::warning(message).at_node(&stage.scene[node].name));
+    // All the slow work is claimed before any is done, so that a refusal is quick.
+    let orders: Vec<Option<Order<'_>>> = (stage.manifest.colliders.iter())
+        .map(|collider| physics.order(collider, stage.node(&collider.node)))
+        .collect::<Result<_, _>>()?;
+    for order in orders.into_iter().flatten() {
+        let name = &stage.scene[order.entity].name;
+        if let Some(message) = physics.add(order)? {
+            context.report(Diagnostic::warning(message).at_node(name));
         }
     }
     if physics.shapes.is_empty() {
@@ -60,9 +64,19 @@ struct Physics<'a> {
     bodies: HashMap<&'a str, NodeId>,
     /// By body and source node.
     entity_copies: HashMap<(NodeId, NodeId), NodeId>,
+    /// The triangles of each request that is claimed and not yet made.
+    claimed: HashMap<Request, Solid>,
     /// Instances that are scaled alike and ask for the same share their pieces.
-    pieces: HashMap<pieces::Request, Pieces<MeshId>>,
+    pieces: HashMap<Request, Pieces<MeshId>>,
     shapes: Vec<Placed<'a>>,
+}
+
+/// A collider whose work is claimed.
+struct Order<'a> {
+    collider: &'a Collider,
+    entity: NodeId,
+    /// Its place without scale, and what to put there. `None` if it is scaled to nothing.
+    site: Option<(Transform, Request)>,
 }
 
 /// One shape of the file.
@@ -80,39 +94,51 @@ struct Placed<'a> {
 
 impl<'a> Physics<'a> {
     fn new(source: &'a Scene, allowance: &'a Allowance) -> Self {
-        let (scene, bodies, entity_copies, pieces, shapes) = Default::default();
-        Self { source, allowance, scene, bodies, entity_copies, pieces, shapes }
+        let (scene, bodies, entity_copies, claimed, pieces, shapes) = Default::default();
+        Self { source, allowance, scene, bodies, entity_copies, claimed, pieces, shapes }
     }
 
-    /// Returns a warning if the collider could not be what it asks to be.
-    fn add(
+    fn order(
         &mut self,
         collider: &'a Collider,
         entity: NodeId,
-    ) -> Result<Option<String>, Diagnostic> {
-        let (source, name) = (self.source, &self.source[entity].name);
-        let Some(instance) = source[entity].mesh() else { return Ok(None) };
-        let world_from_entity = source.world_from_local(entity);
+    ) -> Result<Option<Order<'a>>, Diagnostic> {
+        let Some(instance) = self.source[entity].mesh() else { return Ok(None) };
+        let world_from_entity = self.source.world_from_local(entity);
         if !world_from_entity.matrix3.determinant().is_normal() {
-            return Ok(Some("the collider is scaled to nothing, and is left out".to_owned()));
+            return Ok(Some(Order { collider, entity, site: None }));
         }
         // All the scale, from here up to the root, goes into the shape.
         let frame = Transform { scale: DVec3::ONE, ..Transform::from_affine(&world_from_entity) };
         let frame_from_mesh: DAffine3 =
             frame.to_affine().inverse() * world_from_entity * instance.offset.to_affine();
-        let request = pieces::Request::new(collider, instance.mesh, frame_from_mesh);
-        let (pieces, warning) = match self.pieces.entry(request) {
-            Entry::Occupied(known) => known.get().clone(),
-            Entry::Vacant(place) => {
-                let (pieces, warning) = place.key().make(source, self.allowance)?;
-                let mesh_name = &source[instance.mesh].name;
-                self.allowance.claim(COLLIDERS, (ITEM + mesh_name.len()) * pieces.len())?;
-                let mut add = |solid: Solid| self.scene.add_mesh(mesh(mesh_name, solid));
-                let pieces = pieces.into_iter().map(|piece| piece.map(&mut add)).collect();
-                place.insert((pieces, warning)).clone()
-            }
-        };
+        let request = Request::new(collider, instance.mesh, frame_from_mesh);
+        if let Entry::Vacant(place) = self.claimed.entry(request.clone()) {
+            place.insert(request.claim(self.source, self.allowance)?);
+        }
+        Ok(Some(Order { collider, entity, site: Some((frame, request)) }))
+    }
 
+    fn pieces(&mut self, request: &Request) -> Result<Pieces<MeshId>, Diagnostic> {
+        if let Some(whole) = self.claimed.remove(request) {
+            let (pieces, warning) = request.shape(whole);
+            let name = &self.source[request.mesh].name;
+            self.allowance.claim(COLLIDERS, (ITEM + name.len()) * pieces.len())?;
+            let mut add = |solid: Solid| self.scene.add_mesh(mesh(name, solid));
+            let pieces = pieces.into_iter().map(|piece| piece.map(&mut add)).collect();
+            self.pieces.insert(request.clone(), (pieces, warning));
+        }
+        Ok(self.pieces[request].clone())
+    }
+
+    /// Returns a warning if the collider could not be what it asks to be.
+    fn add(&mut self, order: Order<'a>) -> Result<Option<String>, Diagnostic> {
+        let Order { collider, entity, site } = order;
+        let Some((frame, request)) = site else {
+            return Ok(Some("the collider is scaled to nothing, and is left out".to_owned()));
+        };
+        let (source, name) = (self.source, &self.source[entity].name);
+        let (pieces, warning) = self.pieces(&request)?;
         for piece in pieces {
             let nodes_before = self.scene.node_count();
             let body_name = collider.name.as_deref().unwrap_or(DEFAULT_BODY);

@@ -36,9 +36,9 @@ impl<G> Piece<G> {
 }
 
 /// All that decides a collider's pieces.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) struct Request {
-    mesh: MeshId,
+    pub(super) mesh: MeshId,
     /// The bits of the matrix that takes the mesh to meters.
     stretch: [u32; 12],
     shape: Shape,
@@ -66,11 +66,8 @@ impl Request {
         }
     }
 
-    pub(super) fn make(
-        &self,
-        scene: &Scene,
-        allowance: &Allowance,
-    ) -> Result<Pieces<Solid>, Diagnostic> {
+    /// Claims the work of [`Self::shape`], and returns its argument.
+    pub(super) fn claim(&self, scene: &Scene, allowance: &Allowance) -> Result<Solid, Diagnostic> {
         let mesh = &scene[self.mesh];
         allowance.claim(COLLIDERS, mesh.primitives.len() + 32 * mesh.triangle_count())?;
         let whole = self.triangles(scene);
@@ -85,10 +82,10 @@ impl Request {
             _ => 64 * points,
         };
         allowance.claim(COLLIDERS, work)?;
-        Ok(self.shape(whole))
+        Ok(whole)
     }
 
-    fn shape(&self, whole: Solid) -> Pieces<Solid> {
+    pub(super) fn shape(&self, whole: Solid) -> Pieces<Solid> {
         if whole.triangles.is_empty() {
             return (Vec::new(), Some("the collider has no triangles, and is left out".to_owned()));
         }
