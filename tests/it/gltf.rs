@@ -54,6 +54,7 @@ fn buffer_comes_only_from_below_the_model() {
     scratch.write("a/pointer.bin", "version https://git-lfs.github.com/spec/v1\n");
     let outside = "cannot be read: it is outside the model's folder";
     let absolute = scratch.path("points.bin");
+    #[cfg_attr(not(unix), expect(unused_mut))]
     let mut cases = vec![
         ("../points.bin", outside),
         ("%2E%2E\\points.bin", outside),

@@ -90,6 +90,7 @@ fn confining_keeps_textures_in_one_folder() {
     assert_eq!(embed(&scratch, &["../textures/a.png"], &confine), (1, String::new()));
 
     let absolute = scratch.path("upload-not/b.png");
+    #[cfg_attr(not(unix), expect(unused_mut))]
     let mut outside =
         vec!["../../upload-not/b.png", "%2E%2E/..\\UPLOAD-NOT/b.png", absolute.to_str().unwrap()];
     #[cfg(unix)]
