@@ -36,9 +36,16 @@ impl BesideModel {
     /// Reads no linked file from outside `folder`, wherever a path or a symbolic link leads. Use it
     /// for models from strangers. Fails if there is no such folder.
     pub fn confined_to(self, folder: &Path) -> io::Result<Self> {
-        let real = folder.canonicalize()?;
+        let named = |cause: io::Error| {
+            let folder = folder.display();
+            io::Error::new(
+                cause.kind(),
+                format!("{folder}: cannot confine linked files to it: {cause}"),
+            )
+        };
+        let real = folder.canonicalize().map_err(named)?;
         if !real.is_dir() {
-            return Err(io::ErrorKind::NotADirectory.into());
+            return Err(named(io::ErrorKind::NotADirectory.into()));
         }
         Ok(Self { confinement: Some(real), ..self })
     }

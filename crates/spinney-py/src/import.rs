@@ -21,9 +21,7 @@ impl Bounds {
             options.limits.set(name, value).map_err(error)?;
         }
         if let Some(folder) = &self.confine {
-            let fault =
-                |cause| format!("{}: cannot confine linked files to it: {cause}", folder.display());
-            files = files.confined_to(folder).map_err(|cause| error(fault(cause)))?;
+            files = files.confined_to(folder).map_err(error)?;
         }
         files.import(&options).map_err(error)
     }

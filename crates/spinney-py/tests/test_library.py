@@ -132,3 +132,5 @@ def test_a_model_can_be_limited_and_confined(project, call):
         call(car, limits={"nodes": 2})
     with pytest.warns(spinney.SpinneyWarning, match="linked files are confined"):
         call(car, confine="content/models")
+    with pytest.raises(spinney.SpinneyError, match="^nowhere: cannot confine linked files to it: "):
+        call(car, confine="nowhere")

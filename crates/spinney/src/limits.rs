@@ -22,8 +22,7 @@ impl Args {
         }
         let mut files = BesideModel::new(model);
         if let Some(folder) = &self.confine {
-            let context = || format!("{}: cannot confine linked files to it", folder.display());
-            files = files.confined_to(folder).with_context(context)?;
+            files = files.confined_to(folder)?;
         }
         Ok(files.import(&options)?)
     }
