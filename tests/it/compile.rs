@@ -19,8 +19,40 @@ fn it_writes_what_a_build_does_and_no_state() {
     let depfile = String::from_utf8(scratch.read("one.d")).unwrap();
     let names =
         [r"content/a\ b/one.gltf", "content/paint.vmat", "content/shape.bin", "spinney.toml"];
-    let (list, rules) = (names.join(" \\\n  "), names.join(":\n"));
-    assert_eq!(depfile, format!("made/a\\ b/one.gltf.glb: \\\n  {list}\n{rules}:\n"));
+    assert!(depfile.starts_with("made/a\\ b/one.gltf.glb: \\\n"), "{depfile}");
+    for name in names.into_iter().chain([env!("CARGO_BIN_EXE_spinney")]) {
+        assert!(
+            depfile.contains(&format!("\n  {name}")) && depfile.contains(&format!("\n{name}:"))
+        );
+    }
+}
+
+#[test]
+fn the_depfiles_target_is_relative_and_its_place_is_no_input() {
+    let scratch = project(&["a/one.gltf"]);
+    scratch.succeed(&["compile", "a/one.gltf", "--depfile", "d"]);
+    assert!(scratch.read("d").starts_with(b"out/a/one.gltf.glb:"));
+    for path in ["content/a/one.gltf", "content/a/../paint.vmat", "out/a/one.gltf.glb"] {
+        let before = scratch.read(path);
+        assert_eq!(scratch.run(&["compile", "a/one.gltf", "--depfile", path]).status, 1);
+        assert!(scratch.read(path) == before);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_full_disk_leaves_all_the_old_products() {
+    let scratch = project(&["a/one.gltf"]);
+    scratch.succeed(&["compile", "a/one.gltf"]);
+    let before = scratch.products("out");
+    // Of the products, only the model grows past the limit.
+    let long = format!(r#""meshes":[{{"name":"{}","#, "long".repeat(2000));
+    scratch.write("content/a/one.gltf", model("other").replace(r#""meshes":[{"#, &long));
+    let script = "trap '' XFSZ; ulimit -f 8; exec \"$0\" compile a/one.gltf";
+    let mut command = Command::new("sh");
+    command.args(["-c", script, env!("CARGO_BIN_EXE_spinney")]).current_dir(scratch.path("."));
+    assert_eq!(command.output().unwrap().status.code(), Some(1));
+    assert!(scratch.products("out") == before);
 }
 
 #[test]
@@ -51,7 +83,7 @@ fn the_folders_are_all_that_a_material_could_arrive_in() {
     scratch.write("content/looks/old/notes.txt", "");
     scratch.write("content/far/away/notes.txt", "");
     let named = |path: &str| {
-        scratch.succeed(&["compile", "a/one.gltf", "--depfile", "d", "--depend-on-folders"]);
+        scratch.succeed(&["compile", "a/one.gltf", "--depfile", "d"]);
         String::from_utf8(scratch.read("d")).unwrap().to_lowercase().contains(&format!("\n{path}:"))
     };
     assert!(named("content/looks/old") && !named("content/far/away"));
@@ -97,7 +129,7 @@ fn ninja_rebuilds_exactly_the_affected_model() {
         file.set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(1)).unwrap();
         compiled
     };
-    rules("");
+    rules("--depend-on-folders=false");
     assert_eq!(ninja(&scratch), format!("{of_table} {of_crate}"));
     assert_eq!(ninja(&scratch), "");
     let picture = scratch.read("content/materials/roof/slate_color.png");
@@ -108,9 +140,46 @@ fn ninja_rebuilds_exactly_the_affected_model() {
     );
     assert_eq!(edit("content/materials/nature/grass_color.png", &picture), "");
 
-    rules("--depend-on-folders");
+    rules("");
     ninja(&scratch);
     assert_eq!(ninja(&scratch), "");
     scratch.write(format!("content/{table}.toml"), "");
     assert_eq!(edit("content/models/props/café terrasse/.keep", b""), of_table);
+}
+
+#[cfg(unix)]
+#[test]
+#[ignore = "needs Make and Ninja; `.ci/run` runs it"]
+fn make_and_ninja_notice_each_change_to_a_file_of_any_name_and_no_other() {
+    let command =
+        format!("'{}' compile content/a/one.gltf --depfile d", env!("CARGO_BIN_EXE_spinney"));
+    let makefile = format!("out/a/one.gltf.glb:\n\t{command}\n-include d\n");
+    let ninja =
+        format!("rule r\n  command = {command}\n  depfile = d\nbuild out/a/one.gltf.glb: r\n");
+    for (tool, file, text) in [("make", "Makefile", makefile), ("ninja", "build.ninja", ninja)] {
+        for name in ["wood[1]", "gray50%", "a^2", "Bob's; a=b"] {
+            let scratch = project(&[]);
+            scratch.write(file, &text);
+            scratch.write("content/a/one.gltf", model("wall").replace("paint", name));
+            scratch.write("content/wood1.vmat", "");
+            let compiles = || {
+                let output = Command::new(tool).current_dir(scratch.path("")).output().unwrap();
+                assert!(output.status.success(), "{output:?}");
+                // File times advance in ticks, and the next change must fall in a later one.
+                std::thread::sleep(Duration::from_millis(20));
+                String::from_utf8(output.stdout).unwrap().contains("--depfile")
+            };
+            let material = scratch.path(format!("content/{name}.vmat"));
+            let changes: [&dyn Fn(); 4] = [
+                &|| {},
+                &|| scratch.write(&material, ""),
+                &|| scratch.write(&material, "// edited"),
+                &|| fs::remove_file(&material).unwrap(),
+            ];
+            for (step, change) in changes.iter().enumerate() {
+                change();
+                assert_eq!([compiles(), compiles()], [true, false], "{tool}, {name}, {step}");
+            }
+        }
+    }
 }

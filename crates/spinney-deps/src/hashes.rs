@@ -18,16 +18,26 @@ const NANOSECONDS: i128 = 1_000_000_000;
 /// Another file system may keep coarser times than the state's. FAT's step is two seconds.
 const FOREIGN_MARGIN: i128 = 3 * NANOSECONDS;
 
+/// How far another clock, such as a file server's, is taken to lag behind this machine's.
+const CLOCK_LAG: i128 = 24 * 60 * 60 * NANOSECONDS;
+
 /// The fingerprints of the files seen in one build, so that a shared file is hashed once.
 ///
 /// Those of a [`Store`](crate::Store::hashes) also last from build to build, for as long as a
 /// file's size, modification time, change time and inode stay the same. That takes Unix: elsewhere
 /// an edit can leave all readable metadata as it was, so every build hashes.
+///
+/// A power cut can keep a file's metadata and lose its bytes. So what is known of a recent file
+/// lasts only until the machine starts again.
 #[derive(Debug, Default)]
 pub struct FileHashes {
     seen: Mutex<FxHashMap<PathBuf, Fingerprint>>,
     /// By [`Stamp::key`], from earlier builds.
     stored: FxHashMap<Fingerprint, Stored>,
+    /// Of the file that `stored` was read from.
+    stored_at: Option<Stamp>,
+    /// When the machine started, if it can tell.
+    boot_time: Option<i128>,
     /// By [`Stamp::key`], what this build has learned.
     proven: Mutex<FxHashMap<Fingerprint, Fingerprint>>,
     /// Of a file made before anything in `seen` was hashed.
@@ -65,7 +75,7 @@ impl FileHashes {
     pub(crate) fn current(&self, path: &Path) -> io::Result<Fingerprint> {
         // Taken first: a save during the hashing then leaves a stamp that never matches again.
         let (clock, stamp) = (*self.clock.lock(), Stamp::of(&fs::metadata(path)?));
-        let key = stamp.map(|stamp| stamp.key(path));
+        let key = stamp.zip(self.boot_time).map(|(stamp, boot_time)| stamp.key(path, boot_time));
         if let Some(stored) = key.and_then(|key| self.stored.get(&key)) {
             stored.is_used.store(true, Ordering::Relaxed);
             return Ok(stored.fingerprint);
@@ -75,8 +85,18 @@ impl FileHashes {
         }
         self.hashed.fetch_add(1, Ordering::Relaxed);
         let fingerprint = Fingerprint::of_file(path)?;
-        if stamp.zip(clock).is_some_and(|(stamp, clock)| stamp.is_settled_by(&clock)) {
-            self.proven.lock().extend(key.map(|key| (key, fingerprint)));
+        if let (Some(stamp), Some(clock), Some(key)) = (stamp, clock, key) {
+            // A stamp that an earlier build saw some time ago is old, whatever its own clock says.
+            let sighting = key.and(b"sighting");
+            let is_old = self.stored.contains_key(&sighting)
+                && self.stored_at.is_some_and(|it| it.changed + FOREIGN_MARGIN < clock.changed);
+            if is_old || stamp.is_settled_by(&clock) {
+                self.proven.lock().insert(key, fingerprint);
+            } else if let Some(seen) = self.stored.get(&sighting) {
+                seen.is_used.store(true, Ordering::Relaxed);
+            } else if stamp.device != clock.device {
+                self.proven.lock().insert(sighting, fingerprint);
+            }
         }
         Ok(fingerprint)
     }
@@ -87,8 +107,17 @@ impl FileHashes {
         self.seen.lock().clear();
     }
 
+    pub(crate) fn load(path: &Path) -> Self {
+        let seconds = sysinfo::System::boot_time().ok();
+        Self {
+            stored_at: fs::metadata(path).ok().and_then(|it| Stamp::of(&it)),
+            boot_time: seconds.map(|it| i128::from(it) * NANOSECONDS),
+            ..Self::parse(&fs::read(path).unwrap_or_default())
+        }
+    }
+
     /// Damaged bytes, or those of another version, give an empty set.
-    pub(crate) fn parse(bytes: &[u8]) -> Self {
+    fn parse(bytes: &[u8]) -> Self {
         let body = (bytes.split_last_chunk::<32>())
             .filter(|(body, sum)| Fingerprint::of(body).as_bytes() == *sum)
             .and_then(|(body, _)| body.strip_prefix(HEADER));
@@ -148,16 +177,18 @@ impl Stamp {
     }
 
     /// Covers the path too, since some network file systems make their inode numbers up.
-    fn key(&self, path: &Path) -> Fingerprint {
+    fn key(&self, path: &Path, boot_time: i128) -> Fingerprint {
         let Self { device, inode, size, modified, changed } = *self;
-        let fields = [device.into(), inode.into(), size.into(), modified, changed];
+        // What was written before the machine started is on the disk, or was lost before we looked.
+        let boot = if changed + CLOCK_LAG < boot_time { 0 } else { boot_time };
+        let fields = [device.into(), inode.into(), size.into(), modified, changed, boot];
         let (fields, path) = (fields.map(i128::to_le_bytes), path.as_os_str().as_encoded_bytes());
         Fingerprint::of(&[fields.as_flattened(), path].concat())
     }
 
     /// A file written in the clock's own tick could be written again with no change of stamp.
     fn is_settled_by(&self, clock: &Self) -> bool {
-        let margin = if self.device == clock.device { 0 } else { FOREIGN_MARGIN };
+        let margin = if self.device == clock.device { 0 } else { CLOCK_LAG };
         self.modified.max(self.changed) + margin < clock.changed
     }
 }
@@ -169,10 +200,54 @@ mod tests {
     #[test]
     fn only_a_file_older_than_the_clock_is_trusted() {
         let at = |device, modified, changed| Stamp { device, inode: 1, size: 1, modified, changed };
-        let now = 10 * NANOSECONDS;
+        let now = 2 * CLOCK_LAG;
         let settled = |stamp: Stamp| stamp.is_settled_by(&at(1, now, now));
         assert!(settled(at(1, now - 1, now - 1)));
         assert!(!settled(at(1, 0, now)) && !settled(at(1, now, 0)));
-        assert!(!settled(at(2, 0, now - 2 * NANOSECONDS)) && settled(at(2, 0, 0)));
+        assert!(!settled(at(2, 0, now - 3600 * NANOSECONDS)) && settled(at(2, 0, 0)));
+    }
+
+    /// Hashes the file in a build of its own, and gives that build's stamps.
+    #[cfg(unix)]
+    fn build(stamps: &[u8], path: &Path, set_up: impl Fn(&mut FileHashes)) -> FileHashes {
+        let mut hashes = FileHashes { boot_time: Some(1), ..FileHashes::parse(stamps) };
+        let stamp = Stamp::of(&fs::metadata(path).unwrap()).unwrap();
+        *hashes.clock.lock() = Some(Stamp { changed: stamp.changed + 60 * NANOSECONDS, ..stamp });
+        set_up(&mut hashes);
+        hashes.of(path).unwrap();
+        hashes
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn bytes_that_a_power_cut_lost_behind_the_same_metadata_are_noticed() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let (path, lost) = (file.path(), Fingerprint::of(b"lost"));
+        fs::write(path, [0; 4]).unwrap();
+        let before = build(&[], path, |_| {});
+        before.proven.lock().values_mut().for_each(|it| *it = lost);
+        let stamps = before.to_bytes_if_new().unwrap();
+        assert_eq!(build(&stamps, path, |_| {}).of(path).unwrap(), lost);
+
+        let restart = |it: &mut FileHashes| it.boot_time = Some(it.clock.lock().unwrap().changed);
+        assert_eq!(build(&stamps, path, restart).of(path).unwrap(), Fingerprint::of(&[0; 4]));
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_recent_file_on_a_server_is_trusted_once_two_builds_have_seen_it() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let on_a_server = |it: &mut FileHashes| {
+            let clock = it.clock.get_mut().as_mut().unwrap();
+            clock.device += 1;
+            it.stored_at = Some(Stamp { changed: clock.changed - 4 * NANOSECONDS, ..*clock });
+        };
+        let mut stamps = Vec::new();
+        let hashed = [(); 3].map(|()| {
+            let hashes = build(&stamps, file.path(), on_a_server);
+            stamps = hashes.to_bytes_if_new().unwrap_or_default();
+            hashes.hashed()
+        });
+        assert_eq!(hashed, [1, 1, 0]);
     }
 }

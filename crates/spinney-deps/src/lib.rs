@@ -26,7 +26,8 @@
 //! - Content decides. Metadata only saves hashing a file again, and only where that is safe.
 //! - Products are verified as well as inputs.
 //! - A product appears whole, by rename, and a job is recorded as done only after its products.
-//! - A file is on record before it is written, and only files on record are ever deleted.
+//! - A file is in the flushed journal before it is written, and no other file is ever deleted.
+//! - What a power cut may have lost is not trusted after the machine starts again.
 //! - State holds no absolute path. Losing it costs a rebuild, never a wrong product.
 
 mod cache;
@@ -34,14 +35,17 @@ mod error;
 mod files;
 mod fingerprint;
 mod hashes;
+mod journal;
+mod lock;
 mod record;
+mod retry;
 mod state;
 mod status;
 mod store;
 
 pub use cache::{Cache, Entry, Pruned};
 pub use error::{Error, ErrorKind};
-pub use files::write_products;
+pub use files::{rename, write_file, write_products};
 pub use fingerprint::Fingerprint;
 pub use hashes::FileHashes;
 pub use record::{Input, Product, STATE_FOLDER};

@@ -56,7 +56,7 @@ impl Product {
 pub(crate) struct Record {
     pub(crate) version: u32,
     pub(crate) job: String,
-    /// False while products are being replaced, when `products` has the old and the new.
+    /// False if products were being replaced, when `products` has the old and the new.
     pub(crate) finished: bool,
     pub(crate) inputs: Vec<Input>,
     pub(crate) products: BTreeMap<String, Fingerprint>,

@@ -1,16 +1,18 @@
 //! The files of the state folder.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::{fs, io};
 
 use rayon::prelude::*;
 
 use crate::files::{if_present, removed};
+use crate::lock::Lock;
 use crate::record::{Record, STATE_FOLDER};
+use crate::retry::Retry;
 use crate::{Error, ErrorKind, Fingerprint};
 
 /// How many records a thread reads at a time. So few are not worth a second thread.
@@ -20,8 +22,9 @@ const BATCH_RECORDS: usize = 128;
 pub(crate) struct State {
     folder: PathBuf,
     staged: AtomicU64,
-    /// Nothing is written without it. The system releases it when a process dies.
-    lock: Option<fs::File>,
+    /// Nothing is written without it.
+    lock: Option<Lock>,
+    pub(crate) retry: Retry,
 }
 
 pub(crate) struct Loaded {
@@ -43,24 +46,15 @@ pub(crate) struct Staged {
 
 impl State {
     pub(crate) fn read_only(out: &Path) -> Self {
-        Self { folder: out.join(STATE_FOLDER), staged: AtomicU64::new(0), lock: None }
+        let folder = out.join(STATE_FOLDER);
+        Self { folder, staged: AtomicU64::new(0), lock: None, retry: Retry::default() }
     }
 
     pub(crate) fn locked(out: &Path, before_waiting: &dyn Fn()) -> Result<Self, Error> {
         let mut state = Self::read_only(out);
         fs::create_dir_all(state.path("jobs")).map_err(Error::at(out, ErrorKind::Write))?;
-        let path = state.path("lock");
-        let lock = fs::File::options().create(true).write(true).truncate(false).open(&path);
-        let lock = lock.map_err(Error::at(out, ErrorKind::Write))?;
-        match lock.try_lock() {
-            Err(fs::TryLockError::WouldBlock) => {
-                before_waiting();
-                lock.lock()
-            }
-            other => other.map_err(io::Error::from),
-        }
-        .map_err(Error::at(&path, ErrorKind::Write))?;
-        state.lock = Some(lock);
+        let lock = Lock::take(&state.path("lock"), before_waiting);
+        state.lock = Some(lock.map_err(Error::at(out, ErrorKind::Write))?);
 
         // Anything still staged was left by a build that was killed.
         let staging = state.path("staging");
@@ -120,7 +114,7 @@ impl State {
 impl Batch {
     fn read(paths: &[PathBuf]) -> Result<Self, Error> {
         let (mut batch, mut bytes) = (Self::default(), Vec::new());
-        for path in paths.iter().filter(|path| path.extension().is_some_and(|it| it == "json")) {
+        for path in paths.iter().filter(|path| is_record_name(path)) {
             bytes.clear();
             // Through `take`, the system is not first asked for the file's size.
             let read =
@@ -137,13 +131,20 @@ impl Batch {
     }
 }
 
+/// On some disks, macOS keeps a file's attributes in `._NAME` beside it.
+fn is_record_name(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+    name.ends_with(b".json") && !name.starts_with(b".")
+}
+
 fn record_name(job: &str) -> String {
     format!("{}.json", Fingerprint::of(job.as_bytes()))
 }
 
 impl Staged {
-    pub(crate) fn place(mut self) -> Result<(), Error> {
-        let renamed = self.path.iter().try_for_each(|path| fs::rename(path, &self.destination));
+    pub(crate) fn place(mut self, retry: &Retry) -> Result<(), Error> {
+        let rename = |path| retry.run(|| fs::rename(path, &self.destination));
+        let renamed = self.path.iter().try_for_each(rename);
         renamed.map_err(Error::at(&self.destination, ErrorKind::Write))?;
         self.path = None;
         Ok(())

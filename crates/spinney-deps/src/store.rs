@@ -7,13 +7,15 @@ use parking_lot::Mutex;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::files::removed;
+use crate::files::{removed, sync_folder};
+use crate::journal::Journal;
 use crate::record::{Record, is_product_path};
 use crate::state::{Loaded, Staged, State};
 use crate::status::verify;
 use crate::{Error, ErrorKind, FileHashes, Fingerprint, Input, Product, Reason, Status};
 
 const STAMPS_FILE: &str = "stamps";
+const JOURNAL_FILE: &str = "journal";
 const OWNER_FILE: &str = "owner.json";
 
 /// An output folder and the record of the jobs that filled it.
@@ -26,6 +28,9 @@ pub struct Store {
     state: State,
     hashes: FileHashes,
     records: Mutex<BTreeMap<String, Arc<Record>>>,
+    journal: Mutex<Journal>,
+    /// The folders from which something was deleted, until that is flushed.
+    unflushed_folders: Mutex<BTreeSet<PathBuf>>,
     /// The job that has committed each product since the store was opened.
     claims: Mutex<BTreeMap<String, String>>,
     /// The files of the records that could not be used.
@@ -49,6 +54,7 @@ impl Store {
     /// If the folder cannot be read or written.
     pub fn open_announcing(out: &Path, before_waiting: &dyn Fn()) -> Result<Self, Error> {
         let store = Self::load(out, State::locked(out, before_waiting)?)?;
+        store.replay_journal()?;
         store.look_again()?;
         Ok(store)
     }
@@ -72,14 +78,16 @@ impl Store {
     pub fn close(self) -> Result<(), Error> {
         self.state.writable()?;
         if !self.discarded.is_empty() {
-            let live: BTreeSet<_> =
-                self.jobs().iter().map(|it| self.state.record_path(it)).collect();
+            let records = self.records.lock();
+            let finished = records.values().filter(|it| it.finished);
+            let live: BTreeSet<_> = finished.map(|it| self.state.record_path(&it.job)).collect();
             for path in self.discarded.difference(&live) {
                 removed(fs::remove_file(path), path)?;
             }
         }
+        self.trim_journal()?;
         let Some(bytes) = self.hashes.to_bytes_if_new() else { return Ok(()) };
-        self.state.stage(&bytes, self.state.path(STAMPS_FILE))?.place()
+        self.state.stage(&bytes, self.state.path(STAMPS_FILE))?.place(&self.state.retry)
     }
 
     /// Fingerprints files, without reading those that an earlier build saw as they are now.
@@ -101,22 +109,30 @@ impl Store {
         self.discarded.len()
     }
 
-    /// Whether one of the discarded records was this job's.
-    pub fn was_discarded(&self, job: &str) -> bool {
-        self.discarded.contains(&self.state.record_path(job))
-    }
-
-    /// Puts a job on record as interrupted, and as the maker of `products`: the way to take back
-    /// the files of a job that [was discarded](Store::was_discarded).
+    /// Puts jobs on record as interrupted, and as the makers of these products: the way to take
+    /// back files after the state was lost.
     ///
     /// # Errors
     ///
-    /// If a path is unusable or the record cannot be written.
-    pub fn adopt(&self, job: &str, products: &[String]) -> Result<(), Error> {
-        if let Some(path) = products.iter().find(|path| !is_product_path(path)) {
-            return Err(Error::new(path, ErrorKind::ProductPath));
+    /// If a path is unusable or the state cannot be written.
+    pub fn adopt(&self, jobs: Vec<(String, Vec<String>)>) -> Result<(), Error> {
+        self.add_to_journal(&jobs)?;
+        jobs.into_iter().for_each(|(job, products)| self.mark_unfinished(&job, products));
+        Ok(())
+    }
+
+    /// Names products that jobs may be about to make. A product's first commit otherwise waits
+    /// for a flush, and this takes one for all.
+    ///
+    /// # Errors
+    ///
+    /// If a path is unusable or the state cannot be written.
+    pub fn expect(&self, mut jobs: Vec<(String, Vec<String>)>) -> Result<(), Error> {
+        for (_, products) in &mut jobs {
+            // A file that is there already is somebody else's, unless a commit replaces it.
+            products.retain(|path| is_product_path(path) && !self.out.join(path).exists());
         }
-        self.save_unfinished(job, products.iter().map(|it| (it.clone(), Fingerprint::of(&[]))))
+        self.add_to_journal(&jobs)
     }
 
     /// What [`Store::set_owner`] last stored, if it can be read.
@@ -130,7 +146,7 @@ impl Store {
     ///
     /// If the note cannot be written.
     pub fn set_owner<T: Serialize>(&self, owner: &T) -> Result<(), Error> {
-        self.stage_json(owner, self.state.path(OWNER_FILE))?.place()
+        self.stage_json(owner, self.state.path(OWNER_FILE))?.place(&self.state.retry)
     }
 
     /// What a job looked at when it last finished, whether or not it is still fresh.
@@ -141,6 +157,21 @@ impl Store {
     /// What was stored with a job when it last finished, whether or not it is still fresh.
     pub fn summary<T: DeserializeOwned>(&self, job: &str) -> Option<T> {
         serde_json::from_str(self.record(job).filter(|it| it.finished)?.summary.get()).ok()
+    }
+
+    /// Whether no job is on record, as when the state was deleted.
+    pub fn is_new(&self) -> bool {
+        self.records.lock().is_empty()
+    }
+
+    /// Whether a job is on record.
+    pub fn has(&self, job: &str) -> bool {
+        self.records.lock().contains_key(job)
+    }
+
+    /// The paths of all products on record.
+    pub fn products(&self) -> BTreeSet<String> {
+        self.records.lock().values().flat_map(|it| it.products.keys().cloned()).collect()
     }
 
     /// The jobs on record, in order of their names.
@@ -186,7 +217,8 @@ impl Store {
         let staged_record = self.stage_json(&done, self.state.record_path(job))?;
 
         let old = self.record(job);
-        self.save_unfinished(job, done.products.clone())?;
+        self.journal.lock().add([(job, done.products.keys())].into_iter())?;
+        self.mark_unfinished(job, done.products.keys().cloned());
         // First, since a product whose name changed only in case is one file on Windows.
         (old.iter().flat_map(|old| old.products.keys()))
             .filter(|path| !done.products.contains_key(*path))
@@ -196,9 +228,9 @@ impl Store {
             let _claims = self.claims.lock();
             let folder = product.destination.parent().unwrap_or(&self.out);
             fs::create_dir_all(folder).map_err(Error::at(folder, ErrorKind::Write))?;
-            product.place()?;
+            product.place(&self.state.retry)?;
         }
-        staged_record.place()?;
+        staged_record.place(&self.state.retry)?;
         self.records.lock().insert(job.to_owned(), Arc::new(done));
         Ok(())
     }
@@ -221,9 +253,62 @@ impl Store {
 
     fn load(out: &Path, state: State) -> Result<Self, Error> {
         let Loaded { records, unusable: discarded } = state.load()?;
-        let hashes = FileHashes::parse(&fs::read(state.path(STAMPS_FILE)).unwrap_or_default());
-        let (records, claims) = (Mutex::new(records), Mutex::default());
-        Ok(Self { out: out.to_owned(), state, hashes, records, claims, discarded })
+        Ok(Self {
+            out: out.to_owned(),
+            hashes: FileHashes::load(&state.path(STAMPS_FILE)),
+            state,
+            records: Mutex::new(records),
+            journal: Mutex::default(),
+            unflushed_folders: Mutex::default(),
+            claims: Mutex::default(),
+            discarded,
+        })
+    }
+
+    /// Gives back to their jobs the files that a killed build or a power cut left off the records.
+    fn replay_journal(&self) -> Result<(), Error> {
+        let mut journal = Journal::load(self.state.path(JOURNAL_FILE))?;
+        let mut recorded = None;
+        for (job, paths) in &journal.jobs {
+            let record = self.record(job);
+            let mut unrecorded = Vec::new();
+            for path in paths {
+                if record.as_ref().is_none_or(|it| !it.products.contains_key(path))
+                    && self.out.join(path).is_file()
+                    && !recorded.get_or_insert_with(|| self.products()).contains(path)
+                {
+                    unrecorded.push(path.clone());
+                }
+            }
+            if !unrecorded.is_empty() {
+                self.mark_unfinished(job, unrecorded);
+            }
+        }
+        journal.add(self.records.lock().iter().map(|(job, it)| (&job[..], it.products.keys())))?;
+        *self.journal.lock() = journal;
+        Ok(())
+    }
+
+    fn add_to_journal(&self, jobs: &[(String, Vec<String>)]) -> Result<(), Error> {
+        self.state.writable()?;
+        if let Some(path) = jobs.iter().flat_map(|it| &it.1).find(|it| !is_product_path(it)) {
+            return Err(Error::new(path, ErrorKind::ProductPath));
+        }
+        self.journal.lock().add(jobs.iter().map(|(job, products)| (&job[..], products.iter())))
+    }
+
+    /// Drops the paths that were deleted or never made, so that a user's file there is safe.
+    fn trim_journal(&self) -> Result<(), Error> {
+        self.unflushed_folders.lock().iter().for_each(|folder| sync_folder(folder));
+        let (mut journal, mut lines) = (self.journal.lock(), Vec::new());
+        for (job, paths) in &journal.jobs {
+            let record = self.record(job);
+            let products = record.iter().flat_map(|it| it.products.keys());
+            if !products.clone().eq(paths) {
+                lines.push((job.clone(), products.cloned().collect()));
+            }
+        }
+        journal.shrink(lines)
     }
 
     fn record(&self, job: &str) -> Option<Arc<Record>> {
@@ -253,18 +338,11 @@ impl Store {
         self.state.stage(&bytes, path)
     }
 
-    /// The job keeps the products that it already has on record.
-    fn save_unfinished(
-        &self,
-        job: &str,
-        products: impl IntoIterator<Item = (String, Fingerprint)>,
-    ) -> Result<(), Error> {
+    /// The job keeps the products that it already has. On disk, the journal says the same.
+    fn mark_unfinished(&self, job: &str, products: impl IntoIterator<Item = String>) {
         let mut owned = self.record(job).map(|old| old.products.clone()).unwrap_or_default();
-        owned.extend(products);
-        let record = Record::unfinished(job, owned);
-        self.stage_json(&record, self.state.record_path(job))?.place()?;
-        self.records.lock().insert(job.to_owned(), Arc::new(record));
-        Ok(())
+        owned.extend(products.into_iter().map(|path| (path, Fingerprint::of(&[]))));
+        self.records.lock().insert(job.to_owned(), Arc::new(Record::unfinished(job, owned)));
     }
 
     fn delete_product(&self, job: &str, product: &str) -> Result<(), Error> {
@@ -278,7 +356,9 @@ impl Store {
         if path.is_dir() || path.parent().is_some_and(Path::is_file) {
             return Ok(());
         }
-        removed(fs::remove_file(&path), &path)?;
+        removed(self.state.retry.run(|| fs::remove_file(&path)), &path)?;
+        let folders = path.ancestors().skip(1).take(product.matches('/').count() + 1);
+        self.unflushed_folders.lock().extend(folders.map(Path::to_owned));
         // A clean build would not have the emptied folders. One that holds anything refuses.
         for folder in path.ancestors().skip(1).take(product.matches('/').count()) {
             if fs::remove_dir(folder).is_err_and(|it| it.kind() != io::ErrorKind::NotFound) {

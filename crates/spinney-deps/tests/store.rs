@@ -68,10 +68,24 @@ fn damaged_state_is_discarded_once() {
         fs::write(record.unwrap().path(), [0xff; 9]).unwrap();
     }
     let store = Store::open(out.path()).unwrap();
-    assert!(store.discarded() == 1 && store.was_discarded("job") && !store.was_discarded("other"));
+    assert_eq!((store.discarded(), store.jobs()), (1, vec!["job".to_owned()]));
     store.close().unwrap();
     assert_eq!(Store::open(out.path()).unwrap().discarded(), 0);
-    assert_eq!(status(out.path(), None), "not built before");
+    assert_eq!(status(out.path(), None), "the last build was interrupted");
+}
+
+#[test]
+fn a_path_that_was_given_up_or_never_used_is_the_users() {
+    let out = tempfile::tempdir().unwrap();
+    for round in 0..100 {
+        let store = Store::open(out.path()).unwrap();
+        store.expect(vec![("job".into(), vec!["unused".into()])]).unwrap();
+        store.commit("job", vec![], &[Product::new(round.to_string(), vec![])], &()).unwrap();
+        store.close().unwrap();
+    }
+    assert!(fs::read(out.path().join(".spinney/journal")).unwrap().len() < 2000);
+    ["98", "unused"].iter().for_each(|it| fs::write(out.path().join(it), "mine").unwrap());
+    assert!(Store::open(out.path()).unwrap().products().iter().eq(["99"]));
 }
 
 #[test]

@@ -1,10 +1,12 @@
 //! The incremental, parallel build of a whole content folder.
 
 use std::num::NonZeroUsize;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use rayon::prelude::*;
 use spinney_deps::{FileHashes, Fingerprint, Input, Product, Store};
+use spinney_material::Resolver;
 use spinney_vfs::{AssetPath, Vfs};
 
 use crate::cache::{Query, SharedCache};
@@ -16,16 +18,17 @@ use crate::{
     Status, builtin,
 };
 
+mod drives;
 pub(crate) mod exports;
 mod farming;
-mod folders;
+pub(crate) mod folders;
 mod recovery;
 mod run;
+pub(crate) mod sources;
 
+use drives::Unmounted;
 use folders::Owner;
 use run::Run;
-
-const SOURCE_EXTENSIONS: [&str; 3] = ["fbx", "gltf", "glb"];
 
 /// How often one run goes back for files saved meanwhile. What is still changing after that is
 /// left to the next run.
@@ -39,6 +42,8 @@ const SETTING_SCOPE: &str = "setting";
 pub struct Build<'a> {
     pub(crate) project: &'a Project,
     pub(crate) builders: Vec<&'a dyn SceneBuilder>,
+    /// Made once for all sources, as a table of remaps can be long.
+    materials: OnceLock<(Resolver<'a>, Fingerprint)>,
     farm: Option<&'a dyn Farm>,
     force: bool,
     jobs: Option<NonZeroUsize>,
@@ -52,6 +57,7 @@ impl<'a> Build<'a> {
         Self {
             project,
             builders: Vec::new(),
+            materials: OnceLock::new(),
             farm: None,
             force: false,
             jobs: None,
@@ -112,30 +118,30 @@ impl<'a> Build<'a> {
         let cache = SharedCache::open(self.project, &mut diagnostics);
         let mut run = Run::new(self, &store, &cache);
 
+        let search = threads.install(|| sources::search(self.project, &run.vfs, &store));
+        let sources = &search.sources[..];
+        diagnostics.extend_from_slice(&search.diagnostics);
+        folders::check_destinations(self.project, sources)?;
         if store.discarded() > 0 {
-            recovery::adopt_products(&store, out)?;
             let message =
                 "some of the build's state was damaged or from a later release, and is rebuilt";
             diagnostics.push(Diagnostic::warning(message));
         }
-        let (sources, is_complete) = run.sources(&mut diagnostics);
+        if store.discarded() > 0 || store.is_new() {
+            diagnostics.extend(recovery::adopt_products(&store, out, sources)?);
+        }
         // A source in a folder that could not be listed may well still be there.
-        let missing = if is_complete { run.missing(&sources) } else { Vec::new() };
-        let owner = Owner::of(self.project)?;
-        if !self.force {
-            owner.check_succession(self.project, &store, &missing, !sources.is_empty())?;
-        }
+        let missing = if search.is_partial { Vec::new() } else { run.missing(sources) };
+        run.unmounted = self.take_ownership(&store, &search, &missing)?;
         let removed: Vec<_> = missing.into_iter().map(|source| run.remove(source)).collect();
-        if is_complete && store.owner().as_ref() != Some(&owner) {
-            store.set_owner(&owner)?;
-        }
+        run.expect_products(sources);
 
         (self.progress)(Progress::Found(sources.len()));
         let mut outcomes =
             threads.install(|| match self.farm.filter(|_| cache.is_reachable()) {
-                Some(farm) => farming::update_all(&run, farm, &sources, &mut diagnostics),
+                Some(farm) => farming::update_all(&run, farm, sources, &mut diagnostics),
                 None => {
-                    self.for_each(&sources, |source| self.finish(run.update(source, self.force)))
+                    self.for_each(sources, |source| self.finish(run.update(source, self.force)))
                 }
             })?;
 
@@ -145,7 +151,7 @@ impl<'a> Build<'a> {
             if !was_busy || store.look_again().is_err() {
                 break;
             }
-            run = Run::new(self, &store, &cache);
+            run = run.anew();
             let both = sources.par_iter().zip(&mut outcomes).with_max_len(1);
             was_busy = threads.install(|| {
                 both.map(|(it, last)| run.revisit(it, last)).reduce(|| false, |a, b| a | b)
@@ -155,6 +161,7 @@ impl<'a> Build<'a> {
         outcomes.extend(removed);
         diagnostics.extend(cache.warnings());
         let mut report = run.report(outcomes, diagnostics);
+        report.skipped = search.skipped;
         report
             .diagnostics
             .extend(store.close().err().map(|it| Diagnostic::warning(it.to_string())));
@@ -165,6 +172,34 @@ impl<'a> Build<'a> {
         let count = self.jobs.map_or(0, NonZeroUsize::get);
         let threads = rayon::ThreadPoolBuilder::new().num_threads(count).build();
         threads.map_err(|it| Error::new(&self.project.content, ErrorKind::Threads(it.to_string())))
+    }
+
+    pub(crate) fn materials(&self) -> &(Resolver<'a>, Fingerprint) {
+        let options = &self.project.materials;
+        let fingerprint = || Fingerprint::of(format!("{options:?}").as_bytes());
+        self.materials.get_or_init(|| (Resolver::new(options), fingerprint()))
+    }
+
+    /// Stops a build of the wrong folder, and notes whose output folder this is.
+    fn take_ownership(
+        &self,
+        store: &Store,
+        search: &sources::Search,
+        missing: &[String],
+    ) -> Result<Unmounted, Error> {
+        let last = store.owner::<Owner>();
+        let mut owner = Owner::of(self.project, drives::identities(self.project, &search.sources))?;
+        let mut unmounted = Unmounted::default();
+        if !self.force {
+            owner.check_succession(self.project, store, missing, !search.sources.is_empty())?;
+            let then = last.as_ref().map(|it| it.folders.clone()).unwrap_or_default();
+            unmounted = Unmounted::find(self.project, &then, &owner.folders);
+            owner.folders.extend(unmounted.identities());
+        }
+        if !search.is_partial && last.as_ref() != Some(&owner) {
+            store.set_owner(&owner)?;
+        }
+        Ok(unmounted)
     }
 
     /// In parallel, until the caller stops the build.
@@ -222,7 +257,7 @@ impl<'a> Build<'a> {
                 format!(
                     "{:?}",
                     (
-                        &project.materials,
+                        self.materials().1,
                         project.conventions,
                         &project.limits,
                         project.rules_for(source)
@@ -269,9 +304,4 @@ pub(crate) fn observe(
         SETTING_SCOPE => settings.iter().find(|it| it.name == input.name)?.fingerprint,
         _ => inputs::observe(input, vfs, hashes),
     }
-}
-
-pub(crate) fn is_source(path: &AssetPath) -> bool {
-    path.extension()
-        .is_some_and(|it| SOURCE_EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(it)))
 }

@@ -10,3 +10,5 @@ pub(crate) const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 pub(crate) const MODEL_ENDING: &str = "glb";
 pub(crate) const PHYSICS_ENDING: &str = "physics.glb";
+pub(crate) const MANIFEST_ENDING: &str = "manifest.json";
+pub(crate) const PREFAB_ENDING: &str = "prefab.json";

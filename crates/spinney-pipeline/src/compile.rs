@@ -6,6 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use parking_lot::Mutex;
 use spinney_import::Imported;
+use spinney_material::Resolver;
 use spinney_scene::Scene;
 use spinney_udp::{Options, UserRule};
 use spinney_vfs::{AssetPath, decode_text, mod_relative};
@@ -25,15 +26,17 @@ use crate::{
 pub(crate) struct Compiler<'a> {
     project: &'a Project,
     builders: &'a [&'a dyn SceneBuilder],
+    resolver: &'a Resolver<'a>,
     source: &'a AssetPath,
     inputs: &'a Inputs<'a>,
     diagnostics: Mutex<Vec<Diagnostic>>,
 }
 
 impl<'a> Compiler<'a> {
-    pub(crate) fn new(build: &'a Build<'a>, source: &'a AssetPath, inputs: &'a Inputs<'a>) -> Self {
+    pub(crate) fn new(build: &'a Build<'_>, source: &'a AssetPath, inputs: &'a Inputs<'a>) -> Self {
         let Build { project, builders, .. } = build;
-        Self { project, builders, source, inputs, diagnostics: Mutex::default() }
+        let (resolver, _) = build.materials();
+        Self { project, builders, resolver, source, inputs, diagnostics: Mutex::default() }
     }
 }
 
@@ -163,7 +166,7 @@ impl Compiler<'_> {
     ) -> Option<Stage<'m>> {
         let mut stage = self.or_fail(Stage::new(context.scene, manifest, allowance))?;
         self.diagnostics.lock().append(&mut stage.warnings);
-        self.or_fail(materials::assign(context, &self.project.materials, &mut stage, findings))?;
+        self.or_fail(materials::assign(context, self.resolver, &mut stage, findings))?;
         Some(stage)
     }
 

@@ -35,6 +35,12 @@ pub enum ErrorKind {
     /// The output folder is in the content folder and has this source, which builds would skip.
     #[error("holds the source {0}, so it cannot be the output folder; choose another")]
     OutputHoldsSource(String),
+    /// The products of this source would land in the content folder.
+    #[error("would put the products of {0} in the content folder; choose another output folder")]
+    OutputAmongSources(String),
+    /// A depfile would take the place of a file that the same run reads or writes.
+    #[error("is one of the model's own files, so it cannot be the depfile")]
+    DepfileInUse,
     /// The output folder was built from this other content folder.
     #[error(
         "holds the products of another content folder, {}; choose another output folder, or \

@@ -8,7 +8,8 @@ use spinney_deps::{Status, Store};
 use spinney_material::source_name;
 use spinney_vfs::{AssetPath, RootKind, Vfs, lookup_key};
 
-use crate::build::{is_source, status};
+use crate::build::sources::{is_source, search};
+use crate::build::status;
 use crate::compile::Compiler;
 use crate::inputs::Inputs;
 use crate::{Build, Dependency, Error, ErrorKind};
@@ -35,8 +36,8 @@ impl Build<'_> {
         let content = &self.project.content;
         std::fs::read_dir(content).map_err(|cause| Error::new(content, ErrorKind::Read(cause)))?;
         let vfs = self.project.sources_vfs();
-        let files = vfs.walk_first(RootKind::Content).files.into_iter();
-        self.examine(&files.map(|file| file.path).filter(is_source).collect::<Vec<_>>(), &vfs)
+        let store = Store::read(&self.project.out)?;
+        self.examine(&search(self.project, &vfs, &store).sources, &vfs, &store)
     }
 
     /// What the source at `path` depends on. It is an error if there is none.
@@ -46,7 +47,7 @@ impl Build<'_> {
         let source = found.map(|file| file.path).filter(is_source);
         let source = source
             .ok_or_else(|| Error::new(path, ErrorKind::NoSource(self.project.content.clone())))?;
-        Ok(self.examine(&[source], &vfs)?.remove(0))
+        Ok(self.examine(&[source], &vfs, &Store::read(&self.project.out)?)?.remove(0))
     }
 
     /// The sources that a change to `path` could rebuild, each with just that dependency.
@@ -91,12 +92,16 @@ impl Build<'_> {
         AssetPath::new(&within.unwrap_or(path).to_string_lossy()).ok()
     }
 
-    fn examine(&self, sources: &[AssetPath], vfs: &Vfs) -> Result<Vec<SourceDependencies>, Error> {
+    fn examine(
+        &self,
+        sources: &[AssetPath],
+        vfs: &Vfs,
+        store: &Store,
+    ) -> Result<Vec<SourceDependencies>, Error> {
         self.check_scripts()?;
-        let store = Store::read(&self.project.out)?;
         let examine = |source: &AssetPath| {
             let (complete, findings) =
-                match status(&store, source, &self.settings(source), vfs, store.hashes()) {
+                match status(store, source, &self.settings(source), vfs, store.hashes()) {
                     Status::Fresh(done) => (true, done.summary),
                     Status::Stale(_) => {
                         let (products, findings) =

@@ -113,6 +113,13 @@ pub(crate) fn observe(input: &Input, vfs: &Vfs, hashes: &FileHashes) -> Option<F
     Some(fingerprint(kind, &file, None, hashes))
 }
 
+/// Whether a file that an earlier build found is not there now.
+pub(crate) fn has_disappeared(input: &Input, vfs: &Vfs) -> bool {
+    let scope = SCOPES.into_iter().find(|(_, scope)| *scope == input.scope);
+    let (Some((kind, _)), Ok(path)) = (scope, AssetPath::new(&input.name)) else { return false };
+    input.fingerprint.is_some() && vfs.find(kind, &path).is_none()
+}
+
 /// A source's own fingerprint, as [`observe`] gives it.
 pub(crate) fn of_source(source: &AssetPath, vfs: &Vfs, hashes: &FileHashes) -> Option<Fingerprint> {
     Some(fingerprint(RootKind::Content, &vfs.find(RootKind::Content, source)?, None, hashes))

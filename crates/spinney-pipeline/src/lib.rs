@@ -65,7 +65,9 @@ pub use finest::{finest_level, finest_level_within};
 pub use graph::SourceDependencies;
 pub use progress::Progress;
 pub use project::Project;
-pub use report::{Dependency, DependencyKind, MaterialReport, Report, SourceReport, Status};
+pub use report::{
+    Dependency, DependencyKind, MaterialReport, Report, SkipReason, Skipped, SourceReport, Status,
+};
 #[cfg(feature = "schema")]
 pub use schema::schemas;
 pub use script::Script;

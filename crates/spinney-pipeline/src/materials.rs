@@ -4,7 +4,7 @@ use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 
 use spinney_material::{
-    Options, PATH_PROPERTY, Query, ReferenceKind, Resolution, Resolver, Warning, references,
+    PATH_PROPERTY, Query, ReferenceKind, Resolution, Resolver, Warning, references,
 };
 use spinney_scene::{Content, Material, MaterialId, NodeId, Scene, Value};
 use spinney_udp::Effect;
@@ -30,7 +30,7 @@ pub(crate) fn resolved_path(material: &Material) -> Option<&str> {
 /// Resolves every material of the source, and applies the overrides to the nodes that are drawn.
 pub(crate) fn assign(
     context: &Context<'_>,
-    options: &Options,
+    resolver: &Resolver<'_>,
     stage: &mut Stage<'_>,
     findings: &mut Findings,
 ) -> Result<(), Diagnostic> {
@@ -38,8 +38,7 @@ pub(crate) fn assign(
         .effects(|it| if let Effect::Material(path) = it { Some(path.as_str()) } else { None });
     let drawn = stage.drawn();
     let Stage { scene, allowance, .. } = stage;
-    let mut finder =
-        Finder { context, resolver: Resolver::new(options), allowance, followed: HashMap::new() };
+    let mut finder = Finder { context, resolver, allowance, followed: HashMap::new() };
     let shown: HashSet<MaterialId> = (drawn.iter().filter(|node| !overrides.contains_key(node)))
         .flat_map(|&node| slots(scene, node).into_iter().flatten())
         .collect();
@@ -120,7 +119,7 @@ fn query(context: &Context<'_>, material: &Material) -> Query {
 /// Resolves materials, and makes the source depend on all that it meets.
 struct Finder<'a> {
     context: &'a Context<'a>,
-    resolver: Resolver<'a>,
+    resolver: &'a Resolver<'a>,
     allowance: &'a Allowance,
     /// What is wrong with each material whose references have been followed.
     followed: HashMap<AssetPath, Vec<Warning>>,

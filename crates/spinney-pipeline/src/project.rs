@@ -112,9 +112,9 @@ impl Project {
             .collect()
     }
 
-    /// [`Project::vfs`], less any output folder that lies among the sources.
+    /// [`Project::vfs`], less the output folder if it lies among the sources.
     pub(crate) fn sources_vfs(&self) -> Vfs {
-        self.vfs().skipping_folders_with(spinney_deps::STATE_FOLDER)
+        self.vfs().skipping_folder(&self.out)
     }
 
     /// A fresh view of the project's CONTENT and GAME roots.

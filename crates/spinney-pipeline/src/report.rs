@@ -14,6 +14,33 @@ pub struct Report {
     pub sources: Vec<SourceReport>,
     /// What concerns no single source.
     pub diagnostics: Vec<Diagnostic>,
+    /// The models in the content folder that are no sources, in order of their paths.
+    pub skipped: Vec<Skipped>,
+}
+
+/// A model that a build did not take for a source.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Skipped {
+    /// Its path in the content folder.
+    pub path: String,
+    /// Why it is no source.
+    pub reason: SkipReason,
+}
+
+/// Why a model is no source.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum SkipReason {
+    /// It is below a folder whose name starts with a dot.
+    HiddenFolder,
+    /// It is in the output folder, and no product.
+    OutputFolder,
+    /// It is a product, with its prefab beside it.
+    Product,
+    /// `scatter` wrote it.
+    PlantedWorld,
 }
 
 impl Report {

@@ -3,8 +3,10 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use crate::arrivals::{folders_of_arrival, missed_places, places_of_namesakes};
+use crate::build::folders;
 use crate::builtin::{MODEL_ENDING, PHYSICS_ENDING};
 use crate::compile::Compiler;
 use crate::inputs::Inputs;
@@ -20,7 +22,8 @@ pub struct Compiled {
     pub report: SourceReport,
     /// Its products. A source that failed has none.
     pub products: Vec<Product>,
-    /// The files that shaped the result: the source, all that it depends on, and the settings.
+    /// What to watch: the source, all that it depends on and the settings, and the folders in which
+    /// a file that was not found would arrive.
     pub present: Vec<PathBuf>,
     /// The places where a file was looked for and not found. One that arrives may change the result.
     pub absent: Vec<PathBuf>,
@@ -32,44 +35,57 @@ impl Compiled {
     ///
     /// # Errors
     ///
-    /// If a file cannot be written.
+    /// If a file cannot be written. All are written before any is replaced.
     pub fn write(&self, out: &Path) -> Result<(), Error> {
-        // The model goes last: a build system takes its time for that of them all.
-        let model = format!("{}.{MODEL_ENDING}", self.report.source);
-        let write = |it: &Product| spinney_deps::write_products(out, std::slice::from_ref(it));
-        let (model, others): (Vec<_>, Vec<_>) =
-            self.products.iter().partition(|it| it.path == model);
-        others.into_iter().try_for_each(write)?;
-        let physics = format!("{}.{PHYSICS_ENDING}", self.report.source);
-        let is_obsolete =
-            self.report.status != Status::Failed && !self.report.products.contains(&physics);
-        let physics = out.join(physics);
-        if is_obsolete && physics.is_file() {
-            let kind = |cause| ErrorKind::Output(spinney_deps::ErrorKind::Remove(cause));
-            fs::remove_file(&physics).map_err(|cause| Error::new(&physics, kind(cause)))?;
+        if self.report.status == Status::Failed {
+            return Ok(());
         }
-        Ok(model.into_iter().try_for_each(write)?)
+        let [model, physics] =
+            [MODEL_ENDING, PHYSICS_ENDING].map(|it| format!("{}.{it}", self.report.source));
+        let mut products: Vec<&Product> = self.products.iter().collect();
+        // The model goes last: a build system takes its time for that of them all.
+        products.sort_by_key(|product| product.path == model);
+        let obsolete =
+            Vec::from_iter(Some(physics).filter(|it| !self.report.products.contains(it)));
+        spinney_deps::write_products(out, &products, &obsolete)?;
+        // Placing the products changed their folder, on which the model itself may depend.
+        let model = out.join(model);
+        let touched = fs::File::options().write(true).open(&model);
+        let touched = touched.and_then(|file| file.set_modified(SystemTime::now()));
+        let kind = |cause| ErrorKind::Output(spinney_deps::ErrorKind::Write(cause));
+        touched.map_err(|cause| Error::new(model, kind(cause)))
     }
 
-    /// A Make-style depfile, in which the model in `out` depends on [`Compiled::present`].
-    pub fn depfile(&self, out: &Path) -> String {
-        let model = out.join(format!("{}.{MODEL_ENDING}", self.report.source));
+    /// Writes a Make-style depfile, in which the model in `out` depends on [`Compiled::present`].
+    /// It returns a warning for each file that could not be named in it.
+    ///
+    /// # Errors
+    ///
+    /// If `path` is one of the source's inputs or products, or cannot be written.
+    pub fn write_depfile(&self, path: &Path, out: &Path) -> Result<Vec<Diagnostic>, Error> {
+        let products: Vec<PathBuf> = self.products.iter().map(|it| out.join(&it.path)).collect();
+        let real = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+        let place = real(path);
+        let mut in_use = self.present.iter().chain(&self.absent).chain(&products);
+        if in_use.any(|other| real(other) == place) {
+            return Err(Error::new(path, ErrorKind::DepfileInUse));
+        }
         // A build system knows a generated file by its path from where it runs.
         let here = std::env::current_dir().and_then(fs::canonicalize).unwrap_or_default();
         let nearby = self.present.iter().map(|path| match path.strip_prefix(&here) {
             Ok(below) if below == "" => Path::new("."),
             below => below.unwrap_or(path),
         });
-        depfile::text(&model, nearby)
-    }
-
-    /// Adds to [`Compiled::present`] the folder that each absent file would arrive in. A build
-    /// system then notices an arrival, and also any other file that comes or goes there.
-    #[must_use]
-    pub fn with_folders_of_absent(mut self) -> Self {
-        let folders = self.absent.iter().flat_map(|it| folders_of_arrival(it));
-        self.present.extend(folders.collect::<BTreeSet<_>>());
-        self
+        let model = out.join(format!("{}.{MODEL_ENDING}", self.report.source));
+        let (text, unnamed) = depfile::text(&model, &nearby.collect::<Vec<_>>());
+        spinney_deps::write_file(path, text.as_bytes())?;
+        let warning = |file: &Path| {
+            let file = file.display();
+            Diagnostic::warning(format!(
+                "a depfile cannot name {file}, so Ninja builds this model every time; rename it"
+            ))
+        };
+        Ok(unnamed.into_iter().map(warning).collect())
     }
 }
 
@@ -83,6 +99,7 @@ impl Build<'_> {
         self.check_scripts()?;
         let vfs = self.project.sources_vfs();
         let source = source_path(file, &self.project.content, &vfs)?;
+        folders::check_destinations(self.project, std::slice::from_ref(&source))?;
         let inputs = Inputs::new(&vfs);
         let (products, mut findings) = Compiler::new(self, &source, &inputs).products();
         let faults = vfs.errors().into_iter();
@@ -103,6 +120,7 @@ impl Build<'_> {
             absent.extend(missed_places(&probe, &vfs));
             present.extend(probe.found.as_ref().and_then(|it| it.location()).map(Path::to_owned));
         }
+        present.extend(absent.iter().flat_map(|place| folders_of_arrival(place)));
         let [present, absent] = [present, absent].map(Vec::from_iter);
         Ok(Compiled { report, products, present, absent })
     }

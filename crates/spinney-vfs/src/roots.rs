@@ -1,4 +1,4 @@
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
@@ -41,8 +41,19 @@ impl File {
 pub struct Walk {
     /// The files, root by root, each root's in order of their paths.
     pub files: Vec<File>,
+    /// The paths of the folders that were skipped: hidden ones, and [`Vfs::skipping_folder`].
+    pub skipped_folders: Vec<String>,
     /// The folders and names that had to be left out.
     pub errors: Vec<Error>,
+}
+
+/// Where a walk has been, by real paths.
+#[derive(Default)]
+struct Trail {
+    /// The folders that are still being walked.
+    above: Vec<PathBuf>,
+    /// The folders that a link in a linked folder has led to.
+    linked_twice: HashSet<PathBuf>,
 }
 
 /// An ordered list of roots. The first root that has a file supplies it.
@@ -52,7 +63,8 @@ pub struct Walk {
 #[derive(Debug, Default)]
 pub struct Vfs {
     mounts: Mounts,
-    skip_markers: Vec<String>,
+    /// With its links resolved.
+    skipped_folder: Option<PathBuf>,
     listings: Listings,
     clashes: Mutex<BTreeSet<(usize, Vec<String>)>>,
     /// The links that were met and not followed.
@@ -76,12 +88,10 @@ impl Vfs {
         self
     }
 
-    /// Keeps [`Vfs::walk`] out of any folder below a root that holds an entry of this name, as a
-    /// build's output holds its state.
+    /// Keeps [`Vfs::walk`] out of a folder below a root, such as a build's output.
     #[must_use]
-    pub fn skipping_folders_with(mut self, marker: impl Into<String>) -> Self {
-        self.skip_markers.push(marker.into());
-        self
+    pub fn skipping_folder(self, folder: &Path) -> Self {
+        Self { skipped_folder: folder.canonicalize().ok(), ..self }
     }
 
     /// A view of these roots that remembers what it is asked.
@@ -161,7 +171,7 @@ impl Vfs {
         for (number, root) in roots {
             let first = walk.files.len();
             match root.index() {
-                None => self.walk_below(number, "", &mut Vec::new(), &mut walk),
+                None => self.walk_below(number, "", false, &mut Trail::default(), &mut walk),
                 Some(Ok(index)) => {
                     walk.files.extend(index.paths().map(|path| self.file(number, path.clone())));
                 }
@@ -226,35 +236,55 @@ impl Vfs {
         found
     }
 
-    fn walk_below(&self, root: usize, prefix: &str, above: &mut Vec<PathBuf>, walk: &mut Walk) {
+    fn walk_below(
+        &self,
+        root: usize,
+        prefix: &str,
+        is_linked: bool,
+        trail: &mut Trail,
+        walk: &mut Walk,
+    ) {
         let folder = &below(self.roots()[root].location(), prefix);
         let real = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
-        let listing = self.listings.of(folder);
-        let is_marked = self.skip_markers.iter().any(|marker| !listing.named(marker).is_empty());
-        // A link may lead back to a folder that is still being walked.
-        if above.contains(&real) || (is_marked && !above.is_empty()) {
+        if trail.above.contains(&real) {
             return;
         }
-        let error = Error::at;
+        if !prefix.is_empty() && self.skipped_folder.as_ref() == Some(&real) {
+            return walk.skipped_folders.push(prefix.trim_end_matches('/').to_owned());
+        }
+        let (listing, error) = (self.listings.of(folder), Error::at);
         walk.errors.extend(listing.failure.map(|cause| error(folder, ErrorKind::List(cause))));
         let unportable = listing.unportable.iter();
         walk.errors.extend(unportable.map(|it| error(&folder.join(it), ErrorKind::UnportableName)));
-        above.push(real);
-        let (kind, entries) = (self.roots()[root].kind(), listing.entries.iter());
-        for entry in
-            entries.filter(|it| !it.name.starts_with('.') && self.may_follow(kind, folder, it))
-        {
+        trail.above.push(real);
+        for entry in &listing.entries {
             let path = format!("{prefix}{}", entry.name);
-            if entry.is_folder {
-                self.walk_below(root, &format!("{path}/"), above, walk);
-            } else {
+            if entry.name.starts_with('.') {
+                if entry.is_folder && !entry.is_link {
+                    walk.skipped_folders.push(path);
+                }
+            } else if !self.may_follow(self.roots()[root].kind(), folder, entry) {
+                continue;
+            } else if !entry.is_folder {
                 match AssetPath::new(&path) {
                     Ok(path) => walk.files.push(self.file(root, path)),
                     Err(error) => walk.errors.push(error),
                 }
+            } else if !(is_linked && entry.is_link)
+                || self.leads_to_new_folder(root, &folder.join(&entry.name), trail)
+            {
+                self.walk_below(root, &format!("{path}/"), is_linked || entry.is_link, trail, walk);
             }
         }
-        above.pop();
+        trail.above.pop();
+    }
+
+    /// Folders that link to each other have factorially many paths, so a link in a linked folder
+    /// is followed only to files that the walk would otherwise miss.
+    fn leads_to_new_folder(&self, root: usize, link: &Path, trail: &mut Trail) -> bool {
+        link.canonicalize().is_ok_and(|target| {
+            !self.roots()[root].holds(&target) && trail.linked_twice.insert(target)
+        })
     }
 }
 

@@ -1,6 +1,6 @@
 //! `spinney compile`: one source to its products, for another build system.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use spinney_pipeline::Status;
@@ -16,8 +16,9 @@ pub(crate) struct Args {
     /// Write the files that the products depend on here, as Make and Ninja read them
     #[arg(long, value_name = "FILE")]
     depfile: Option<PathBuf>,
-    /// Also depend on the folders in which a file was looked for and not found
-    #[arg(long, requires = "depfile")]
+    /// Whether the depfile names the folders in which a file was looked for and not found
+    #[arg(long, value_name = "BOOL", default_value_t = true, default_missing_value = "true")]
+    #[arg(num_args = 0..=1, require_equals = true, action = clap::ArgAction::Set)]
     depend_on_folders: bool,
     /// Print the source's row of a build report as JSON
     #[arg(long)]
@@ -39,14 +40,21 @@ pub(crate) fn run(args: Args, host: Option<&dyn Host>) -> anyhow::Result<ExitCod
     if row.status == Status::Failed || (args.strict && !row.diagnostics.is_empty()) {
         return Ok(ExitCode::FAILURE);
     }
-    if args.depend_on_folders {
-        compiled = compiled.with_folders_of_absent();
-    }
     // First, so that products never stand beside an older list.
     if let Some(depfile) = &args.depfile {
-        let text = compiled.depfile(&project.out);
-        output::write_file(depfile, |file| file.write_all(text.as_bytes()))?;
+        compiled.present.retain(|path| args.depend_on_folders || !path.is_dir());
+        compiled.present.extend(std::env::current_exe());
+        let out = args.source.typed_out().map_or_else(|| from_here(&project.out), Path::to_owned);
+        for warning in compiled.write_depfile(depfile, &out)? {
+            output::diagnostic(Some(&compiled.report.source), &warning);
+        }
     }
     compiled.write(&project.out)?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// Make takes an absolute path for another file than the relative one in its Makefile.
+fn from_here(path: &Path) -> PathBuf {
+    let here = std::env::current_dir().and_then(std::fs::canonicalize);
+    here.ok().and_then(|here| pathdiff::diff_paths(path, here)).unwrap_or_else(|| path.to_owned())
 }

@@ -57,6 +57,11 @@ impl OneSource {
         Ok((project, if is_in_content { in_content } else { self.source.clone() }))
     }
 
+    /// The output folder, if a flag gave it.
+    pub(crate) fn typed_out(&self) -> Option<&Path> {
+        self.folders.out.as_deref()
+    }
+
     /// The project that `build` would use here, or else the one that the model lies in.
     fn find_project(&self) -> anyhow::Result<Project> {
         let here = Path::new(".");

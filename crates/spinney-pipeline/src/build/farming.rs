@@ -10,7 +10,7 @@ use super::run::{Outcome, Run};
 use crate::{Diagnostic, Error, Farm, Filled, Progress, Status};
 
 pub(super) fn update_all(
-    run: &Run<'_>,
+    run: &Run<'_, '_>,
     farm: &dyn Farm,
     sources: &[AssetPath],
     diagnostics: &mut Vec<Diagnostic>,
@@ -45,7 +45,7 @@ pub(super) fn update_all(
 
 /// The sources that the farm put in the cache.
 fn send(
-    run: &Run<'_>,
+    run: &Run<'_, '_>,
     farm: &dyn Farm,
     stale: &[&str],
     diagnostics: &mut Vec<Diagnostic>,

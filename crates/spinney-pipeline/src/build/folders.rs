@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use spinney_deps::{STATE_FOLDER, Store};
 use spinney_vfs::{AssetPath, RootKind, Vfs};
 
-use super::is_source;
+use super::drives::{Identities, Identity, identity};
+use super::sources::{is_product, is_source};
 use crate::paths::route;
 use crate::project::real_path;
 use crate::{Error, ErrorKind, Project};
@@ -20,19 +21,26 @@ pub(super) fn check(Project { content, out, .. }: &Project) -> Result<(), Error>
         return Err(Error::new(out, ErrorKind::OutputIsContent));
     }
     if real_out.starts_with(real_content) && !out.join(STATE_FOLDER).exists() {
-        // A product is named for its source, and comes with a manifest.
-        let is_product = |path: &AssetPath| {
-            let source = path.without_extension();
-            let source = source.strip_suffix(".physics").unwrap_or(source);
-            out.join(format!("{source}.manifest.json")).exists()
-        };
-        let vfs = Vfs::new().with_root(RootKind::Content, out).skipping_folders_with(STATE_FOLDER);
+        let vfs = Vfs::new().with_root(RootKind::Content, out);
         let mut paths = vfs.walk(RootKind::Content).files.into_iter().map(|file| file.path);
-        if let Some(source) = paths.find(|path| is_source(path) && !is_product(path)) {
+        if let Some(source) = paths.find(|path| is_source(path) && !is_product(path, &vfs)) {
             return Err(Error::new(out, ErrorKind::OutputHoldsSource(source.to_string())));
         }
     }
     Ok(())
+}
+
+/// An output folder above the content folder may hold it under the very path that a source has.
+pub(crate) fn check_destinations(project: &Project, sources: &[AssetPath]) -> Result<(), Error> {
+    let (content, Ok(out)) = (real_path(&project.content)?, real_path(&project.out)) else {
+        return Ok(());
+    };
+    let way_down = content.strip_prefix(out).ok().filter(|way| *way != "");
+    let Some(way_down) = way_down else { return Ok(()) };
+    match sources.iter().find(|source| Path::new(source.as_str()).starts_with(way_down)) {
+        Some(it) => Err(Error::new(&project.out, ErrorKind::OutputAmongSources(it.to_string()))),
+        None => Ok(()),
+    }
 }
 
 /// The content folder that an output folder was last built from.
@@ -41,17 +49,19 @@ pub(super) struct Owner {
     version: u32,
     /// From the output folder, so that the two can move together.
     content: String,
-    /// Device and inode, which tell an emptied folder from a mount point with nothing on it.
-    identity: Option<(u64, u64)>,
+    identity: Identity,
+    #[serde(default)]
+    pub(super) folders: Identities,
 }
 
 impl Owner {
-    pub(super) fn of(project: &Project) -> Result<Self, Error> {
+    pub(super) fn of(project: &Project, folders: Identities) -> Result<Self, Error> {
         let (content, out) = (real_path(&project.content)?, real_path(&project.out)?);
         Ok(Self {
             version: 1,
             content: route(&out, &content).to_string_lossy().into(),
             identity: identity(&content),
+            folders,
         })
     }
 
@@ -67,7 +77,8 @@ impl Owner {
             return Ok(());
         }
         let last = store.owner::<Self>();
-        if !has_sources && (self.identity.is_none() || last.as_ref() != Some(self)) {
+        let is_same = |it: &Self| (&it.content, it.identity) == (&self.content, self.identity);
+        if !has_sources && (self.identity.is_none() || !last.as_ref().is_some_and(is_same)) {
             return Err(Error::new(&project.content, ErrorKind::NoSources(missing.len())));
         }
         let Some(last) = last.filter(|last| last.content != self.content) else { return Ok(()) };
@@ -79,15 +90,4 @@ impl Owner {
         }
         Ok(())
     }
-}
-
-#[cfg(unix)]
-fn identity(folder: &Path) -> Option<(u64, u64)> {
-    use std::os::unix::fs::MetadataExt;
-    fs::metadata(folder).ok().map(|it| (it.dev(), it.ino()))
-}
-
-#[cfg(not(unix))]
-fn identity(_: &Path) -> Option<(u64, u64)> {
-    None
 }

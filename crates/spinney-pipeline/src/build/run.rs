@@ -7,17 +7,20 @@ use parking_lot::Mutex;
 use spinney_deps::{Entry, Input, Store};
 use spinney_vfs::{AssetPath, RootKind, Vfs};
 
-use super::{Made, exports, is_source, observe, status};
+use super::drives::Unmounted;
+use super::{Made, exports, observe, status};
+use crate::builtin::{MANIFEST_ENDING, MODEL_ENDING, PHYSICS_ENDING, PREFAB_ENDING};
 use crate::cache::{Query, SharedCache};
 use crate::compile::idle_rule_warning;
 use crate::report::{Findings, Reporter};
-use crate::{Build, Diagnostic, Progress, Report, Status};
+use crate::{Build, Diagnostic, Progress, Report, Status, inputs};
 
-pub(super) struct Run<'a> {
-    pub(super) build: &'a Build<'a>,
+pub(super) struct Run<'a, 'b> {
+    pub(super) build: &'a Build<'b>,
     store: &'a Store,
     cache: &'a SharedCache,
-    vfs: Vfs,
+    pub(super) vfs: Vfs,
+    pub(super) unmounted: Unmounted,
     /// By which of the project's rules cover a source, as nothing else of the source matters.
     settings: Mutex<HashMap<Vec<bool>, Arc<[Input]>>>,
 }
@@ -37,16 +40,29 @@ impl Outcome {
         Self { source, status, reason, products: Vec::new(), findings, tried: Vec::new() }
     }
 
+    /// A source whose products stay, as files of its own may be on a drive that is not mounted.
+    fn held(source: String, reason: String, cause: String) -> Self {
+        let findings =
+            Findings { diagnostics: vec![Diagnostic::error(cause)], ..Findings::default() };
+        Self::new(source, Status::Failed, Some(reason), findings)
+    }
+
     fn fail(&mut self, cause: &spinney_deps::Error) {
         self.status = Status::Failed;
         self.findings.diagnostics.push(Diagnostic::error(cause.to_string()));
     }
 }
 
-impl<'a> Run<'a> {
-    pub(super) fn new(build: &'a Build<'a>, store: &'a Store, cache: &'a SharedCache) -> Self {
+impl<'a, 'b> Run<'a, 'b> {
+    pub(super) fn new(build: &'a Build<'b>, store: &'a Store, cache: &'a SharedCache) -> Self {
         let vfs = build.project.sources_vfs();
-        Self { build, store, cache, vfs, settings: Mutex::default() }
+        let unmounted = Unmounted::default();
+        Self { build, store, cache, vfs, unmounted, settings: Mutex::default() }
+    }
+
+    /// The same run, with a fresh view of the files.
+    pub(super) fn anew(self) -> Self {
+        Self { unmounted: self.unmounted, ..Self::new(self.build, self.store, self.cache) }
     }
 
     fn settings(&self, source: &AssetPath) -> Arc<[Input]> {
@@ -60,17 +76,14 @@ impl<'a> Run<'a> {
         Arc::clone(self.settings.lock().entry(covering).or_insert(settings))
     }
 
-    /// The sources, and whether every folder could be searched for them.
-    pub(super) fn sources(&self, diagnostics: &mut Vec<Diagnostic>) -> (Vec<AssetPath>, bool) {
-        let walk = self.vfs.walk_first(RootKind::Content);
-        let mut is_complete = true;
-        for error in walk.errors {
-            let unlisted = matches!(error.kind, spinney_vfs::ErrorKind::List(_));
-            is_complete &= !unlisted;
-            let diagnostic = if unlisted { Diagnostic::error } else { Diagnostic::warning };
-            diagnostics.push(diagnostic(error.to_string()));
-        }
-        (walk.files.into_iter().map(|file| file.path).filter(is_source).collect(), is_complete)
+    /// Saves each new source a flush of its own.
+    pub(super) fn expect_products(&self, sources: &[AssetPath]) {
+        let endings = [MODEL_ENDING, PHYSICS_ENDING, MANIFEST_ENDING, PREFAB_ENDING];
+        let job =
+            |it: &AssetPath| (it.to_string(), endings.map(|end| format!("{it}.{end}")).into());
+        let new = sources.iter().filter(|source| !self.store.has(source.as_str()));
+        // What fails here fails again for each source, whose own error says more.
+        _ = self.store.expect(new.map(job).collect());
     }
 
     /// The sources on record that are not among these.
@@ -80,8 +93,12 @@ impl<'a> Run<'a> {
     }
 
     pub(super) fn remove(&self, source: String) -> Outcome {
-        let (removal, reason) = (self.store.remove(&source), Some(format!("{source} disappeared")));
-        let mut outcome = Outcome::new(source, Status::Removed, reason, Findings::default());
+        let reason = format!("{source} disappeared");
+        if let Some(cause) = self.unmounted.hiding_source(&source) {
+            return Outcome::held(source, reason, cause);
+        }
+        let removal = self.store.remove(&source);
+        let mut outcome = Outcome::new(source, Status::Removed, Some(reason), Findings::default());
         removal.unwrap_or_else(|cause| outcome.fail(&cause));
         outcome
     }
@@ -120,9 +137,18 @@ impl<'a> Run<'a> {
             }),
             spinney_deps::Status::Stale(reason) => {
                 let reason = reason.to_string();
+                if let Some(cause) = self.unmounted_input(source) {
+                    return Ok(Outcome::held(source.to_string(), reason, cause));
+                }
                 self.take_from_cache(source, Status::Cached, &reason).ok_or(reason)
             }
         }
+    }
+
+    fn unmounted_input(&self, source: &AssetPath) -> Option<String> {
+        let inputs = self.store.inputs(source.as_str());
+        let mut gone = inputs.iter().filter(|input| inputs::has_disappeared(input, &self.vfs));
+        gone.find_map(|input| self.unmounted.hiding_input(&input.name))
     }
 
     pub(super) fn take_from_cache(
@@ -191,6 +217,10 @@ impl<'a> Run<'a> {
         let row = |Outcome { source, status, reason, products, findings, .. }| {
             reporter.row(source, status, reason, products, findings)
         };
-        Report { sources: outcomes.into_iter().map(row).collect(), diagnostics }
+        Report {
+            sources: outcomes.into_iter().map(row).collect(),
+            diagnostics,
+            skipped: Vec::new(),
+        }
     }
 }

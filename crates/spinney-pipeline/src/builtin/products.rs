@@ -5,7 +5,7 @@ use spinney_gltf::{Glb, value_to_json};
 use spinney_scene::NodeId;
 use spinney_udp::{Effect, game_properties};
 
-use super::{MODEL_ENDING, PHYSICS_ENDING, VERSION};
+use super::{MANIFEST_ENDING, MODEL_ENDING, PHYSICS_ENDING, PREFAB_ENDING, VERSION};
 use crate::model::Model;
 use crate::prefab::{Component, Custom, Entity, Prefab, Socket};
 use crate::stage::Stage;
@@ -87,8 +87,8 @@ impl SceneBuilder for DefaultProducts {
             |ending: &str, bytes| Product::new(format!("{}.{ending}", context.source()), bytes);
         products.push(product(MODEL_ENDING, self.model.to_bytes()));
         products.extend(self.physics.as_ref().map(|glb| product(PHYSICS_ENDING, glb.to_bytes())));
-        products.push(product("manifest.json", to_json(manifest)?));
-        products.push(product("prefab.json", to_json(prefab)?));
+        products.push(product(MANIFEST_ENDING, to_json(manifest)?));
+        products.push(product(PREFAB_ENDING, to_json(prefab)?));
         Ok(())
     }
 }

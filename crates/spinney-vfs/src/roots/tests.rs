@@ -32,10 +32,31 @@ fn the_first_root_of_the_kind_answers_in_its_own_spelling() {
 }
 
 #[test]
-fn a_walk_skips_hidden_and_marked_folders() {
-    let root = folder(&["b.fbx", "a/c.fbx", ".git/d.fbx", "out/b.fbx.glb", "out/.made", ".made"]);
+fn a_walk_skips_and_names_hidden_folders_and_the_output() {
+    let root = folder(&["b.fbx", "a/c.fbx", "a/.old/d.fbx", "out/b.fbx.glb", ".e.fbx"]);
     let vfs = Vfs::new().with_root(RootKind::Content, root.path());
-    assert_eq!(walk(&vfs.skipping_folders_with(".made")), ["a/c.fbx", "b.fbx"]);
+    let vfs = vfs.skipping_folder(&root.path().join("out"));
+    assert_eq!(walk(&vfs), ["a/c.fbx", "b.fbx"]);
+    assert_eq!(vfs.walk(RootKind::Content).skipped_folders, ["a/.old", "out"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn folders_that_link_to_each_other_are_walked_once_for_each_link() {
+    let files: Vec<String> = (0..12).map(|it| format!("{it}/a.fbx")).collect();
+    let packs = folder(&files.iter().map(String::as_str).collect::<Vec<_>>());
+    for (here, there) in (0..144).map(|it| (it / 12, it % 12)).filter(|(a, b)| a != b) {
+        let link = packs.path().join(format!("{here}/to{there}"));
+        std::os::unix::fs::symlink(format!("../{there}"), link).unwrap();
+    }
+    let own = Vfs::new().with_root(RootKind::Content, packs.path());
+    assert_eq!(walk(&own).len(), 12 + 12 * 11);
+
+    let game = folder(&[]);
+    std::os::unix::fs::symlink(packs.path().join("0"), game.path().join("pack")).unwrap();
+    let linked = Vfs::new().with_root(RootKind::Content, game.path());
+    let linked = linked.with_root(RootKind::Content, packs.path());
+    assert_eq!(linked.walk_first(RootKind::Content).files.len(), 12);
 }
 
 #[test]

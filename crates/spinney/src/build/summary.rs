@@ -1,6 +1,8 @@
 //! What is printed after a build.
 
-use spinney_pipeline::{Project, Report, SourceReport, Status};
+use std::collections::BTreeMap;
+
+use spinney_pipeline::{Project, Report, SkipReason, SourceReport, Status};
 
 use crate::output;
 
@@ -41,6 +43,9 @@ pub(super) fn show(
     }
     report.diagnostics.iter().for_each(|it| output::diagnostic(None, it));
     output::note(counts(report, project));
+    if round != Round::Later {
+        skipped(report).into_iter().for_each(output::note);
+    }
     Ok(())
 }
 
@@ -66,4 +71,23 @@ fn counts(report: &Report, project: &Project) -> String {
     let statuses = [Status::Built, Status::Cached, Status::Fresh, Status::Removed, Status::Failed];
     let counts: Vec<String> = statuses.into_iter().filter_map(count).collect();
     format!("{}; products are in {}", counts.join(", "), project.out.display())
+}
+
+fn skipped(report: &Report) -> Vec<String> {
+    let mut paths = BTreeMap::<SkipReason, Vec<&str>>::new();
+    for model in &report.skipped {
+        paths.entry(model.reason).or_default().push(&model.path);
+    }
+    let line = |(reason, paths): (SkipReason, Vec<&str>)| {
+        let why = match reason {
+            SkipReason::HiddenFolder => " in folders whose names start with a dot",
+            SkipReason::OutputFolder => " in the output folder",
+            SkipReason::Product => " as products",
+            SkipReason::PlantedWorld => " as planted worlds",
+            _ => "",
+        };
+        let more = if paths.len() > 1 { ", ..." } else { "" };
+        format!("{} skipped{why}: {}{more}", paths.len(), paths[0])
+    };
+    paths.into_iter().map(line).collect()
 }
