@@ -11,14 +11,14 @@ const CRATE: &str = "models/props/crate.fbx";
 
 #[test]
 fn it_writes_what_a_build_does_and_no_state() {
-    let scratch = project(&["a b/one.gltf"]);
+    let scratch = crate::incremental::project_with_buffers(&["a b/one.gltf"]);
     scratch.succeed(&["compile", "content/a b/one.gltf", "-o", "made", "--depfile", "one.d"]);
     scratch.succeed(&["build"]);
     assert_eq!(scratch.products("made"), scratch.products("out"));
     assert!(!scratch.path("made/.spinney").exists());
     let depfile = String::from_utf8(scratch.read("one.d")).unwrap();
     let names =
-        [r"content/a\ b/one.gltf", "content/paint.vmat", "content/shape.bin", "spinney.toml"];
+        [r"content/a\ b/one.gltf", "content/paint.vmat", r"content/a\ b/shape.bin", "spinney.toml"];
     assert!(depfile.starts_with("made/a\\ b/one.gltf.glb: \\\n"), "{depfile}");
     for name in names.into_iter().chain([env!("CARGO_BIN_EXE_spinney")]) {
         assert!(

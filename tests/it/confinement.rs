@@ -1,7 +1,6 @@
 //! A path inside a model brings in no file from outside the project.
 
 use serde_json::{Value, json};
-use spinney_pipeline::{finest_level, finest_level_within};
 
 use crate::incremental::{model, project};
 use crate::scratch::Scratch;
@@ -31,13 +30,13 @@ fn beside_secrets(name: &str) -> (Scratch, Vec<String>) {
     (scratch, paths)
 }
 
-fn edited(edit: impl FnOnce(&mut Value)) -> String {
+pub(crate) fn edited(edit: impl FnOnce(&mut Value)) -> String {
     let mut gltf = serde_json::from_str(&model("first")).unwrap();
     edit(&mut gltf);
     gltf.to_string()
 }
 
-fn textured(path: &str) -> String {
+pub(crate) fn textured(path: &str) -> String {
     edited(|gltf| {
         gltf["materials"][0]["emissiveTexture"] = json!({ "index": 0 });
         gltf["textures"] = json!([{ "source": 0 }]);
@@ -66,17 +65,5 @@ fn a_buffer_outside_fails_the_source() {
     for path in paths {
         scratch.write("content/a/one.gltf", edited(|gltf| gltf["buffers"][0]["uri"] = json!(path)));
         assert_eq!(scratch.run(&["build"]).status, 1, "{path}");
-    }
-}
-
-#[test]
-fn a_model_of_no_project_can_be_kept_to_a_folder() {
-    let (scratch, _) = beside_secrets("a.bin");
-    std::fs::remove_file(scratch.path("spinney.toml")).unwrap();
-    let (model, home) = (scratch.path("content/a/one.gltf"), scratch.path("content"));
-    for (uri, is_inside) in [("../shape.bin", true), ("../../secret/a.bin", false)] {
-        scratch.write(&model, edited(|gltf| gltf["buffers"][0]["uri"] = json!(uri)));
-        assert!(finest_level(&model).is_ok());
-        assert_eq!(finest_level_within(&model, &home).is_ok(), is_inside);
     }
 }

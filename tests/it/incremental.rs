@@ -15,8 +15,13 @@ use spinney_pipeline::{
 
 use crate::scratch::{Scratch, tree};
 
-/// One triangle, whose corners are in `content/shape.bin` and whose material is `paint`.
+/// One triangle, whose material is `paint`.
 pub(crate) fn model(node: &str) -> String {
+    let escaped: String = shape(0).iter().map(|byte| format!("%{byte:02X}")).collect();
+    model_with_buffer(node, &format!("data:,{escaped}"))
+}
+
+pub(crate) fn model_with_buffer(node: &str, uri: &str) -> String {
     json!({
         "asset": { "version": "2.0" },
         "scenes": [{ "nodes": [0] }],
@@ -26,19 +31,30 @@ pub(crate) fn model(node: &str) -> String {
         "accessors": [{ "bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3",
             "min": [0, 0, 0], "max": [9, 9, 0] }],
         "bufferViews": [{ "buffer": 0, "byteLength": 36 }],
-        "buffers": [{ "uri": "../shape.bin", "byteLength": 36 }],
+        "buffers": [{ "uri": uri, "byteLength": 36 }],
     })
     .to_string()
 }
 
-fn shape(width: u8) -> Vec<u8> {
+pub(crate) fn shape(width: u8) -> Vec<u8> {
     [0, 0, 0, width + 1, 0, 0, 0, 9, 0]
         .into_iter()
         .flat_map(|it| f32::from(it).to_le_bytes())
         .collect()
 }
 
-/// A project of these sources, each one folder deep.
+/// A project of these sources, whose corners are in a `shape.bin` beside them.
+pub(crate) fn project_with_buffers(sources: &[&str]) -> Scratch {
+    let scratch = project(&[]);
+    for source in sources {
+        let path = Path::new("content").join(source);
+        scratch.write(path.with_file_name("shape.bin"), shape(0));
+        scratch.write(path, model_with_buffer("first", "shape.bin"));
+    }
+    scratch
+}
+
+/// A project of these sources.
 pub(crate) fn project(sources: &[&str]) -> Scratch {
     let scratch = Scratch::empty();
     scratch.write("spinney.toml", "content = 'content'");
@@ -71,8 +87,8 @@ fn set_modified(path: &Path, time: SystemTime) {
 }
 
 const SOURCES: [&str; 3] = ["a/x.gltf", "a/y.gltf", "b/z.gltf"];
-const OTHERS: [&str; 5] =
-    ["shape.bin", "paint.vmat", "a/x.gltf.toml", "b/z.gltf.toml", "notes.txt"];
+const OTHERS: [&str; 6] =
+    ["a/shape.bin", "b/shape.bin", "paint.vmat", "a/x.gltf.toml", "b/z.gltf.toml", "notes.txt"];
 const COLLIDE: &str = "set.o3de.default.physics.collision";
 
 #[derive(Debug, Clone)]
@@ -94,7 +110,7 @@ fn edit() -> impl Strategy<Value = Edit> {
         1 => file().prop_map(Edit::Touch),
         1 => (source(), source()).prop_map(|(from, to)| Edit::Rename(from, to)),
         // Without the buffer every source would fail, and a clean build have nothing to compare.
-        2 => file().prop_filter("needed", |it| *it != "shape.bin").prop_map(Edit::Delete),
+        2 => file().prop_filter("needed", |it| !it.ends_with(".bin")).prop_map(Edit::Delete),
         1 => any::<bool>().prop_map(Edit::Setting),
     ]
 }
@@ -105,7 +121,8 @@ fn apply(scratch: &Scratch, edit: &Edit) {
         Edit::Write(path, variant) => {
             let before = fs::metadata(at(path)).and_then(|it| it.modified());
             let bytes = match path.rsplit('.').next().unwrap() {
-                "gltf" => model(["first", "other"][usize::from(variant)]).into_bytes(),
+                "gltf" => model_with_buffer(["first", "other"][usize::from(variant)], "shape.bin")
+                    .into_bytes(),
                 "bin" => shape(variant),
                 "toml" => format!("[[rule]]\n{COLLIDE} = {variant}").into_bytes(),
                 _ => format!("// {variant}").into_bytes(),
@@ -130,7 +147,8 @@ fn dependencies(scratch: &Scratch) -> BTreeMap<&'static str, impl PartialEq + us
     let read = |path: &str| fs::read(scratch.path("content").join(path)).ok();
     let has_rule = String::from_utf8(scratch.read("spinney.toml")).unwrap().contains("rule");
     let of = |source: &'static str| {
-        let files = [source, &format!("{source}.toml"), "shape.bin", "paint.vmat"].map(read);
+        let buffer = format!("{}/shape.bin", &source[..1]);
+        let files = [source, &format!("{source}.toml"), &buffer, "paint.vmat"].map(read);
         files[0].is_some().then_some((source, (files, has_rule && source.starts_with("a/"))))
     };
     SOURCES.into_iter().filter_map(of).collect()
@@ -142,7 +160,7 @@ proptest! {
     fn any_edits_give_a_clean_builds_products_and_no_needless_work(
         rounds in prop::collection::vec(prop::collection::vec(edit(), 0..4), 1..8),
     ) {
-        let scratch = project(&SOURCES);
+        let scratch = project_with_buffers(&SOURCES);
         // Keeps the content folder from ever being without models.
         scratch.write("content/c/lasting.gltf", model("first"));
         build(&scratch);
@@ -199,10 +217,10 @@ fn gate() -> Scratch {
 
 #[test]
 fn a_file_saved_during_the_build_is_built_in_the_same_run() {
-    let small = || project(&["a/x.gltf"]);
+    let small = || project_with_buffers(&["a/x.gltf"]);
     for (scratch, path, bytes, reason) in [
         (small(), "content/a/x.gltf", model("other").into_bytes(), "a/x.gltf changed"),
-        (small(), "content/shape.bin", shape(1), "shape.bin changed"),
+        (small(), "content/a/shape.bin", shape(1), "a/shape.bin changed"),
         (small(), "content/a/x.gltf.toml", Vec::new(), "a/x.gltf.toml appeared"),
         (gate(), GATE_SCENE, b"edited".to_vec(), "source/props/gate.mb changed"),
     ] {
@@ -252,7 +270,7 @@ fn an_export_older_than_its_authoring_file_is_a_warning_while_that_holds() {
 
 #[test]
 fn a_project_stays_fresh_when_it_is_moved() {
-    let scratch = project(&SOURCES);
+    let scratch = project_with_buffers(&SOURCES);
     scratch.succeed(&["build"]);
     fs::create_dir(scratch.path("moved")).unwrap();
     for folder in ["content", "out"] {

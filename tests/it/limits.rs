@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::scratch::Scratch;
+use crate::scratch::{Scratch, items};
 
 const CAR: &str = "content/models/vehicles/car.fbx";
 const CAR_GLB: &str = "content/models/vehicles_gltf/car.glb";
@@ -63,12 +63,19 @@ fn image_past_a_limit_is_left_out() {
     let path = format!("../../{PICTURE}");
     let (images, warnings) = embed(&scratch, &[&path], &["--limit", "image_side=8"]);
     assert!(images == 0 && warnings.ends_with("`image_side` from 8\n"), "{warnings}");
-    // Each mention of one file would embed another copy.
-    let (images, warnings) = embed(&scratch, &[&*path; 9], &["--limit", "unpacked_bytes=80_000"]);
-    assert!(
-        images == 4 && warnings.ends_with("`unpacked_bytes` from 80000\n"),
-        "{images} {warnings}"
-    );
+}
+
+#[test]
+fn a_picture_that_is_named_often_is_read_and_stored_once() {
+    let scratch = Scratch::sample();
+    scratch.write("upload/models/a.png", scratch.read(PICTURE));
+    scratch.write("upload/models/copy.png", scratch.read(PICTURE));
+    let paths: Vec<_> = (0..9).map(|it| format!("D:/prop{it}/a.png")).collect();
+    let paths: Vec<_> = paths.iter().map(String::as_str).chain(["copy.png"]).collect();
+    let limit = ["--limit", "unpacked_bytes=80_000"];
+    assert_eq!(embed(&scratch, &paths, &limit), (1, String::new()));
+    let glb = scratch.json("a.glb");
+    assert!(items(&glb["materials"]).all(|it| it["emissiveTexture"].is_object()));
 }
 
 #[test]
@@ -76,7 +83,8 @@ fn only_what_is_an_image_is_embedded() {
     let scratch = Scratch::sample();
     scratch.write("secret.png", "a password");
     scratch.write("headed.png", b"\x89PNG\r\n\x1a\na password");
-    let (images, warnings) = embed(&scratch, &["../../secret.png", "../../headed.png"], &[]);
+    let (images, warnings) =
+        embed(&scratch, &["../../secret.png", "../../headed.png"], &["--confine", "."]);
     assert_eq!((images, warnings.matches("was left out").count()), (0, 2));
     assert!(!String::from_utf8_lossy(&scratch.read("a.glb")).contains("password"));
 }
@@ -101,9 +109,9 @@ fn confining_keeps_textures_in_one_folder() {
         outside.extend(["../textures/link.png", "../door/b.png"]);
     }
     for path in outside {
-        assert_eq!(embed(&scratch, &[path], &[]), (1, String::new()));
+        assert_eq!(embed(&scratch, &[path], &["--confine", "."]), (1, String::new()));
         let (images, warnings) = embed(&scratch, &[path], &confine);
-        assert!(images == 0 && warnings.ends_with("are confined to\n"), "{warnings}");
+        assert!(images == 0 && warnings.contains("are confined to"), "{warnings}");
     }
     assert_eq!(scratch.run(&["convert", CAR, "--confine", "nowhere"]).status, 1);
 }
@@ -117,7 +125,7 @@ fn confining_holds_buffers_too() {
     scratch.write("other/file", "");
     scratch.succeed(&["inspect", "a.gltf", "--confine", "."]);
     let run = scratch.run(&["inspect", "a.gltf", "--confine", "other"]);
-    assert!(run.status == 1 && run.stderr.ends_with("are confined to\n"), "{run:?}");
+    assert!(run.status == 1 && run.stderr.contains("are confined to"), "{run:?}");
 }
 
 #[test]

@@ -38,8 +38,6 @@ fn a_closed_pipe_is_no_failure() {
         "explain a/one.gltf",
         "deps --graphviz",
     ] {
-        scratch.write("content/a/shape.bin", scratch.read("content/shape.bin"));
-        scratch.write("content/a/one.gltf", model("first").replace("../", ""));
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let mut command = scratch.command(&line.split(' ').collect::<Vec<_>>());
@@ -55,10 +53,14 @@ fn names_reach_the_terminal_as_text() {
     let name = "x\u{1b}[2J\u{9b}\u{202e}\nerror: forged";
     let scratch = project(&[]);
     let text = model(name).replace("\"paint\"", &serde_json::json!(name).to_string());
-    scratch.write(format!("content/{name}.gltf"), text.replace("../", ""));
+    scratch.write(format!("content/{name}.gltf"), text);
     let source = format!("content/{name}.gltf");
-    let lines: [&[&str]; 5] = [
+    let lines: [&[&str]; 9] = [
         &["build"],
+        &["build", "--json"],
+        &["inspect", &source, "--json"],
+        &["explain", &source, "--json"],
+        &["deps", "--json"],
         &["inspect", &source],
         &["explain", &source],
         &["deps"],

@@ -22,9 +22,12 @@
 //!   [limits](spinney_scene::Limits). What it repairs or leaves out is a warning.
 //! - What it writes is valid glTF, whatever the scene holds. What it had to change or leave out
 //!   for that is a warning.
+//! - No home folder is written: in names and properties it becomes `~`.
 //! - Equal scenes give equal bytes: everything is written in the order of the hierarchy.
 
 mod extras;
+mod generator;
+mod home_folders;
 mod joints;
 mod read;
 mod write;
@@ -32,6 +35,8 @@ mod write;
 pub use serde_json;
 
 pub use extras::value_to_json;
+pub use generator::Generator;
+pub use home_folders::without_home_folders;
 pub use read::{ReadError, ReadErrorKind, is_gltf, read, read_with};
 pub use spinney_scene::{ImportOptions as Options, Imported};
 pub use write::{Export, Glb, WriteError};

@@ -18,6 +18,8 @@ use spinney_scene::{
     Content, LodThresholds, MeshId, NodeId, Scene, Transform, Warning, WarningKind,
 };
 
+use crate::{Generator, without_home_folders};
+
 /// A scene, with what its GLB file holds beyond it.
 ///
 /// Only the meshes, materials, images and skins that some node uses are written, numbered in
@@ -32,6 +34,7 @@ pub struct Export<'a> {
     instances: SecondaryMap<NodeId, Vec<Transform>>,
     node_extensions: SecondaryMap<NodeId, Map<String, Json>>,
     root_extensions: Map<String, Json>,
+    generator: Generator,
 }
 
 #[derive(Debug, Clone)]
@@ -49,7 +52,14 @@ impl<'a> Export<'a> {
             instances: SecondaryMap::new(),
             node_extensions: SecondaryMap::new(),
             root_extensions: Map::new(),
+            generator: Generator::default(),
         }
+    }
+
+    /// Signs the file as this command's.
+    pub fn generator(mut self, generator: Generator) -> Self {
+        self.generator = generator;
+        self
     }
 
     /// Hangs coarser levels of detail on `finest` with `MSFT_lod`.
@@ -194,6 +204,9 @@ struct Writer<'a> {
 struct Document {
     #[serde(flatten)]
     root: json::Root,
+    /// Taken out of `root`, so that `asset` comes first in the file.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    accessors: Vec<json::Accessor>,
     scenes: [Json; 1],
     #[serde(skip_serializing_if = "Vec::is_empty")]
     animations: Vec<animation::Clip>,
@@ -261,7 +274,7 @@ impl<'a> Writer<'a> {
                 extras: None,
             });
         }
-        self.root.asset.generator = Some("spinney".to_owned());
+        self.root.asset.generator = Some(self.export.generator.name().to_owned());
         self.root.extensions_used = self.extensions.into_iter().collect();
         self.root.scene = Some(json::Index::new(0));
         let scene = if roots.is_empty() {
@@ -269,8 +282,10 @@ impl<'a> Writer<'a> {
         } else {
             serde_json::json!({ "nodes": roots })
         };
-        let document = Document { root: self.root, scenes: [scene], animations };
-        let json = serde_json::to_vec(&document).expect("every key is a string");
+        let accessors = std::mem::take(&mut self.root.accessors);
+        let document = Document { root: self.root, accessors, scenes: [scene], animations };
+        let json =
+            without_home_folders(serde_json::to_vec(&document).expect("every key is a string"));
         let bytes = json.len() + self.binary.len() + CONTAINER_BYTES;
         if u32::try_from(bytes).is_err() {
             return Err(WriteError::TooLarge { bytes });

@@ -1,11 +1,13 @@
 //! Finds a model's linked files on disk.
 
+use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use unicode_normalization::UnicodeNormalization;
 
+use crate::bound::{Bound, refused};
 use crate::{Error, FileError, Imported, Link, LinkKind, LinkedFiles, Options, images, read};
 
 /// No more of the end of a path is tried below the model's folder.
@@ -18,23 +20,42 @@ const MOST_PARTS_TRIED: usize = 32;
 /// are tried below the model's folder, and the bare file name in `NAME.fbm` and `textures` too.
 /// Of a file that does not start as an image does, only that start is read.
 ///
-/// Any bytes pass for a buffer, so one is read only from below the model's folder, and a path or
-/// a symbolic link that leads elsewhere is an error.
+/// By default a texture is read only from the model's folder and its texture folders, wherever a
+/// path or a symbolic link leads. Those are named `textures`, `texture`, `tex`, `maps`, `materials`,
+/// `sourceimages` or `NAME.fbm`, and lie in the model's folder or one of the three above it.
+///
+/// Any bytes pass for a buffer, so one is read only from below the model's folder, and never from a
+/// file or folder whose name starts with a dot.
 #[derive(Debug, Clone)]
 pub struct BesideModel {
     model: PathBuf,
-    /// With no symbolic link in it.
-    confinement: Option<PathBuf>,
+    bound: Bound,
+    /// The entries of each folder that was searched, by their folded names.
+    listings: HashMap<PathBuf, HashMap<String, PathBuf>>,
+    files_read: Vec<PathBuf>,
 }
 
 impl BesideModel {
     /// Looks around the model at this path.
     pub fn new(model: &Path) -> Self {
-        Self { model: model.to_owned(), confinement: None }
+        Self {
+            model: model.to_owned(),
+            bound: Bound::Roots(Vec::new()),
+            listings: HashMap::new(),
+            files_read: Vec::new(),
+        }
     }
 
-    /// Reads no linked file from outside `folder`, wherever a path or a symbolic link leads. Use it
-    /// for models from strangers. Fails if there is no such folder.
+    /// Reads textures from a project's content folders. If the model is in one of them, they
+    /// replace its texture folders.
+    #[must_use]
+    pub fn with_roots(self, roots: &[PathBuf]) -> Self {
+        let roots = roots.iter().filter_map(|root| root.canonicalize().ok());
+        Self { bound: Bound::Roots(roots.collect()), ..self }
+    }
+
+    /// Reads textures from anywhere in `folder`, and no linked file from outside it, wherever a path
+    /// or a symbolic link leads. Fails if there is no such folder.
     pub fn confined_to(self, folder: &Path) -> io::Result<Self> {
         let named = |cause: io::Error| {
             let folder = folder.display();
@@ -47,23 +68,59 @@ impl BesideModel {
         if !real.is_dir() {
             return Err(named(io::ErrorKind::NotADirectory.into()));
         }
-        Ok(Self { confinement: Some(real), ..self })
+        Ok(Self { bound: Bound::Confined(real), ..self })
     }
 
     /// Loads the model, with the linked files that this finds.
-    pub fn import(mut self, options: &Options) -> Result<Imported, FileError> {
+    pub fn import(self, options: &Options) -> Result<Imported, FileError> {
+        Ok(self.import_and_list(options)?.0)
+    }
+
+    /// Does as [`import`](Self::import), and also gives the linked files that were read.
+    pub fn import_and_list(
+        mut self,
+        options: &Options,
+    ) -> Result<(Imported, Vec<PathBuf>), FileError> {
         let imported = (read::whole_file(&self.model).map_err(Error::Read))
             .and_then(|bytes| crate::import_with(&bytes, &mut self, options));
-        imported.map_err(|error| FileError { path: self.model, error })
+        let imported = imported.map_err(|error| FileError { path: self.model, error })?;
+        Ok((imported, self.files_read))
+    }
+
+    /// The real path of a linked file, or `None` if it is nowhere to be found. Fails for one that
+    /// may not be read.
+    pub fn find(&mut self, link: Link<'_>) -> io::Result<Option<PathBuf>> {
+        let found = match (link.kind, link.paths.first()) {
+            (LinkKind::Buffer, Some(path)) => self.find_buffer(path)?,
+            _ => self.find_texture(link.paths)?,
+        };
+        // The same whether or not it exists elsewhere, which is no business of a stranger's.
+        if found.is_none() && matches!(self.bound, Bound::Confined(_)) {
+            return Err(self.bound.refusal());
+        }
+        Ok(found)
+    }
+
+    /// Whether a texture may come from this file.
+    pub fn allows(&self, file: &Path) -> bool {
+        match (file.canonicalize(), self.folder().canonicalize()) {
+            (Ok(file), Ok(folder)) => self.bound.holds(&file, &folder, &self.media_folder()),
+            _ => false,
+        }
     }
 
     fn folder(&self) -> &Path {
         self.model.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."))
     }
 
-    fn find_buffer(&self, path: &str) -> io::Result<Option<PathBuf>> {
-        let outside =
-            || io::Error::new(io::ErrorKind::PermissionDenied, "it is outside the model's folder");
+    /// Where Autodesk's tools unpack embedded media.
+    fn media_folder(&self) -> String {
+        format!("{}.fbm", self.model.file_stem().unwrap_or_default().to_string_lossy())
+    }
+
+    fn find_buffer(&mut self, path: &str) -> io::Result<Option<PathBuf>> {
+        let outside = || refused("it is outside the model's folder");
+        let hidden = || refused("it is a hidden file, or in a hidden folder");
         if path.starts_with(['/', '\\']) || path.contains(':') {
             return Err(outside());
         }
@@ -74,77 +131,99 @@ impl BesideModel {
                 name => parts.push(name),
             }
         }
-        match self.below(&parts) {
-            Some(real) if !real.starts_with(self.folder().canonicalize()?) => Err(outside()),
-            found => Ok(found),
+        if parts.iter().any(|part| part.starts_with('.')) {
+            return Err(hidden());
         }
+        let Some(real) = self.below(&parts) else { return Ok(None) };
+        // A model that is itself a symbolic link may have its buffer beside either end.
+        let real_model = self.model.canonicalize().ok();
+        let folder = self.folder().canonicalize()?;
+        let mut folders =
+            real_model.as_deref().and_then(Path::parent).into_iter().chain([&*folder]);
+        let below =
+            folders.find_map(|folder| real.strip_prefix(folder).ok()).ok_or_else(outside)?;
+        if below.iter().any(|part| part.as_encoded_bytes().starts_with(b".")) {
+            return Err(hidden());
+        }
+        let is_barred = matches!(self.bound, Bound::Confined(_)) && !self.allows(&real);
+        Ok((!is_barred).then_some(real))
     }
 
-    fn find_texture(&self, paths: &[String]) -> Option<PathBuf> {
-        let as_written = |path: &String| {
-            if is_on_network(path) {
-                None
-            } else if Path::new(path).is_absolute() {
-                self.admit(Path::new(path))
-            } else {
-                self.below(&split(path))
+    fn find_texture(&mut self, paths: &[String]) -> io::Result<Option<PathBuf>> {
+        let media_folder = self.media_folder();
+        let mut is_outside = false;
+        let mut admit = |this: &Self, found: Option<PathBuf>| {
+            let found = found?;
+            let is_allowed = this.allows(&found);
+            is_outside |= !is_allowed;
+            is_allowed.then_some(found)
+        };
+        for path in paths.iter().filter(|path| !is_on_network(path)) {
+            let whole = Path::new(path);
+            let found =
+                if whole.is_absolute() { plain_file(whole) } else { self.below(&split(path)) };
+            if let Some(file) = admit(self, found) {
+                return Ok(Some(file));
             }
-        };
-        // Where Autodesk's tools unpack embedded media.
-        let media_folder = format!("{}.fbm", self.model.file_stem()?.to_string_lossy());
-        let by_its_end = |path: &String| {
+        }
+        for path in paths {
             let parts = split(path);
-            let name = *parts.last()?;
-            (parts.len().saturating_sub(MOST_PARTS_TRIED)..parts.len())
-                .map(|first| &parts[first..])
-                .filter(|end| !end.contains(&".."))
-                .find_map(|end| self.below(end))
-                .or_else(|| self.below(&[&media_folder, name]))
-                .or_else(|| self.below(&["textures", name]))
-        };
-        paths.iter().find_map(as_written).or_else(|| paths.iter().find_map(by_its_end))
+            let Some(&name) = parts.last() else { continue };
+            let firsts = parts.len().saturating_sub(MOST_PARTS_TRIED)..parts.len();
+            let ends = firsts.map(|first| &parts[first..]).filter(|end| !end.contains(&".."));
+            for end in ends.chain([&[&media_folder, name][..], &["textures", name]]) {
+                let found = self.below(end);
+                if let Some(file) = admit(self, found) {
+                    return Ok(Some(file));
+                }
+            }
+        }
+        if is_outside { Err(self.bound.refusal()) } else { Ok(None) }
     }
 
-    fn below(&self, parts: &[&str]) -> Option<PathBuf> {
-        let folded = |name: &str| name.to_lowercase().nfc().collect::<String>();
-        let step = |folder: PathBuf, part: &&str| {
+    /// The real path of the plain file that these parts lead to from the model's folder.
+    fn below(&mut self, parts: &[&str]) -> Option<PathBuf> {
+        let mut path = self.folder().to_owned();
+        for part in parts {
+            let exact = path.join(part);
             // A drive letter would restart the path on Windows.
-            let exact = Some(folder.join(part)).filter(|path| !part.contains(':') && path.exists());
-            exact.or_else(|| {
-                let wanted = folded(part);
-                let entries = fs::read_dir(folder).ok()?.filter_map(Result::ok);
-                let matches =
-                    entries.filter(|entry| folded(&entry.file_name().to_string_lossy()) == wanted);
-                matches.map(|entry| entry.path()).min()
-            })
-        };
-        self.admit(&parts.iter().try_fold(self.folder().to_owned(), step)?)
-    }
-
-    /// Where a path really leads, if that is a plain file which may be read.
-    fn admit(&self, path: &Path) -> Option<PathBuf> {
-        let real = path.canonicalize().ok()?;
-        let is_inside = self.confinement.as_ref().is_none_or(|folder| real.starts_with(folder));
-        (is_inside && real.is_file()).then_some(real)
+            path = if !part.contains(':') && exact.exists() {
+                exact
+            } else {
+                let listing = self.listings.entry(path.canonicalize().ok()?);
+                listing.or_insert_with_key(|folder| list(folder)).get(&folded(part))?.clone()
+            };
+        }
+        plain_file(&path)
     }
 }
 
 impl LinkedFiles for BesideModel {
     fn read(&mut self, link: Link<'_>) -> io::Result<Option<Vec<u8>>> {
-        let found = match (link.kind, link.paths.first()) {
-            (LinkKind::Buffer, Some(path)) => self.find_buffer(path)?,
-            _ => self.find_texture(link.paths),
-        };
-        match found {
-            Some(path) => read_linked(&path, link.kind).map(Some),
-            // The same whether or not it exists elsewhere, which is no business of the model's.
-            None if self.confinement.is_some() => Err(io::Error::new(
-                io::ErrorKind::PermissionDenied,
-                "it is not in the folder that linked files are confined to",
-            )),
-            None => Ok(None),
-        }
+        let Some(path) = self.find(link)? else { return Ok(None) };
+        self.files_read.push(path.clone());
+        read_linked(&path, link.kind).map(Some)
     }
+
+    fn identify(&mut self, link: Link<'_>) -> Option<PathBuf> {
+        self.find(link).ok()?
+    }
+}
+
+fn plain_file(path: &Path) -> Option<PathBuf> {
+    path.canonicalize().ok().filter(|real| real.is_file())
+}
+
+/// Of names that fold alike, the first in byte order stands for all.
+fn list(folder: &Path) -> HashMap<String, PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().filter_map(Result::ok);
+    let mut names: Vec<_> = entries.map(|entry| entry.file_name()).collect();
+    names.sort();
+    names.iter().rev().map(|name| (folded(&name.to_string_lossy()), folder.join(name))).collect()
+}
+
+fn folded(name: &str) -> String {
+    name.to_lowercase().nfc().collect()
 }
 
 fn split(path: &str) -> Vec<&str> {
@@ -187,7 +266,7 @@ mod tests {
 
     #[test]
     fn relative_path_wins_in_any_case_and_with_either_slash() {
-        check(&["art/a.png", "models/a.png"], r"..\Art/A.PNG", Some("art/a.png"));
+        check(&["maps/a.png", "models/a.png"], r"..\Maps/A.PNG", Some("maps/a.png"));
     }
 
     #[test]

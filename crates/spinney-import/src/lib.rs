@@ -20,6 +20,7 @@
 //! - A texture that is missing, is no image or is past the [`Limits`] is a warning, never an error.
 
 mod beside;
+mod bound;
 mod images;
 mod link;
 mod read;

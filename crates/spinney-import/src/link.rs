@@ -1,6 +1,7 @@
 //! Where a model's linked files come from.
 
 use std::io;
+use std::path::PathBuf;
 
 /// A file that a model names.
 #[derive(Debug, Clone, Copy)]
@@ -27,6 +28,12 @@ pub enum LinkKind {
 pub trait LinkedFiles {
     /// The file's bytes, or `None` if it is nowhere to be found.
     fn read(&mut self, link: Link<'_>) -> io::Result<Option<Vec<u8>>>;
+
+    /// The real path of the file that [`read`](Self::read) would give, if that is known. A texture
+    /// that goes by many paths is then read once.
+    fn identify(&mut self, _link: Link<'_>) -> Option<PathBuf> {
+        None
+    }
 }
 
 impl<F: FnMut(Link<'_>) -> io::Result<Option<Vec<u8>>>> LinkedFiles for F {

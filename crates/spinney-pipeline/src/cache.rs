@@ -85,7 +85,11 @@ impl SharedCache {
         products: &[Product],
         findings: &Findings,
     ) -> bool {
-        self.0.as_ref().is_some_and(|cache| cache.put(query.key(), inputs, products, findings))
+        let Some(cache) = &self.0 else { return false };
+        // Warnings quote the paths that a model gives.
+        let json = serde_json::to_vec(findings).map(spinney_gltf::without_home_folders);
+        let findings = json.and_then(|json| serde_json::from_slice::<Findings>(&json));
+        findings.is_ok_and(|findings| cache.put(query.key(), inputs, products, &findings))
     }
 
     /// One for each cause, as a share that goes away fails every source alike.

@@ -20,7 +20,7 @@ use crate::report::Findings;
 use crate::stage::Stage;
 use crate::{
     Build, BuilderError, Context, DependencyKind, Diagnostic, Manifest, Product, Project,
-    SceneBuilder, materials, settings, textures,
+    SceneBuilder, materials, rebuilt, settings, textures,
 };
 
 pub(crate) struct Compiler<'a> {
@@ -86,15 +86,13 @@ impl Compiler<'_> {
 
     fn import(&self) -> Option<Scene> {
         let file = self.inputs.find(std::slice::from_ref(self.source));
-        let bytes =
-            file.map_or(Err(std::io::ErrorKind::NotFound.into()), |it| self.inputs.read(&it));
-        let bytes = self.or_report(bytes.map_err(|cause| format!("cannot read: {cause}")))?;
-        let Imported { scene, warnings, .. } = self.or_report(textures::import(
-            &bytes,
-            self.source,
-            self.inputs,
-            &self.project.import_options(),
-        ))?;
+        let unreadable = |cause: std::io::Error| format!("cannot read: {cause}");
+        let file =
+            self.or_report(file.ok_or_else(|| unreadable(std::io::ErrorKind::NotFound.into())))?;
+        let bytes = self.or_report(self.inputs.read(&file).map_err(unreadable))?;
+        let Imported { mut scene, warnings, .. } =
+            self.or_report(textures::import(&bytes, &file, self.inputs, self.project))?;
+        rebuilt::drop_applied_rules(&mut scene);
         self.diagnostics.lock().extend(warnings.into_iter().map(Diagnostic::from));
         for written in &scene.source.authoring_files {
             self.inputs

@@ -20,6 +20,9 @@ pub enum ErrorKind {
     /// It is missing, or the system refused.
     #[error("cannot read: {0}")]
     Read(io::Error),
+    /// The folder that linked files were to be confined to cannot be used.
+    #[error("cannot confine linked files to it: {0}")]
+    Confine(std::io::ErrorKind),
     /// A settings file breaks its format.
     #[error("line {line}: {message}")]
     #[non_exhaustive]

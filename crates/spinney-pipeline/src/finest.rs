@@ -1,6 +1,7 @@
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use spinney_gltf::Generator;
 use spinney_import::{Link, Options};
 use spinney_scene::{Content, NodeId, Scene};
 use spinney_vfs::AssetPath;
@@ -10,12 +11,13 @@ use crate::inputs::Inputs;
 use crate::project::real_path;
 use crate::{
     Build, BuilderError, Context, Diagnostic, Error, ErrorKind, Manifest, Project, SceneBuilder,
+    linked_files,
 };
 
 /// What a model draws at level 0: no colliders, coarser levels or hidden meshes.
 ///
 /// A source gets the rules of its sidecar, and those of the nearest `spinney.toml` if it is in
-/// that project's content. A built model, such as `pine.fbx.glb`, has had its rules and gets none.
+/// that project's content. A built model, whatever its name, has had its rules and gets none.
 /// Either is held to that file's limits. Nothing is written, and warnings are left for a build to
 /// give.
 ///
@@ -23,20 +25,27 @@ use crate::{
 ///
 /// If the model or the settings cannot be read, or the model has errors.
 pub fn finest_level(path: &Path) -> Result<Scene, Error> {
-    load(path, None)
+    Ok(finest_level_with(path, None)?.scene)
 }
 
-/// Does as [`finest_level`], but a model of no project sees only the files below `home`, or below
-/// its own folder if that is elsewhere.
+/// What [`finest_level_with`] read.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct FinestLevel {
+    /// What the model draws at level 0.
+    pub scene: Scene,
+    /// The model, and the other files that shaped the scene.
+    pub files: Vec<PathBuf>,
+    /// Why any of its textures were left out.
+    pub texture_warnings: Vec<Diagnostic>,
+}
+
+/// Does as [`finest_level`], with the model's linked files bounded as by [`linked_files`].
 ///
 /// # Errors
 ///
-/// As for [`finest_level`].
-pub fn finest_level_within(path: &Path, home: &Path) -> Result<Scene, Error> {
-    load(path, Some(&real_path(home)?))
-}
-
-fn load(path: &Path, home: Option<&Path>) -> Result<Scene, Error> {
+/// As for [`finest_level`], and if `confine` is no folder.
+pub fn finest_level_with(path: &Path, confine: Option<&Path>) -> Result<FinestLevel, Error> {
     let unreadable = |cause| Error::new(path, ErrorKind::Read(cause));
     fs::metadata(path).map_err(unreadable)?;
     // Only the folder's links are resolved: a linked model belongs where its link is.
@@ -45,43 +54,61 @@ fn load(path: &Path, home: Option<&Path>) -> Result<Scene, Error> {
 
     let nearest = Project::find(&folder)?;
     let options = nearest.as_ref().map(Project::import_options).unwrap_or_default();
+    let mut files = vec![file.clone()];
+    files.extend(nearest.as_ref().and_then(Project::file).map(Path::to_owned));
     if let Some(built) = built_model(path, &options) {
-        return Ok(shown_at_rest(built));
+        return Ok(FinestLevel {
+            scene: shown_at_rest(built),
+            files,
+            texture_warnings: Vec::new(),
+        });
     }
     let owner = nearest.and_then(|mut project| {
         project.content = project.content.canonicalize().ok()?;
         file.starts_with(&project.content).then_some(project)
     });
-    let project = owner.unwrap_or_else(|| {
-        let top = match home {
-            Some(home) => Some(home).filter(|home| folder.starts_with(home)),
-            // A relative texture path may climb as far as folders can be listed.
-            None => folder.ancestors().take_while(|above| fs::read_dir(above).is_ok()).last(),
-        };
-        let mut project = Project::new(top.unwrap_or(&folder), "");
-        project.limits = options.limits;
-        project
-    });
+    let project = match owner {
+        Some(project) if confine.is_none() => project,
+        Some(project) => project.with_linked_files(linked_files(&file, confine)?),
+        None => {
+            let mut project = Project::new(&folder, "");
+            project.limits = options.limits;
+            project.with_linked_files(linked_files(&file, confine)?)
+        }
+    };
     let relative = file.strip_prefix(&project.content).unwrap_or(&file).to_string_lossy();
     let source =
         AssetPath::new(&relative).map_err(|cause| unreadable(std::io::Error::other(cause)))?;
 
     let vfs = project.vfs();
     let (build, inputs) = (Build::new(&project).builder(&NoGeneratedLevels), Inputs::new(&vfs));
-    let (scene, mut findings) = Compiler::new(&build, &source, &inputs).finest_level();
-    findings.diagnostics.retain(Diagnostic::is_error);
-    scene.ok_or_else(|| Error::new(path, ErrorKind::Source(findings.diagnostics)))
+    let (scene, findings) = Compiler::new(&build, &source, &inputs).finest_level();
+    let (errors, mut warnings): (Vec<_>, Vec<_>) =
+        findings.diagnostics.into_iter().partition(Diagnostic::is_error);
+    let scene = scene.ok_or_else(|| Error::new(path, ErrorKind::Source(errors)))?;
+    warnings.retain(|warning| warning.message.starts_with("texture "));
+    files.extend(inputs.outside_files());
+    for probe in inputs.recorder.into_probes() {
+        files.extend(probe.found.as_ref().and_then(|it| it.location()).map(Path::to_owned));
+    }
+    Ok(FinestLevel { scene, files, texture_warnings: warnings })
 }
 
-/// `convert` signs its files as a build does, but only a build keeps the source's extension.
 /// A file that cannot be read is left to be reported as a source.
 fn built_model(path: &Path, options: &Options) -> Option<Scene> {
+    // A pipe is never opened.
+    let mut file = fs::File::open(path.is_file().then_some(path)?).ok()?;
+    let generator = Generator::of_glb(&mut file)?;
+    // Release 0.1 signed all its files alike, and only a build kept the source's extension.
     let name = path.file_name()?.to_string_lossy().to_ascii_lowercase();
-    [".fbx.glb", ".gltf.glb", ".glb.glb"].iter().find(|&ending| name.ends_with(ending))?;
+    let is_named_as_built =
+        [".fbx.glb", ".gltf.glb", ".glb.glb"].iter().any(|it| name.ends_with(it));
+    if !(generator.has_applied_rules() || (generator == Generator::Library && is_named_as_built)) {
+        return None;
+    }
     // A built model links to no other file.
     let (bytes, mut no_files) = (fs::read(path).ok()?, |_: Link<'_>| Ok(None));
-    let scene = spinney_import::import_with(&bytes, &mut no_files, options).ok()?.scene;
-    (scene.source.creator.as_deref() == Some("spinney")).then_some(scene)
+    Some(spinney_import::import_with(&bytes, &mut no_files, options).ok()?.scene)
 }
 
 /// The importer turns `MSFT_lod` into a group whose first child is the finest level.

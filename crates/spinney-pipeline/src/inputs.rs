@@ -1,6 +1,7 @@
 //! One source's view of the project's files, which notes all that is looked at.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{fs, io};
 
@@ -22,6 +23,8 @@ pub(crate) struct Inputs<'a> {
     bytes_read: AtomicUsize,
     dependencies: Mutex<BTreeSet<Dependency>>,
     hashes: Option<(&'a Vfs, &'a FileHashes)>,
+    /// The textures that a model on its own got from outside the roots.
+    outside_files: Mutex<Vec<PathBuf>>,
 }
 
 impl<'a> Inputs<'a> {
@@ -32,6 +35,7 @@ impl<'a> Inputs<'a> {
             bytes_read: AtomicUsize::new(0),
             dependencies: Mutex::default(),
             hashes: None,
+            outside_files: Mutex::default(),
         }
     }
 
@@ -74,6 +78,14 @@ impl<'a> Inputs<'a> {
         }
         read.entry(file.path.clone()).or_insert(seen).take_if(|first| Some(*first) != seen);
         bytes
+    }
+
+    pub(crate) fn add_outside_file(&self, file: PathBuf) {
+        self.outside_files.lock().push(file);
+    }
+
+    pub(crate) fn outside_files(&self) -> Vec<PathBuf> {
+        self.outside_files.lock().clone()
     }
 
     pub(crate) fn bytes_read(&self) -> usize {

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::iter::once;
 
-use spinney_gltf::{Export, Glb};
+use spinney_gltf::{Export, Generator, Glb};
 use spinney_scene::{Content, Node, NodeId, Scene, Track};
 use spinney_udp::{Level, MeshGroup};
 
@@ -69,7 +69,7 @@ impl<'a> Model<'a> {
 
     /// The file, and the component that each group's node gets.
     pub(crate) fn export(&self) -> Result<(Glb, NodeComponents), Diagnostic> {
-        let mut export = Export::new(&self.scene);
+        let mut export = Export::new(&self.scene).generator(Generator::Build);
         for Part { group, levels, .. } in &self.parts {
             let coverages: Vec<f64> =
                 group.levels.iter().map(|level| level.screen_coverage).collect();

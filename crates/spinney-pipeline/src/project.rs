@@ -34,6 +34,8 @@ pub struct Project {
     /// What builds do with that folder.
     pub cache_mode: CacheMode,
     pub(crate) rules: Vec<PathRule>,
+    /// `None` in a build, whose roots are the bound on linked files.
+    pub(crate) linked_files: Option<spinney_import::BesideModel>,
     file: Option<PathBuf>,
 }
 
@@ -56,8 +58,16 @@ impl Project {
             cache: None,
             cache_mode: CacheMode::default(),
             rules: Vec::new(),
+            linked_files: None,
             file: None,
         }
+    }
+
+    /// Gives one model other bounds on its linked files than the roots. It is for
+    /// [`Build::compile`](crate::Build::compile) of that model, and for no whole build.
+    #[must_use]
+    pub fn with_linked_files(self, files: spinney_import::BesideModel) -> Self {
+        Self { linked_files: Some(files), ..self }
     }
 
     /// Reads a settings file. The folders that it names are relative to it.

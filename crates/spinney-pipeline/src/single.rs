@@ -111,7 +111,8 @@ impl Build<'_> {
         let reporter = Reporter::new(&vfs, &self.project.materials);
         let report = reporter.row(source.to_string(), status, None, paths, findings);
 
-        let mut present: BTreeSet<PathBuf> = self.shared_files().collect();
+        let mut present: BTreeSet<PathBuf> =
+            self.shared_files().chain(inputs.outside_files()).collect();
         let mut absent = BTreeSet::new();
         for place in places_of_namesakes(&inputs.recorder.file_names(), &vfs) {
             if place.is_file() { &mut present } else { &mut absent }.insert(place);

@@ -16,13 +16,18 @@ pub(crate) struct Bounds {
 
 impl Bounds {
     pub(crate) fn import(&self, model: &Path) -> PyResult<Imported> {
-        let (mut options, mut files) = (Options::default(), BesideModel::new(model));
+        self.files(model)?.import(&self.options()?).map_err(error)
+    }
+
+    pub(crate) fn files(&self, model: &Path) -> PyResult<BesideModel> {
+        spinney_pipeline::linked_files(model, self.confine.as_deref()).map_err(error)
+    }
+
+    pub(crate) fn options(&self) -> PyResult<Options> {
+        let mut options = Options::default();
         for (name, &value) in &self.limits {
             options.limits.set(name, value).map_err(error)?;
         }
-        if let Some(folder) = &self.confine {
-            files = files.confined_to(folder).map_err(error)?;
-        }
-        files.import(&options).map_err(error)
+        Ok(options)
     }
 }

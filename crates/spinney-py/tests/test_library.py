@@ -125,6 +125,15 @@ def test_convert_does_not_write_a_glb_over_another_source(project):
     assert gate.read_bytes() == before
 
 
+def test_convert_replaces_an_artists_glb_only_when_asked(project):
+    own = Path("content/models/vehicles/car.glb")
+    own.write_bytes(b"the artist's")
+    with pytest.raises(spinney.SpinneyError, match="spinney did not write it"):
+        spinney.convert(own.with_suffix(".fbx"))
+    assert own.read_bytes() == b"the artist's"
+    assert spinney.convert(own.with_suffix(".fbx"), own).read_bytes().startswith(b"glTF")
+
+
 @pytest.mark.parametrize("call", [spinney.load, spinney.convert])
 def test_a_model_can_be_limited_and_confined(project, call):
     car = "content/models/vehicles/car.fbx"

@@ -46,8 +46,13 @@ impl Budget {
         if !self.linked_files.insert(fingerprint.finish()) {
             return self.claim(Limit::UnpackedBytes, bytes.len().saturating_mul(REPEAT_WEIGHT));
         }
-        self.input_bytes += bytes.len() as u64;
+        self.add_input(bytes.len());
         Ok(())
+    }
+
+    /// Counts a linked file as input, when it is known not to have been counted before.
+    pub fn add_input(&mut self, bytes: usize) {
+        self.input_bytes += bytes as u64;
     }
 
     /// Fails if the size of one thing is past a limit.

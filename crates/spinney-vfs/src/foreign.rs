@@ -22,7 +22,12 @@ pub fn mod_relative(written: &str, written_in: Option<&AssetPath>) -> Vec<AssetP
     }
     if absolute || climbs > 0 {
         let after_drive = usize::from(parts.first().is_some_and(|part| part.ends_with(':')));
-        let starts = mod_starts(&parts).chain(after_drive..parts.len().saturating_sub(1));
+        // A home folder is never part of a guess, which reports and the shared cache would repeat.
+        let is_home = |part: &&str| {
+            ["users", "home", "documents and settings"].contains(&&*part.to_lowercase())
+        };
+        let first = after_drive + if parts.get(after_drive).is_some_and(is_home) { 2 } else { 0 };
+        let starts = mod_starts(&parts).chain(first..parts.len().saturating_sub(1));
         let starts = starts.filter(|at| at + MAX_PARTS >= parts.len());
         guesses.extend(starts.filter_map(|at| AssetPath::new(&parts.get(at..)?.join("/")).ok()));
     }

@@ -75,6 +75,8 @@ impl OneSource {
             output::note(
                 "with no spinney.toml or --content, materials are looked for beside the model",
             );
+            let files = spinney_import::BesideModel::new(&self.source);
+            return Ok(Project::new(folder, "out").with_linked_files(files));
         }
         Ok(Project::new(folder, "out"))
     }

@@ -33,16 +33,13 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut options = Options::default();
     options.skip_vertices =
         !args.check && args.input.metadata().is_ok_and(|file| file.len() > LARGE_FILE_BYTES);
-    let imported = args.limits.import(&args.input, options)?;
+    let imported = args.limits.files(&args.input)?.import(&args.limits.apply(options)?)?;
     convert::warn(&args.input, &imported.warnings);
-    output::print(|out| {
-        if args.json {
-            serde_json::to_writer_pretty(&mut *out, &json::describe(&imported))?;
-            writeln!(out)
-        } else {
-            text::describe(&imported, out)
-        }
-    })?;
+    if args.json {
+        output::print_escaped(&serde_json::to_string_pretty(&json::describe(&imported))?)?;
+    } else {
+        output::print(|out| text::describe(&imported, out))?;
+    }
     if !imported.skipped_triangles.is_empty() {
         output::note("note: the vertices of so large a file are not checked; --check does that");
     }

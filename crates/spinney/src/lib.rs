@@ -7,6 +7,7 @@
 //! - Results go to standard output; progress and diagnostics go to standard error.
 //! - The exit status is 0 when done, 1 when an input failed, and 2 for wrong usage.
 //! - A failed run leaves an existing output file as it was.
+//! - No output replaces an input of the run, or, unless it was named, a file of another program.
 
 mod build;
 mod cache;
@@ -98,13 +99,14 @@ enum Command {
 
 // For the Python package, whose `convert` must write as the command does.
 #[doc(hidden)]
-pub use crate::{convert::target_mistake, output::write_file};
+pub use crate::convert::Conversion;
 
 /// Runs a command line, whose first word is the program's name, and returns the exit status.
 pub fn run(arguments: impl IntoIterator<Item = OsString>, host: Option<&dyn Host>) -> u8 {
     let status = match Cli::try_parse_from(arguments) {
         Ok(cli) => {
             output::set_quiet(cli.quiet);
+            output::own_signals();
             dispatch(cli.command, host)
         }
         // Help and the version arrive here too.
@@ -132,6 +134,9 @@ fn dispatch(command: Command, host: Option<&dyn Host>) -> ExitCode {
         Command::View(args) => view::run(args, host),
     };
     result.unwrap_or_else(|error| {
+        if error.is::<output::Refusal>() {
+            return output::wrong_usage(error);
+        }
         output::error(format_args!("{error:#}"));
         ExitCode::FAILURE
     })

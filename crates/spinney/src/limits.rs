@@ -3,28 +3,35 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use spinney_import::{BesideModel, Imported, Limit, Options};
+use spinney_import::{BesideModel, Limit, Options};
 
 #[derive(clap::Args)]
 #[group(skip)]
 pub(crate) struct Args {
-    /// Read textures and buffers only from this folder and below
-    #[arg(long, value_name = "DIR")]
-    confine: Option<PathBuf>,
+    #[command(flatten)]
+    confine: Confine,
     #[arg(long = "limit", value_name = "NAME=VALUE", value_parser = setting, help = help())]
     limits: Vec<(Limit, u64)>,
 }
 
+#[derive(clap::Args)]
+#[group(skip)]
+pub(crate) struct Confine {
+    /// Read a model's textures from this folder and below, and no linked file from elsewhere [default: the content of the nearest spinney.toml, or else the model's folder and its texture folders]
+    #[arg(long = "confine", value_name = "DIR")]
+    pub(crate) folder: Option<PathBuf>,
+}
+
 impl Args {
-    pub(crate) fn import(&self, model: &Path, mut options: Options) -> anyhow::Result<Imported> {
+    pub(crate) fn apply(&self, mut options: Options) -> anyhow::Result<Options> {
         for &(limit, value) in &self.limits {
             options.limits.set(limit.name(), value)?;
         }
-        let mut files = BesideModel::new(model);
-        if let Some(folder) = &self.confine {
-            files = files.confined_to(folder)?;
-        }
-        Ok(files.import(&options)?)
+        Ok(options)
+    }
+
+    pub(crate) fn files(&self, model: &Path) -> anyhow::Result<BesideModel> {
+        Ok(spinney_pipeline::linked_files(model, self.confine.folder.as_deref())?)
     }
 }
 

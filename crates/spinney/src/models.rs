@@ -1,28 +1,42 @@
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::path::{Path, PathBuf};
 
-use spinney_pipeline::{finest_level, finest_level_within};
+use spinney_pipeline::{FinestLevel, finest_level_with};
 use spinney_scene::Scene;
+
+use crate::output;
 
 /// The models that a world names, each read once and at its finest level.
 #[derive(Default)]
 pub(crate) struct Models {
-    scenes: HashMap<PathBuf, Scene>,
-    home: Option<PathBuf>,
+    models: BTreeMap<PathBuf, FinestLevel>,
+    confine: Option<PathBuf>,
 }
 
 impl Models {
-    /// Those of no project see only the files below `home`.
-    pub(crate) fn within(home: &Path) -> Self {
-        Self { home: Some(home.to_owned()), ..Self::default() }
+    pub(crate) fn new(confine: Option<PathBuf>) -> Self {
+        Self { confine, ..Self::default() }
     }
 
     pub(crate) fn get(&mut self, path: &Path) -> anyhow::Result<&Scene> {
-        Ok(match (self.scenes.entry(path.to_owned()), &self.home) {
-            (Entry::Occupied(known), _) => known.into_mut(),
-            (Entry::Vacant(slot), Some(home)) => slot.insert(finest_level_within(path, home)?),
-            (Entry::Vacant(slot), None) => slot.insert(finest_level(path)?),
-        })
+        let model = match self.models.entry(path.to_owned()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(slot) => slot.insert(finest_level_with(path, self.confine.as_deref())?),
+        };
+        Ok(&model.scene)
+    }
+
+    /// Every file that has been read for them.
+    pub(crate) fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.models.values().flat_map(|model| &model.files)
+    }
+
+    pub(crate) fn warn_of_missing_textures(&self) {
+        for (path, model) in &self.models {
+            for warning in &model.texture_warnings {
+                output::diagnostic(Some(&path.display().to_string()), warning);
+            }
+        }
     }
 }

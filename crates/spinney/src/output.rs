@@ -1,6 +1,8 @@
 //! Everything that leaves the program: files, results and diagnostics.
 
 mod file;
+mod interrupt;
+mod target;
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
@@ -12,8 +14,9 @@ use clap::builder::styling::AnsiColor;
 use serde::Serialize;
 use spinney_pipeline::Diagnostic;
 
-pub(crate) use self::file::Draft;
-pub use self::file::write_file;
+pub(crate) use self::file::{Draft, write_file};
+pub(crate) use self::interrupt::own_signals;
+pub(crate) use self::target::{Refusal, spare_foreign_file, spare_inputs};
 
 const JSON_VERSION: u32 = 1;
 
@@ -45,15 +48,25 @@ pub(crate) fn print(fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyh
 }
 
 pub(crate) fn print_json(result: &impl Serialize) -> anyhow::Result<()> {
-    print(|stdout| {
-        serde_json::to_writer_pretty(&mut *stdout, &Versioned { version: JSON_VERSION, result })?;
-        writeln!(stdout)
-    })
+    print_escaped(&serde_json::to_string_pretty(&Versioned { version: JSON_VERSION, result })?)
 }
 
 pub(crate) fn print_json_line(result: &impl Serialize) -> anyhow::Result<()> {
-    let line = serde_json::to_string(&Versioned { version: JSON_VERSION, result })?;
-    print(|stdout| writeln!(stdout, "{line}"))
+    print_escaped(&serde_json::to_string(&Versioned { version: JSON_VERSION, result })?)
+}
+
+/// `serde_json` escapes only the control codes below the space. The others can stand only in a
+/// string, where an escape means the same.
+pub(crate) fn print_escaped(json: &str) -> anyhow::Result<()> {
+    print(|stdout| {
+        let mut written = 0;
+        for (at, code) in json.char_indices().filter(|&(_, it)| it != '\n' && is_terminal_code(it))
+        {
+            write!(stdout, "{}\\u{:04x}", &json[written..at], u32::from(code))?;
+            written = at + code.len_utf8();
+        }
+        writeln!(stdout, "{}", &json[written..])
+    })
 }
 
 /// Writes an account of work done to standard output.
@@ -89,8 +102,11 @@ pub(crate) fn error(message: impl Display) {
 
 /// Text from a file must not reach the terminal as control codes, or turn a line around.
 pub(crate) fn plain(text: &str) -> String {
-    let is_override = |it| matches!(it, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
-    text.replace(|it: char| it.is_control() || is_override(it), "\u{FFFD}")
+    text.replace(is_terminal_code, "\u{FFFD}")
+}
+
+fn is_terminal_code(it: char) -> bool {
+    it.is_control() || matches!(it, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
 }
 
 /// A traceback keeps its lines. They are indented, so that none passes for a message of its own.

@@ -1,6 +1,7 @@
 //! `spinney scatter`: settled vegetation, as a list, a map or a model.
 
 mod canvas;
+mod capacity;
 mod census;
 mod extent;
 mod glb;
@@ -8,6 +9,7 @@ mod list;
 mod map;
 mod relief;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -19,6 +21,7 @@ use spinney_world::WorldFile;
 
 use self::extent::Extent;
 use self::list::{List, Syntax};
+use crate::limits::Confine;
 use crate::models::Models;
 use crate::output::{self, Draft};
 
@@ -41,6 +44,8 @@ pub(crate) struct Args {
     /// Give each plant of a .glb a node, for engines without EXT_mesh_gpu_instancing
     #[arg(long)]
     plain_nodes: bool,
+    #[command(flatten)]
+    confine: Confine,
 }
 
 #[derive(Clone)]
@@ -72,13 +77,18 @@ trait Sink {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let mut models = Models::default();
+    let mut models = Models::new(args.confine.folder.clone());
     let file =
         spinney_world::load(&args.world, &mut |path| Ok(models.get(path)?.world_triangles()))?;
     let in_world = || args.world.display().to_string();
     let extent = args.region.map_or(Extent::View(args.camera), Extent::Region);
     let site =
         Site { file: &file, extent, bounds: extent.bounds(&file.world).with_context(in_world)? };
+
+    spare_inputs(&args, &file, &models)?;
+    if args.output.iter().any(|target| matches!(target.format, Format::Glb)) {
+        capacity::check_region(&file.world, extent, args.plain_nodes).with_context(in_world)?;
+    }
 
     let mut outputs: Vec<(Box<dyn Sink>, Draft)> = Vec::new();
     for Target { path, format } in &args.output {
@@ -110,12 +120,21 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     };
     let drafts: Vec<Draft> =
         outputs.into_iter().map(finish).collect::<Result<_, _>>().with_context(in_world)?;
+    // Again, now that the assets have been read with their textures.
+    spare_inputs(&args, &file, &models)?;
     output::summary(|stdout| census::write(&census, stdout))?;
     for (draft, target) in drafts.into_iter().zip(&args.output) {
         draft.publish()?;
         output::note(format_args!("wrote {count} instances to {}", target.path.display()));
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn spare_inputs(args: &Args, file: &WorldFile, models: &Models) -> Result<(), output::Refusal> {
+    let descriptors = file.world.areas.iter().flat_map(|area| &area.descriptors);
+    let mut inputs: BTreeSet<PathBuf> = descriptors.map(|it| file.asset_path(&it.asset)).collect();
+    inputs.extend(models.files().chain(&file.pictures).chain([&args.world]).cloned());
+    args.output.iter().try_for_each(|target| output::spare_inputs(&target.path, &inputs))
 }
 
 fn why_bare(world: &World, points: u64) -> &'static str {

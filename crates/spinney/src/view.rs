@@ -38,6 +38,8 @@ pub(crate) struct Args {
     /// A folder or VPK of compiled materials, or a gameinfo.gi; repeat it for more, in the order of search
     #[arg(long, value_name = "PATH")]
     game: Vec<PathBuf>,
+    #[command(flatten)]
+    confine: crate::limits::Confine,
 }
 
 /// Runs until it is interrupted.
@@ -48,7 +50,8 @@ pub(crate) fn run(args: Args, host: Option<&dyn Host>) -> anyhow::Result<ExitCod
             "the page loads three.js from {cdn}; without the internet, name a copy with --three"
         ));
     }
-    let loader = Loader { content: args.content, game: args.game, host };
+    let loader =
+        Loader { content: args.content, game: args.game, confine: args.confine.folder, host };
     let mut session = Session::open(&args.path, loader)?;
     let (address, calls) = http::serve(args.port, page)?;
     let url = format!("http://{address}/");

@@ -1,6 +1,7 @@
 //! Materials, with their textures, samplers and images.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use gltf::json::material as pbr;
 use gltf::json::texture::{Info, MagFilter, MinFilter, Sampler, WrappingMode};
@@ -15,12 +16,14 @@ use spinney_scene::{
 
 use super::Writer;
 use crate::extras::{properties_to_json, to_extras};
+use crate::home_folders::without_private_metadata;
 
 #[derive(Default)]
 pub(super) struct Written {
     materials: SecondaryMap<MaterialId, Index<json::Material>>,
     uv_sets_needed: SecondaryMap<MaterialId, usize>,
     images: SecondaryMap<ImageId, Option<Index<json::Image>>>,
+    images_by_content: HashMap<Arc<[u8]>, Index<json::Image>>,
     textures: HashMap<(ImageId, [Wrap; 2], Filter), Index<json::Texture>>,
 }
 
@@ -203,8 +206,12 @@ impl Writer<'_> {
             return index;
         }
         let image = &self.scene[id];
-        let bytes = image.data.as_deref()?;
-        let mime_type = match bytes {
+        let bytes = image.data.as_ref()?;
+        if let Some(&index) = self.materials.images_by_content.get(bytes) {
+            self.materials.images.insert(id, Some(index));
+            return Some(index);
+        }
+        let mime_type = match **bytes {
             [0x89, b'P', b'N', b'G', ..] => Some("image/png"),
             [0xFF, 0xD8, 0xFF, ..] => Some("image/jpeg"),
             _ => None,
@@ -215,9 +222,11 @@ impl Writer<'_> {
             self.warn(WarningKind::Unsupported, message);
         }
         let index = mime_type.map(|mime_type| {
-            let view = self.push_view(bytes.iter().map(|&byte| [byte]), None);
+            let view =
+                self.push_view(without_private_metadata(bytes).iter().map(|&byte| [byte]), None);
             self.root.push(json::Image {
-                name: Some(image.name.clone()),
+                // Some exporters name an image by the path that it had.
+                name: image.name.rsplit(['/', '\\']).next().map(str::to_owned),
                 buffer_view: Some(view),
                 mime_type: Some(json::image::MimeType(mime_type.to_owned())),
                 uri: None,
@@ -225,6 +234,7 @@ impl Writer<'_> {
                 extras: None,
             })
         });
+        self.materials.images_by_content.extend(index.map(|index| (Arc::clone(bytes), index)));
         self.materials.images.insert(id, index);
         index
     }

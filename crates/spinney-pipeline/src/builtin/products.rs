@@ -94,7 +94,7 @@ impl SceneBuilder for DefaultProducts {
 }
 
 fn to_json(value: &impl Serialize) -> serde_json::Result<Vec<u8>> {
-    let mut bytes = serde_json::to_vec_pretty(value)?;
+    let mut bytes = spinney_gltf::without_home_folders(serde_json::to_vec_pretty(value)?);
     bytes.push(b'\n');
     Ok(bytes)
 }

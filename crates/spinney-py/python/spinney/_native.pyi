@@ -13,7 +13,7 @@ def load(
     path: str | PathLike[str], bounds: Mapping[str, object]
 ) -> tuple[SceneData, list[str]]: ...
 def convert(
-    source: str | PathLike[str], target: str | PathLike[str], bounds: Mapping[str, object]
+    source: str | PathLike[str], target: str | PathLike[str] | None, bounds: Mapping[str, object]
 ) -> list[str]: ...
 def resolve_material(
     name: str, path: str | None, textures: Sequence[str], folders: Mapping[str, object]

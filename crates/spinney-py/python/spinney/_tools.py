@@ -39,9 +39,12 @@ def convert(
     limits: Mapping[str, int] | None = None,
     confine: StrPath | None = None,
 ) -> Path:
-    """Writes a model as GLB, beside it by default, and returns the path. See also `load`."""
+    """Writes a model as GLB, beside it by default, and returns the path. See also `load`.
+
+    Without a `target`, it replaces no file that spinney did not write.
+    """
     path = Path(source).with_suffix(".glb") if target is None else Path(target)
-    warn_all(_native.convert(source, path, {"limits": dict(limits or {}), "confine": confine}))
+    warn_all(_native.convert(source, target, {"limits": dict(limits or {}), "confine": confine}))
     return path
 
 

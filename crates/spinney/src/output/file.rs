@@ -7,8 +7,10 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use tempfile::TempPath;
 
+use super::{interrupt, target};
+
 /// Writes a whole file or nothing.
-pub fn write_file(
+pub(crate) fn write_file(
     path: &Path,
     fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> anyhow::Result<()> {
@@ -17,11 +19,13 @@ pub fn write_file(
     draft.publish()
 }
 
-/// A file that is written beside its place and renamed into it. If dropped, it leaves nothing.
+/// A file that is written beside its place and renamed into it. If dropped or interrupted, it
+/// leaves nothing. A symbolic link stays, and the file that it leads to is replaced.
 pub(crate) struct Draft {
     path: PathBuf,
     writer: BufWriter<fs::File>,
-    temporary: Option<TempPath>,
+    /// The draft, and the real path of its place.
+    temporary: Option<(TempPath, PathBuf)>,
 }
 
 impl Draft {
@@ -42,24 +46,28 @@ impl Draft {
     pub(crate) fn publish(self) -> anyhow::Result<()> {
         let Self { path, writer, temporary } = self;
         drop(writer);
-        let renamed =
-            temporary.map_or(Ok(()), |temporary| temporary.persist(&path).map_err(io::Error::from));
-        renamed.with_context(|| cannot_write(&path))
+        let Some((temporary, place)) = temporary else { return Ok(()) };
+        let mut drafts = interrupt::drafts();
+        drafts.remove(&*temporary);
+        temporary.persist(place).map_err(io::Error::from).with_context(|| cannot_write(&path))
     }
 
-    fn open(path: &Path) -> io::Result<(fs::File, Option<TempPath>)> {
+    fn open(path: &Path) -> io::Result<(fs::File, Option<(TempPath, PathBuf)>)> {
         // A rename would replace a device or a pipe, such as `/dev/stdout`, with a plain file.
         if fs::metadata(path).is_ok_and(|found| !found.is_file()) {
             return Ok((fs::OpenOptions::new().write(true).open(path)?, None));
         }
-        let folder = path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
+        let place = target::resolve(path)?;
+        let folder = place.parent().ok_or(io::ErrorKind::IsADirectory)?;
         fs::create_dir_all(folder)?;
+        let mut drafts = interrupt::drafts();
         // `create_new` gives the usual permissions, where a temporary file's are private.
         let made = tempfile::Builder::new()
             .prefix(".spinney-")
             .make_in(folder, |draft| fs::File::create_new(draft))?;
         let (file, temporary) = made.into_parts();
-        Ok((file, Some(temporary)))
+        drafts.insert(temporary.to_path_buf());
+        Ok((file, Some((temporary, place))))
     }
 }
 

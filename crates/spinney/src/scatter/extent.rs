@@ -96,13 +96,7 @@ fn plant_region(
     let mut tiled = world.clone();
     tiled.settings.view_area_grid_size = side as u32;
     let system = start(tiled)?;
-    let column = |[min, max]: [DVec2; 2]| {
-        Aabb::new(
-            DVec3::new(min.x, f64::NEG_INFINITY, min.y),
-            DVec3::new(max.x, f64::INFINITY, max.y),
-        )
-    };
-    let inside = column([min, max.map(f64::next_down)]);
+    let inside = column([min, max]);
     let bar = ProgressBar::new(tiles.x.saturating_mul(tiles.y) as u64);
     let mut census = Census::default();
     for tile in (0..tiles.y).flat_map(|z| (0..tiles.x).map(move |x| I64Vec2::new(x, z))) {
@@ -115,6 +109,30 @@ fn plant_region(
     }
     bar.finish_and_clear();
     Ok(census)
+}
+
+/// The number of instances that the region has in the sector around each of `points`.
+pub(super) fn count_sectors(
+    world: &World,
+    region: [DVec2; 2],
+    points: impl Iterator<Item = DVec2>,
+) -> anyhow::Result<Vec<usize>> {
+    let mut one_sector = world.clone();
+    one_sector.settings.view_area_grid_size = 1;
+    let system = start(one_sector)?;
+    let mut counts = Vec::new();
+    for point in points {
+        system.set_camera(point.extend(0.0).xzy())?;
+        system.settle()?;
+        counts.push(system.instances_in_aabb(column(region)).len());
+    }
+    Ok(counts)
+}
+
+/// All that is above and below a region, less its high edges.
+fn column([min, max]: [DVec2; 2]) -> Aabb {
+    let max = max.map(f64::next_down);
+    Aabb::new(DVec3::new(min.x, f64::NEG_INFINITY, min.y), DVec3::new(max.x, f64::INFINITY, max.y))
 }
 
 fn start(mut world: World) -> anyhow::Result<System> {

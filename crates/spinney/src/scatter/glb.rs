@@ -4,20 +4,17 @@ use std::collections::BTreeMap;
 
 use anyhow::Context;
 use glam::{DAffine3, DVec3};
-use spinney_gltf::{Export, Glb};
+use spinney_gltf::{Export, Generator, Glb};
 use spinney_scene::{Content, Node, NodeId, Scene, Transform};
 use spinney_vegetation::{Descriptor, Instance};
 
-use super::{Sink, Site};
+use super::{Sink, Site, capacity};
 use crate::ground::{self, add_group};
 use crate::models::Models;
 use crate::output::{self, Draft};
 
 /// GLB holds `f32`, so positions count from the multiple of this that is nearest to the view.
 const ORIGIN_STEP_METERS: f64 = 4096.0;
-/// Each of these takes a few gigabytes to write.
-const MOST_INSTANCES: usize = 16_000_000;
-const MOST_PLAIN_NODES: usize = 2_000_000;
 
 /// A GLB file is laid out whole, so this output alone holds every instance until the end.
 pub(super) struct Model<'a> {
@@ -37,11 +34,7 @@ impl<'a> Model<'a> {
 impl Sink for Model<'_> {
     fn add(&mut self, instances: &[Instance], _: &mut Draft) -> anyhow::Result<()> {
         self.count += instances.len();
-        let most = if self.as_plain_nodes { MOST_PLAIN_NODES } else { MOST_INSTANCES };
-        anyhow::ensure!(
-            self.count <= most,
-            "a .glb of this kind takes at most {most} instances; plant a smaller region, or write a list"
-        );
+        capacity::check(self.count, self.as_plain_nodes)?;
         for instance in instances {
             let Descriptor { name, asset, .. } = instance.descriptor();
             let (_, places) =
@@ -54,6 +47,7 @@ impl Sink for Model<'_> {
 
     fn finish(self: Box<Self>, models: &mut Models, file: &mut Draft) -> anyhow::Result<()> {
         let glb = export(*self, models)?;
+        models.warn_of_missing_textures();
         glb.warnings().iter().for_each(output::warning);
         file.write(|out| glb.write_to(out))
     }
@@ -87,7 +81,7 @@ fn export(model: Model<'_>, models: &mut Models) -> anyhow::Result<Glb> {
     scene.animations.clear();
     let export = (instanced.into_iter())
         .fold(Export::new(&scene), |export, (node, transforms)| export.instances(node, transforms));
-    Ok(export.to_glb()?)
+    Ok(export.generator(Generator::Scatter).to_glb()?)
 }
 
 /// Replaces a node by a copy of it at each of `transforms`. They share its mesh.

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
-use spinney_pipeline::{Diagnostic, Project, Report, STATE_FOLDER, Status};
+use spinney_pipeline::{Diagnostic, Project, Report, STATE_FOLDER, Status, linked_files};
 
 use super::files::Files;
 use super::model::Model;
@@ -17,6 +17,7 @@ use crate::scripts::Scripts;
 pub(super) struct Loader<'a> {
     pub(super) content: Option<PathBuf>,
     pub(super) game: Vec<PathBuf>,
+    pub(super) confine: Option<PathBuf>,
     pub(super) host: Option<&'a dyn Host>,
 }
 
@@ -74,7 +75,7 @@ impl Loader<'_> {
         }
     }
 
-    /// A model of no project sees the files below `home`, if it is there itself.
+    /// A model of no project finds its materials below `home`, if it is there itself.
     fn model(
         &self,
         path: &Path,
@@ -90,15 +91,24 @@ impl Loader<'_> {
         let owner = self.project(folder, trail)?.filter(|it| is_within(folder, &it.content));
         // A lone model's folder may be a whole home folder, which is too much to watch.
         trail.inputs.extend(owner.iter().flat_map(Project::watched_paths));
-        let project = owner.unwrap_or_else(|| {
+        let is_bounded_by_roots = owner.is_some() && self.confine.is_none();
+        let mut project = owner.unwrap_or_else(|| {
             self.with_flags(Project::new(if is_within(folder, home) { home } else { folder }, ""))
         });
+        if !is_bounded_by_roots {
+            project = project.with_linked_files(linked_files(path, self.confine.as_deref())?);
+        }
         let compiled = Scripts::load(&project, self.host)?.build(&project).compile(path)?;
         trail.inputs.extend(compiled.present.iter().chain(&compiled.absent).cloned());
         Ok(Model::compiled(compiled, files))
     }
 
     fn folder(&self, path: &Path, files: &mut Files, trail: &mut Trail) -> anyhow::Result<Loaded> {
+        anyhow::ensure!(
+            self.confine.is_none(),
+            "{}: a build is bounded by its content folders; --confine is for a model or a world",
+            path.display()
+        );
         let is_built = path.join(STATE_FOLDER).is_dir();
         let project = self.project(path, trail)?;
         let is_meant = |project: &Project| match is_built {
@@ -132,7 +142,7 @@ impl Loader<'_> {
 
     fn world(&self, path: &Path, files: &mut Files, trail: &mut Trail) -> anyhow::Result<Loaded> {
         trail.inputs.push(path.to_owned());
-        let mut surfaces = Models::within(folder_of(path));
+        let mut surfaces = Models::new(self.confine.clone());
         let file = spinney_world::load(path, &mut |model| {
             trail.inputs.push(model.to_owned());
             // Only for the files that shape it: the surface is read below, which reports any fault.
