@@ -190,3 +190,11 @@ fn what_cannot_be_shown_is_refused_at_once() {
         assert!(run.status == 1 && run.stderr.contains(expected), "{run:?}");
     }
 }
+
+#[test]
+fn the_cookies_of_other_local_servers_do_no_harm() {
+    let scratch = crate::deps::two_props();
+    let viewer = Viewer::start(&scratch, &["."]);
+    let cookies = format!("login={}; ", "x".repeat(4000)).repeat(180);
+    assert_eq!(viewer.send("/", &format!("Host: {}\r\nCookie: {cookies}", viewer.address)).0, 200);
+}

@@ -98,3 +98,60 @@ fn polling_sees_a_change_too() {
     fs::remove_file(scratch.path("content/source/props/well.max")).unwrap();
     watch.expect(r#""reason":"source/props/well.max disappeared""#);
 }
+
+#[test]
+fn a_folder_that_is_deleted_and_comes_back_is_watched_again() {
+    let scratch = two_props();
+    let watch = Watch::start(&scratch, &[]);
+    let gate = scratch.read("content/models/props/gate_maya.fbx");
+    fs::remove_dir_all(scratch.path("content")).unwrap();
+    watch.expect("error");
+    scratch.write("content/models/props/gate_maya.fbx", &gate);
+    watch.expect("removed models/props/well_max.fbx");
+    scratch.write("content/models/props/other.fbx", &gate);
+    watch.expect("built   models/props/other.fbx");
+}
+
+#[test]
+fn a_texture_in_a_hidden_folder_is_followed() {
+    let scratch = two_props();
+    let text = String::from_utf8(scratch.read("content/materials/brick/red_brick.vmat")).unwrap();
+    scratch.write("content/materials/brick/red_brick.vmat", text.replace("materials/", ".maps/"));
+    let watch = Watch::start(&scratch, &[]);
+    scratch.write("content/.maps/brick/red_brick.png", "first");
+    watch.expect(".maps/brick/red_brick.png appeared");
+    scratch.write("content/.maps/brick/red_brick.png", "second");
+    watch.expect(".maps/brick/red_brick.png changed");
+}
+
+#[test]
+fn a_split_archive_that_arrives_is_read() {
+    let scratch = two_props();
+    let paths = "GameInfo { FileSystem { SearchPaths { Game packed/props.vpk } } }";
+    scratch.write("game/gameinfo.gi", paths);
+    let watch = Watch::start(&scratch, &[]);
+    let index = [&b"vmat_c\0 \0Material #27\0"[..], &[0; 16], &[0xFF; 2], &[0; 3]].concat();
+    let header = [0x55AA_1234, 1, index.len() as u32].map(u32::to_le_bytes).concat();
+    scratch.write("packed/props_dir.vpk", [header, index].concat());
+    watch.expect("Material #27.vmat_c appeared");
+}
+
+#[cfg(unix)]
+#[test]
+fn links_are_followed_to_their_files_and_when_pointed_elsewhere() {
+    use std::os::unix::fs::symlink;
+    let scratch = two_props();
+    let gate = scratch.read("content/models/props/gate_maya.fbx");
+    scratch.write("content/.store/1", &gate);
+    symlink(".store/1", scratch.path("content/linked.fbx")).unwrap();
+    fs::rename(scratch.path("content"), scratch.path("monday")).unwrap();
+    symlink("monday", scratch.path("content")).unwrap();
+    let watch = Watch::start(&scratch, &[]);
+    scratch.write("monday/.store/1", scratch.read("content/models/props/well_max.fbx"));
+    watch.expect("linked.fbx changed");
+    scratch.write("friday/models/props/gate_maya.fbx", &gate);
+    scratch.write("friday/new.fbx", &gate);
+    symlink("friday", scratch.path("next")).unwrap();
+    fs::rename(scratch.path("next"), scratch.path("content")).unwrap();
+    watch.expect("built   new.fbx");
+}

@@ -32,6 +32,15 @@ impl InheritMode {
             _ => Self::Usual,
         }
     }
+
+    /// Whether a child's carried scale has some trait, given whether its parent's scales have it.
+    pub(crate) fn passes(self, carried: bool, effective: bool) -> bool {
+        match self {
+            Self::Usual => false,
+            Self::PerAxis => effective,
+            Self::Compensated => carried,
+        }
+    }
 }
 
 /// What a model hands down to its children.
@@ -89,11 +98,9 @@ pub(crate) fn is_uneven(scale: DVec3) -> bool {
 pub(crate) fn spread(models: &[Model<'_>], own: &[bool]) -> (Vec<bool>, Vec<bool>) {
     let (mut carried, mut effective): (Vec<bool>, Vec<bool>) = Default::default();
     for (model, &own) in models.iter().zip(own) {
-        let from_above = model.parent.is_some_and(|parent| match model.inherit {
-            InheritMode::Usual => false,
-            InheritMode::PerAxis => effective[parent],
-            InheritMode::Compensated => carried[parent],
-        });
+        let from_above = model
+            .parent
+            .is_some_and(|parent| model.inherit.passes(carried[parent], effective[parent]));
         carried.push(from_above);
         effective.push(from_above || own);
     }

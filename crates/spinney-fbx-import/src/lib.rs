@@ -71,7 +71,10 @@ pub fn import_with(bytes: &[u8], options: &Options) -> Result<Imported, Error> {
     let space = space::Space::new(&document, &models, &mut output.warnings);
     let meshes = meshes::import(&document, &graph, &models, &space, options, &meter, &mut output)?;
     let takes = animation::read(&document, &graph, &meter)?;
-    let uneven_scales = animation::uneven_scales(&takes, &models, &meter)?;
+    // A file without takes needs no index.
+    let animated = if takes.is_empty() { &[] } else { &models[..] };
+    let targets = animation::Targets::new(animated, &meshes.blend_channels);
+    let uneven_scales = animation::uneven_scales(&takes, &models, &targets, &meter)?;
     let placed = nodes::add(&models, meshes.instances, &uneven_scales, &space, &mut output);
     skins::attach(&meshes.rigs, &placed, &space, &meter, &mut output.scene)?;
     meter.check_nodes(output.scene.node_count())?;
@@ -82,6 +85,7 @@ pub fn import_with(bytes: &[u8], options: &Options) -> Result<Imported, Error> {
         models: &models,
         placed: &placed,
         blend_channels: &meshes.blend_channels,
+        targets: &targets,
         meter: &meter,
     };
     for take in &takes {

@@ -93,6 +93,15 @@ impl Context<'_> {
             .read(&self.inputs.depend(DependencyKind::Builder, &[asset]).ok_or_else(missing)?)
     }
 
+    /// Makes the source depend on a file or folder that the builder opened by itself.
+    ///
+    /// `path` starts in the content folder, and may climb out of it. `seen` is `None` if nothing
+    /// was there. Otherwise it is the file's bytes, or the folder's names that start with no dot,
+    /// sorted and joined by `/`.
+    pub fn depend_on(&self, path: &str, seen: Option<&[u8]>) {
+        self.inputs.note_opened(path, seen);
+    }
+
     /// Reports a diagnostic. An error fails the source, once every builder has had the event.
     pub fn report(&self, diagnostic: Diagnostic) {
         self.diagnostics.lock().push(diagnostic);

@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use spinney_deps::{FileHashes, Fingerprint, Input};
 use spinney_vfs::{AssetPath, File, Recorder, RootKind, Vfs};
 
-use crate::{Dependency, DependencyKind, namesakes};
+use crate::{Dependency, DependencyKind, namesakes, opened};
 
 const SCOPES: [(RootKind, &str); 2] = [(RootKind::Content, "content"), (RootKind::Game, "game")];
 
@@ -22,6 +22,8 @@ pub(crate) struct Inputs<'a> {
     /// The size of those files together.
     bytes_read: AtomicUsize,
     dependencies: Mutex<BTreeSet<Dependency>>,
+    /// What a builder first saw at each path that it opened by itself.
+    opened: Mutex<BTreeMap<String, Input>>,
     hashes: Option<(&'a Vfs, &'a FileHashes)>,
     /// The textures that a model on its own got from outside the roots.
     outside_files: Mutex<Vec<PathBuf>>,
@@ -34,6 +36,7 @@ impl<'a> Inputs<'a> {
             read: Mutex::default(),
             bytes_read: AtomicUsize::new(0),
             dependencies: Mutex::default(),
+            opened: Mutex::default(),
             hashes: None,
             outside_files: Mutex::default(),
         }
@@ -88,6 +91,12 @@ impl<'a> Inputs<'a> {
         self.outside_files.lock().clone()
     }
 
+    pub(crate) fn note_opened(&self, path: &str, seen: Option<&[u8]>) {
+        let input = Input::new(opened::SCOPE, path, seen.map(Fingerprint::of));
+        self.opened.lock().entry(path.to_owned()).or_insert(input);
+        self.list(DependencyKind::Builder, path, seen.is_some());
+    }
+
     pub(crate) fn bytes_read(&self) -> usize {
         self.bytes_read.load(Ordering::Relaxed)
     }
@@ -111,6 +120,7 @@ impl<'a> Inputs<'a> {
                 Input::new(scope, probe.path.as_str(), probe.found.as_ref().map(seen))
             })
             .chain(by_name)
+            .chain(self.opened.into_inner().into_values())
             .collect()
     }
 }
@@ -119,6 +129,9 @@ impl<'a> Inputs<'a> {
 pub(crate) fn observe(input: &Input, vfs: &Vfs, hashes: &FileHashes) -> Option<Fingerprint> {
     if input.scope == namesakes::SCOPE {
         return namesakes::fingerprint(vfs.namesakes(&input.name));
+    }
+    if input.scope == opened::SCOPE {
+        return opened::observe(&input.name, vfs, hashes);
     }
     let (kind, _) = SCOPES.into_iter().find(|(_, scope)| *scope == input.scope)?;
     let file = vfs.find(kind, &AssetPath::new(&input.name).ok()?)?;

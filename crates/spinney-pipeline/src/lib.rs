@@ -40,6 +40,7 @@ mod levels;
 mod materials;
 mod model;
 mod namesakes;
+mod opened;
 mod paths;
 mod physics;
 mod placement;

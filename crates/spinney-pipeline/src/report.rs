@@ -1,5 +1,7 @@
 mod rows;
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::rows::Reporter;
@@ -10,6 +12,10 @@ use crate::explain::MaterialSearch;
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Report {
+    /// What to watch besides [`Project::watched_paths`](crate::Project::watched_paths): the links,
+    /// the hidden files and the builders' files that this build rests on. Some may not exist.
+    #[serde(skip)]
+    pub indirect_paths: Vec<PathBuf>,
     /// In order of their paths.
     pub sources: Vec<SourceReport>,
     /// What concerns no single source.

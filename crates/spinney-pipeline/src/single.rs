@@ -114,6 +114,9 @@ impl Build<'_> {
         let mut present: BTreeSet<PathBuf> =
             self.shared_files().chain(inputs.outside_files()).collect();
         let mut absent = BTreeSet::new();
+        for place in crate::opened::paths(&report, &self.project.content) {
+            if place.exists() { &mut present } else { &mut absent }.insert(place);
+        }
         for place in places_of_namesakes(&inputs.recorder.file_names(), &vfs) {
             if place.is_file() { &mut present } else { &mut absent }.insert(place);
         }

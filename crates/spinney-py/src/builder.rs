@@ -38,6 +38,8 @@ struct Effects {
     diagnostics: Vec<(bool, String, Option<String>)>,
     /// Each path, and the bytes that Python found there.
     reads: Vec<(String, Option<Vec<u8>>)>,
+    /// The same for what scripts opened by themselves, anywhere.
+    opened: Vec<(String, Option<Vec<u8>>)>,
 }
 
 impl PythonBuilder {
@@ -93,6 +95,9 @@ impl Job {
             let diagnostic =
                 if is_error { Diagnostic::error(message) } else { Diagnostic::warning(message) };
             context.report(node.into_iter().fold(diagnostic, Diagnostic::at_node));
+        }
+        for (path, seen) in effects.opened {
+            context.depend_on(&path, seen.as_deref());
         }
         // Reading again is what makes the source depend on the file.
         for (path, seen) in effects.reads {

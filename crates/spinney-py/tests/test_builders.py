@@ -85,11 +85,59 @@ def test_modules_are_dependencies_even_if_imported_late(project):
     assert components("Car")[-1]["name"] == "ac"
 
 
-def test_an_import_that_cannot_be_tracked_is_refused(project):
-    script("__import__('hid' + 'den')")
-    Path("tools/hidden.py").write_text("")
-    with pytest.raises(spinney.SpinneyError, match="hidden.py is imported by a computed name"):
-        spinney.build()
+def check_follows(path, text):
+    """The car's last component is named by the file, whose text is `text` with the name in it."""
+    for name in "ab":
+        Path(path).parent.mkdir(exist_ok=True)
+        Path(path).write_text(text.format(name))
+        assert outcomes()[CAR][0] == "built"
+        assert components("Car")[-1]["name"] == name
+        assert outcomes()[CAR][0] == "fresh"
+
+
+def test_a_module_imported_by_a_computed_name_is_a_dependency(project):
+    script("entity.add_component(__import__('hid' + 'den').NAME)")
+    check_follows("tools/hidden.py", "NAME = '{}'")
+
+
+def test_a_module_on_a_changed_path_is_a_dependency(project, monkeypatch):
+    monkeypatch.setattr(sys, "path", sys.path[:])
+    head = "import sys\nsys.path.append('studio')\nimport names"
+    script("entity.add_component(names.NAME)", head=head)
+    check_follows("studio/names.py", "NAME = '{}'")
+
+
+def test_a_file_opened_while_loading_is_a_dependency(project):
+    script("entity.add_component(NAME)", head="with open('name.txt') as f: NAME = f.read()")
+    check_follows("name.txt", "{}")
+
+
+def test_a_file_opened_in_an_event_is_a_dependency_and_a_scratch_file_is_not(project):
+    body = (
+        "with tempfile.TemporaryDirectory() as scratch:\n"
+        "    copy = Path(shutil.copy('tables/name.txt', scratch))\n"
+        "    entity.add_component(copy.read_text())"
+    )
+    script(body, head="import shutil, tempfile\nfrom pathlib import Path")
+    check_follows("tables/name.txt", "{}")
+    rows = spinney.build().sources[CAR].dependencies
+    assert [it["path"] for it in rows if it["kind"] == "builder"] == ["../tables/name.txt"]
+
+
+def test_a_listed_folder_is_a_dependency(project):
+    script("entity.add_component(max(os.listdir('names')))", head="import os")
+    Path("names").mkdir()
+    for name in "ab":
+        Path("names", name).touch()
+        assert [outcomes()[CAR][0] for _ in range(2)] == ["built", "fresh"]
+        assert components("Car")[-1]["name"] == name
+
+
+def test_an_upgrade_of_an_imported_package_rebuilds(project, monkeypatch):
+    script("pass", head="import pytest")
+    assert [outcomes()[CAR][0] for _ in range(2)] == ["built", "fresh"]
+    monkeypatch.setattr("importlib.metadata.Distribution.version", "999")
+    assert outcomes()[CAR][0] == "built"
 
 
 def test_an_exception_fails_one_source_and_keeps_its_products(project):

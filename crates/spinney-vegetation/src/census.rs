@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use rustc_hash::FxHashMap;
+
 use crate::snapshot::Snapshot;
 use crate::turn::TurnOrder;
 
@@ -66,12 +68,23 @@ pub enum Refusal {
     Declined,
 }
 
+/// Where each area is in [`Census::areas`], if it is there yet.
+type Places<'a> = FxHashMap<&'a str, Option<usize>>;
+
 impl Census {
     /// Adds the census of other sectors of the same world. The order of adding does not matter.
     pub fn add(&mut self, other: &Census) {
         self.points += other.points;
+        let mut places = Places::default();
+        // Only the other's names are hashed into the table, since a sum of regions has far more.
+        places.extend(other.areas.iter().map(|area| (area.name.as_str(), None)));
+        for (index, area) in self.areas.iter().enumerate() {
+            if let Some(place) = places.get_mut(area.name.as_str()) {
+                *place = Some(index);
+            }
+        }
         for theirs in &other.areas {
-            let area = self.entry(&theirs.name, &theirs.first_turn);
+            let area = self.entry(&mut places, &theirs.name, &theirs.first_turn);
             area.offered += theirs.offered;
             area.claimed += theirs.claimed;
             area.planted += theirs.planted;
@@ -81,12 +94,12 @@ impl Census {
     }
 
     pub(crate) fn of<'a>(snapshots: impl Iterator<Item = &'a Snapshot>) -> Self {
-        let mut census = Self::default();
+        let (mut census, mut places) = (Self::default(), Places::default());
         for snapshot in snapshots {
             let draft = &snapshot.draft;
             census.points += draft.points as u64;
             for tally in &draft.tallies {
-                let area = census.entry(&tally.turn.area().name, &tally.turn.order);
+                let area = census.entry(&mut places, &tally.turn.area().name, &tally.turn.order);
                 area.offered += u64::from(tally.offered);
                 area.claimed += u64::from(tally.offered - tally.refused.iter().sum::<u32>());
                 for (refusal, &count) in tally.turn.refusals.iter().zip(&tally.refused) {
@@ -94,15 +107,21 @@ impl Census {
                 }
             }
             for (run, planted) in draft.runs.iter().zip(snapshot.standing_by_run()) {
-                census.entry(&run.turn.area().name, &run.turn.order).planted += planted;
+                census.entry(&mut places, &run.turn.area().name, &run.turn.order).planted +=
+                    planted;
             }
         }
         census.sort();
         census
     }
 
-    fn entry(&mut self, name: &str, turn: &TurnOrder) -> &mut AreaCensus {
-        let index = self.areas.iter().position(|area| area.name == name).unwrap_or_else(|| {
+    fn entry<'a>(
+        &mut self,
+        places: &mut Places<'a>,
+        name: &'a str,
+        turn: &TurnOrder,
+    ) -> &mut AreaCensus {
+        let index = *places.entry(name).or_default().get_or_insert_with(|| {
             self.areas.push(AreaCensus {
                 name: name.to_owned(),
                 offered: 0,

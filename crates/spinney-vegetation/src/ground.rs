@@ -1,12 +1,13 @@
 //! Sampling every surface at once: along one vertical line, or over a sector's grid.
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 use smallvec::SmallVec;
 
+use crate::bvh::{Bvh, footprint};
 use crate::hash::Hash;
 use crate::host::Point;
 use crate::tag::{self, StoredTags, TagStore, Weights};
-use crate::{SectorId, Settings, Surface, SurfaceHit, SurfaceModifier, Tag};
+use crate::{Aabb, SectorId, Settings, Shape, Surface, SurfaceHit, SurfaceModifier, Tag};
 
 /// Hits this close, in height and in each component of the normal, are one point.
 const MERGE_DISTANCE: f64 = 0.001;
@@ -18,6 +19,8 @@ pub(crate) struct Ground {
     pub(crate) points_per_meter: f64,
     surfaces: Vec<Surface>,
     pub(crate) modifiers: Vec<SurfaceModifier>,
+    surface_index: Bvh,
+    modifier_index: Bvh,
     /// The tags of every hit, if there is one surface and nothing paints it.
     uniform_tags: Option<Weights>,
 }
@@ -68,7 +71,19 @@ impl Ground {
             tags
         });
         let points_per_meter = f64::from(settings.sector_point_density) / settings.sector_size();
-        Self { seed: Hash::of(seed), points_per_meter, surfaces, modifiers, uniform_tags }
+        let surface_index = Bvh::new(surfaces.iter().map(|surface| footprint(surface.bounds())));
+        let modifier_index = Bvh::new(modifiers.iter().map(|modifier| {
+            footprint(modifier.shape.as_ref().map_or(Aabb::EVERYWHERE, Shape::outer_bounds))
+        }));
+        Self {
+            seed: Hash::of(seed),
+            points_per_meter,
+            surfaces,
+            modifiers,
+            surface_index,
+            modifier_index,
+            uniform_tags,
+        }
     }
 
     /// The only surface and the tags of all its hits, where there is no [`Column`] to merge, sort
@@ -80,7 +95,8 @@ impl Ground {
     /// The hits at (x, z), with the surfaces' own tags only.
     pub(crate) fn unpainted_column(&self, x: f64, z: f64) -> Column {
         let mut column = Column::new();
-        for (surface, index) in self.surfaces.iter().zip(0..) {
+        for index in self.surface_index.at(DVec2::new(x, z)) {
+            let surface = &self.surfaces[index as usize];
             let Some(found) = surface.hit(x, z) else { continue };
             let twin = column.iter().position(|hit| {
                 (hit.height - found.height).abs() <= MERGE_DISTANCE
@@ -101,7 +117,8 @@ impl Ground {
 
     pub(crate) fn column(&self, x: f64, z: f64) -> Column {
         let mut column = self.unpainted_column(x, z);
-        for modifier in &self.modifiers {
+        for index in self.modifier_index.at(DVec2::new(x, z)) {
+            let modifier = &self.modifiers[index as usize];
             for hit in &mut column {
                 let position = DVec3::new(x, hit.height, z);
                 if modifier.shape.as_ref().is_none_or(|shape| shape.contains(position)) {

@@ -54,6 +54,7 @@ mod tag;
 mod world;
 
 // Filling one sector: pure functions of a plan.
+mod bvh;
 mod draft;
 mod ground;
 mod plan;

@@ -4,10 +4,15 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use crate::bvh::Bvh;
 use crate::ground::Ground;
 use crate::sector::SectorRect;
+use crate::spacing::Spacing;
 use crate::turn::{Turn, TurnOrder};
-use crate::{Aabb, Area, AreaKind, Error, SectorId, Settings, Surface, SurfaceModifier, World};
+use crate::{
+    Aabb, Area, AreaKind, Descriptor, Error, Radius, SectorId, Settings, Surface, SurfaceModifier,
+    World,
+};
 
 const MOST_RINGS: f64 = 8.0;
 const MOST_NESTED_BLENDERS: usize = 64;
@@ -29,10 +34,10 @@ pub(crate) struct Plan {
     pub(crate) settings: Settings,
     pub(crate) ground: Ground,
     pub(crate) discards_samples: bool,
-    /// In order, each with the sectors that it touches.
-    turns: Vec<(Arc<Turn>, SectorRect)>,
-    /// The sectors of the turns that keep their distance.
-    spaced: Vec<SectorRect>,
+    /// In order.
+    turns: Vec<Arc<Turn>>,
+    /// The sectors that each turn touches.
+    turn_index: Bvh,
     /// How many rings of sectors can hold an instance that conflicts with one in the middle.
     pub(crate) rings: i32,
 }
@@ -69,19 +74,21 @@ impl Registry {
             self.surfaces.clone(),
             self.surface_modifiers.clone(),
         );
-        let mut turns = Vec::new();
+        let (mut turns, mut rects) = (Vec::new(), Vec::new());
         for (order, path) in self.paths()? {
             let same_areas = |turn: &&Arc<Turn>| {
                 turn.path.iter().map(Arc::as_ptr).eq(path.iter().map(Arc::as_ptr))
             };
             let kept = previous.and_then(|plan| plan.turn(&order)).filter(same_areas).cloned();
             let turn = kept.unwrap_or_else(|| Arc::new(Turn::new(ground.seed, order, path)));
-            turns.extend(SectorRect::covering(turn.bounds, &settings).map(|rect| (turn, rect)));
+            if let Some(SectorRect { min, max }) = SectorRect::covering(turn.bounds, &settings) {
+                turns.push(turn);
+                rects.push([min.as_point(), max.as_point()]);
+            }
         }
-        let spaced = turns.iter().filter(|(turn, _)| !turn.spacings.is_empty());
-        let spaced = spaced.map(|&(_, rect)| rect).collect();
+        let turn_index = Bvh::new(rects);
         let discards_samples = self.discards_samples;
-        let mut plan = Plan { settings, ground, discards_samples, turns, spaced, rings: 0 };
+        let mut plan = Plan { settings, ground, discards_samples, turns, turn_index, rings: 0 };
         plan.rings = plan.count_rings()?;
         Ok(plan)
     }
@@ -118,16 +125,16 @@ impl Registry {
 
 impl Plan {
     pub(crate) fn turns_in(&self, sector: SectorId) -> impl Iterator<Item = &Arc<Turn>> {
-        self.turns.iter().filter(move |(_, rect)| rect.contains(sector)).map(|(turn, _)| turn)
+        self.turn_index.at(sector.as_point()).into_iter().map(|index| &self.turns[index as usize])
     }
 
     pub(crate) fn largest_offset(&self) -> f64 {
-        self.turns.iter().map(|(turn, _)| turn.largest_offset).fold(0.0, f64::max)
+        self.turns.iter().map(|turn| turn.largest_offset).fold(0.0, f64::max)
     }
 
     /// Whether what grows in the sector can depend on what grows in others.
     pub(crate) fn reads_neighbors(&self, sector: SectorId) -> bool {
-        self.rings > 0 && self.spaced.iter().any(|rect| rect.contains(sector))
+        self.rings > 0 && self.turns_in(sector).any(|turn| !turn.spacings.is_empty())
     }
 
     /// The sectors whose drafts may make this one withdraw a plant.
@@ -149,34 +156,42 @@ impl Plan {
     pub(crate) fn turns_missing_from(&self, other: &Plan) -> impl Iterator<Item = Aabb> {
         let is_shared =
             |turn: &Arc<Turn>| other.turn(&turn.order).is_some_and(|twin| Arc::ptr_eq(turn, twin));
-        self.turns.iter().filter(move |(turn, _)| !is_shared(turn)).map(|(turn, _)| turn.bounds)
+        self.turns.iter().filter(move |turn| !is_shared(turn)).map(|turn| turn.bounds)
     }
 
     /// How far from a change of the ground a grid point may notice it.
     pub(crate) fn ground_reach(&self) -> f64 {
         let ground = &self.ground;
         let painting = ground.modifiers.iter().map(|modifier| modifier.weight.reach(ground));
-        let planting = self.turns.iter().map(|(turn, _)| turn.reach(ground));
+        let planting = self.turns.iter().map(|turn| turn.reach(ground));
         painting.fold(0.0, f64::max) + planting.fold(0.0, f64::max)
     }
 
     fn turn(&self, order: &TurnOrder) -> Option<&Arc<Turn>> {
-        let index = self.turns.binary_search_by(|(turn, _)| turn.order.cmp(order)).ok()?;
-        Some(&self.turns[index].0)
+        let index = self.turns.binary_search_by(|turn| turn.order.cmp(order)).ok()?;
+        Some(&self.turns[index])
     }
 
     fn count_rings(&self) -> Result<i32, Error> {
-        let turns = || self.turns.iter().map(|(turn, _)| turn);
+        let turns = || self.turns.iter();
         let descriptors = || turns().flat_map(|turn| &turn.descriptors);
-        let (mut radius, mut widest, mut measured) = (0.0, "", Vec::new());
+        // Of all descriptors, one of these is the widest as any one filter measures them.
+        let own_radius = |one: &&Descriptor| {
+            Spacing { radius: Radius::Meters(0.0), allows_overrides: true }.radius_of(one)
+        };
+        let by_mesh = |a: &&Descriptor, b: &&Descriptor| a.mesh_radius.total_cmp(&b.mesh_radius);
+        let extremes = [
+            descriptors().max_by(|a, b| own_radius(a).total_cmp(&own_radius(b))),
+            descriptors().max_by(by_mesh),
+            descriptors().filter(|one| one.overrides.radius.is_none()).max_by(by_mesh),
+        ];
+        let (mut radius, mut widest) = (0.0, "");
         for turn in turns() {
-            for &spacing in &turn.spacings {
-                if !measured.contains(&spacing) {
-                    measured.push(spacing);
-                    let own = descriptors().map(|one| spacing.radius_of(one)).fold(0.0, f64::max);
-                    if own > radius {
-                        (radius, widest) = (own, &turn.area().name);
-                    }
+            for spacing in &turn.spacings {
+                let own =
+                    extremes.iter().flatten().map(|one| spacing.radius_of(one)).fold(0.0, f64::max);
+                if own > radius {
+                    (radius, widest) = (own, &turn.area().name);
                 }
             }
         }

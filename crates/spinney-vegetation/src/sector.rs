@@ -1,5 +1,7 @@
 use std::fmt;
 
+use glam::DVec2;
+
 use crate::{Aabb, Settings};
 
 /// A sector's place in the grid: it starts at these coordinates times the sector size.
@@ -14,6 +16,10 @@ pub struct SectorId {
 }
 
 impl SectorId {
+    pub(crate) fn as_point(self) -> DVec2 {
+        DVec2::new(self.x.into(), self.z.into())
+    }
+
     pub(crate) fn offset(self, x: i32, z: i32) -> Self {
         Self { x: self.x.saturating_add(x), z: self.z.saturating_add(z) }
     }

@@ -3,9 +3,11 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
 
+use crate::bvh::{footprint, holds};
 use crate::error::{Error, finite, require};
 use crate::heightmap::Heightmap;
-use crate::{Gradient, Mesh, Range, Raster, Shape, Tag};
+use crate::math::EPSILON;
+use crate::{Aabb, Gradient, Mesh, Range, Raster, Shape, Tag};
 
 /// Ground that a host supplies, such as its own terrain.
 ///
@@ -44,6 +46,7 @@ impl SurfaceHit {
 #[derive(Clone)]
 pub struct Surface {
     source: Source,
+    bounds: Aabb,
     pub(crate) tags: Vec<Tag>,
 }
 
@@ -57,7 +60,7 @@ enum Source {
 impl Surface {
     /// A host's own surface.
     pub fn new(source: impl SurfaceSource + 'static) -> Self {
-        Self { source: Source::Other(Arc::new(source)), tags: Vec::new() }
+        Self { source: Source::Other(Arc::new(source)), bounds: Aabb::EVERYWHERE, tags: Vec::new() }
     }
 
     /// The unbounded plane y = `height` + `slope` · (x, z).
@@ -74,21 +77,42 @@ impl Surface {
     /// shape that is turned about any axis but Y.
     pub fn shape(shape: Shape) -> Result<Self, Error> {
         shape.check_has_top()?;
-        Ok(Self::new(move |x: f64, z: f64| {
-            Some(SurfaceHit { height: shape.top(x, z)?, normal: DVec3::Y })
-        }))
+        let bounds = shape.outer_bounds();
+        let top =
+            move |x: f64, z: f64| Some(SurfaceHit { height: shape.top(x, z)?, normal: DVec3::Y });
+        Ok(Self { bounds, ..Self::new(top) })
     }
 
     /// Bilinear terrain whose first and last pixels lie on the corners of the raster's rectangle.
     /// Values from 0 to 65535 span `heights`.
     pub fn heightmap(raster: Raster, heights: Range) -> Result<Self, Error> {
+        let min = DVec3::new(raster.min.x, heights.low, raster.min.y);
+        let max = DVec3::new(raster.max.x, heights.high, raster.max.y);
+        let bounds = Aabb::new(min, max).grown(4.0 * EPSILON);
         let source = Source::Heightmap(Arc::new(Heightmap::new(raster, heights)?));
-        Ok(Self { source, tags: Vec::new() })
+        Ok(Self { source, bounds, tags: Vec::new() })
     }
 
     /// The highest triangle of either facing, with its face normal turned upward.
     pub fn mesh(mesh: Mesh) -> Self {
-        Self::new(move |x: f64, z: f64| mesh.highest_hit(x, z))
+        // A ray may pass a triangle's edge by a share of the triangle's size.
+        let Aabb { min, max } = mesh.bounds();
+        let bounds = mesh.bounds().grown(EPSILON * (1.0 + (max - min).max_element()));
+        Self { bounds, ..Self::new(move |x: f64, z: f64| mesh.highest_hit(x, z)) }
+    }
+
+    /// Cuts the surface to the X and Z of a box, edges included. It is asked about no point
+    /// outside, so a host's terrain of many tiles costs no more than one surface.
+    pub fn within(self, bounds: Aabb) -> Self {
+        let (tags, rect) = (self.tags.clone(), footprint(bounds));
+        let bounds = bounds.intersection(self.bounds);
+        let cut = move |x: f64, z: f64| holds(rect, DVec2::new(x, z)).then(|| self.hit(x, z))?;
+        Self { bounds, tags, ..Self::new(cut) }
+    }
+
+    /// A box outside whose X and Z the surface has no point.
+    pub fn bounds(&self) -> Aabb {
+        self.bounds
     }
 
     /// Adds tags that every point of the surface carries with weight 1.

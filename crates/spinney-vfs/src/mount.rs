@@ -72,14 +72,14 @@ impl Mounts {
     }
 
     fn add_search_paths(&mut self, file: &Path, listings: &Listings) {
-        self.consulted.push(file.to_owned());
-        let found = gameinfo::search_paths(file, listings);
-        for path in found.map_err(|it| self.errors.push(Error::at(file, it))).unwrap_or_default() {
+        let found = gameinfo::search_paths(file, listings, &mut self.consulted);
+        for path in found.map_err(|error| self.errors.push(error)).unwrap_or_default() {
             match path {
                 SearchPath::One(path) => self.add_game_path(path, listings),
                 SearchPath::Within(folder) => {
                     for entry in &listings.of(&folder).entries {
-                        if entry.is_folder || is_whole_archive(&entry.name) {
+                        let is_root = entry.is_folder || is_whole_archive(&entry.name);
+                        if is_root && !is_hidden(&entry.name) {
                             self.add_game_path(folder.join(&entry.name), listings);
                         }
                     }
@@ -92,6 +92,9 @@ impl Mounts {
     /// A game lists optional parts too, so a path that is not there is no error.
     fn add_game_path(&mut self, path: PathBuf, listings: &Listings) {
         if !path.exists() {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            let split = gameinfo::split_archive_name(&name);
+            self.consulted.extend(split.map(|name| path.with_file_name(name)));
             return self.consulted.push(path);
         }
         if is_file_of(&path, "vpk") {
@@ -99,7 +102,8 @@ impl Mounts {
         }
         self.push(RootKind::Game, path.clone(), false);
         for entry in &listings.of(&path).entries {
-            if !entry.is_folder && entry.name.to_ascii_lowercase().ends_with("_dir.vpk") {
+            let is_index = entry.name.to_ascii_lowercase().ends_with("_dir.vpk");
+            if is_index && !entry.is_folder && !is_hidden(&entry.name) {
                 self.push(RootKind::Game, path.join(&entry.name), true);
             }
         }
@@ -115,6 +119,11 @@ impl Mounts {
 
 fn is_file_of(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension)) && !path.is_dir()
+}
+
+/// Such as `.git`, or the `._NAME` in which macOS keeps a file's attributes on a foreign disk.
+pub(crate) fn is_hidden(name: &str) -> bool {
+    name.starts_with('.')
 }
 
 /// `pak01_000.vpk` holds only data for `pak01_dir.vpk`.

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use parking_lot::Mutex;
 
 use crate::listing::{Entry, Listings};
-use crate::mount::Mounts;
+use crate::mount::{Mounts, is_hidden};
 use crate::{AssetPath, Error, ErrorKind, Recorder, Root, lookup_key};
 
 /// Which of a game's two trees a root belongs to.
@@ -69,6 +69,7 @@ pub struct Vfs {
     clashes: Mutex<BTreeSet<(usize, Vec<String>)>>,
     /// The links that were met and not followed.
     strays: Mutex<BTreeSet<PathBuf>>,
+    indirect: Mutex<BTreeSet<PathBuf>>,
     by_file_name: OnceLock<HashMap<String, Vec<(RootKind, AssetPath)>>>,
 }
 
@@ -108,6 +109,12 @@ impl Vfs {
     pub fn watched_paths(&self) -> Vec<&Path> {
         let consulted = self.mounts.consulted.iter().map(PathBuf::as_path);
         self.roots().iter().map(Root::location).chain(consulted).collect()
+    }
+
+    /// What answers so far rest on, and a watch of the roots that skips hidden names and links
+    /// would miss: the links that were followed, and the hidden paths that were looked for.
+    pub fn indirect_paths(&self) -> Vec<PathBuf> {
+        self.indirect.lock().iter().cloned().collect()
     }
 
     /// The roots that cannot be read, and the clashes of names and the links out of the roots that
@@ -193,16 +200,15 @@ impl Vfs {
 
     /// GAME's files are only found, never read, so its links may lead anywhere.
     fn may_follow(&self, kind: RootKind, folder: &Path, entry: &Entry) -> bool {
-        if !entry.is_link || kind == RootKind::Game {
+        if !entry.is_link {
             return true;
         }
         let link = folder.join(&entry.name);
-        let is_inside = link
-            .canonicalize()
-            .is_ok_and(|target| self.roots().iter().any(|root| root.holds(&target)));
-        if !is_inside {
-            self.strays.lock().insert(link);
-        }
+        let is_inside = kind == RootKind::Game
+            || link
+                .canonicalize()
+                .is_ok_and(|target| self.roots().iter().any(|root| root.holds(&target)));
+        if is_inside { &self.indirect } else { &self.strays }.lock().insert(link);
         is_inside
     }
 
@@ -213,6 +219,10 @@ impl Vfs {
         prefix: &str,
         rest: &str,
     ) -> Vec<AssetPath> {
+        let has_hidden_name = prefix.split('/').chain(rest.split('/')).any(is_hidden);
+        if has_hidden_name && !below(folder, rest).is_dir() {
+            self.indirect.lock().insert(below(folder, rest));
+        }
         let (name, rest) = rest.split_once('/').map_or((rest, None), |(a, b)| (a, Some(b)));
         let mut found = Vec::new();
         // `Materials/` and `materials/` are one folder to an artist, so both are searched.

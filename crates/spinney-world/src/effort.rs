@@ -6,9 +6,9 @@
 use std::collections::{BTreeSet, HashMap};
 use std::iter::Sum;
 
-use glam::{DVec2, Vec3Swizzles};
-use spinney_vegetation::{Aabb, Area, AreaKind, Settings, Shape, World};
+use spinney_vegetation::{Aabb, Area, AreaKind, Shape, World};
 
+use crate::coverage::shares;
 use crate::error::Result;
 use crate::limits::{Limit, rule_weight};
 use crate::reader::{DEEPEST_NESTING, Reader};
@@ -75,21 +75,22 @@ impl Rules {
 }
 
 impl<'a> Reader<'a, '_> {
-    /// Claims the points, the steps and the inherited rules. `footprints` has an entry for each
-    /// surface, and `descriptor_weights` for each area.
+    /// Claims the points, the steps and the inherited rules. `descriptor_weights` has an entry for
+    /// each area.
     pub(crate) fn claim_planting(
         &mut self,
         root: Table<'a>,
         world: &World,
-        footprints: &[DVec2],
         descriptor_weights: &[f64],
     ) -> Result<()> {
-        let ground = self.claim_ground(root, &world.settings, footprints)?;
+        let ground = self.claim_ground(root, world)?;
+        let bounds: Vec<Aabb> = world.areas.iter().map(area_bounds).collect();
+        let shares = shares(&bounds, &world.settings);
         let mut areas = HashMap::new();
         let values: Vec<Value<'a>> = root.list("area")?;
-        for ((area, value), weight) in world.areas.iter().zip(values).zip(descriptor_weights) {
-            let mut rules = self.rules(area, value.read()?, &world.settings, &ground);
-            rules.count += weight;
+        for (index, (area, value)) in world.areas.iter().zip(values).enumerate() {
+            let mut rules = self.rules(area, value.read()?, shares[index], &ground);
+            rules.count += descriptor_weights[index];
             areas.insert(&*area.name, (area, rules, value));
         }
         let listed: BTreeSet<_> = world.areas.iter().flat_map(children).collect();
@@ -119,12 +120,8 @@ impl<'a> Reader<'a, '_> {
         Ok(())
     }
 
-    fn claim_ground(
-        &mut self,
-        root: Table<'a>,
-        settings: &Settings,
-        footprints: &[DVec2],
-    ) -> Result<Ground> {
+    fn claim_ground(&mut self, root: Table<'a>, world: &World) -> Result<Ground> {
+        let settings = &world.settings;
         let surfaces: Vec<Value<'a>> = root.list("surface")?;
         let modifiers: Vec<Value<'a>> = root.list("surface_modifier")?;
         let tags_of = |value: &Value<'a>| value.read::<Table<'a>>()?.list::<&str>("tags");
@@ -137,46 +134,45 @@ impl<'a> Reader<'a, '_> {
         let points_per_layer = side * side * (tag_count / TAGS_PER_POINT).max(1.0);
 
         let (mut layers, mut unpainted) = (0.0, 0.0);
-        for (value, &footprint) in surfaces.iter().zip(footprints) {
-            let share = share(footprint, settings);
+        let bounds: Vec<Aabb> = world.surfaces.iter().map(|surface| surface.bounds()).collect();
+        for (value, share) in surfaces.iter().zip(shares(&bounds, settings)) {
             layers += share;
             self.budget.claim(Limit::Points, share * points_per_layer, *value)?;
             // Each hit is compared with those before it, and so is each tag.
             let merging = layers + tags_of(value)?.len() as f64 * tag_count;
-            let steps = 1.0 + share * (self.effort(*value, false).steps + merging);
+            let steps = share * (1.0 + self.effort(*value, false).steps + merging);
             self.budget.claim(Limit::Steps, steps, *value)?;
             unpainted += steps;
         }
         let mut steps_per_sample = unpainted;
+        let mut bounds = Vec::new();
         for value in &modifiers {
             let shape: Option<Shape> = value.read::<Table<'a>>()?.optional("shape")?;
-            let share = shape.map_or(1.0, |shape| share(extent(shape.bounds()), settings));
+            bounds.push(shape.map_or(Aabb::EVERYWHERE, |shape| shape.bounds()));
+        }
+        for (value, share) in modifiers.iter().zip(shares(&bounds, settings)) {
             let merging = tags_of(value)?.len() as f64 * tag_count;
             let painting = self.effort(*value, false).total(unpainted) + merging;
-            let steps = layers * (1.0 + share * painting);
+            let steps = layers * share * (1.0 + painting);
             self.budget.claim(Limit::Steps, steps, *value)?;
             steps_per_sample += steps;
         }
         Ok(Ground { layers, steps_per_sample })
     }
 
-    fn rules(&self, area: &Area, table: Table<'a>, settings: &Settings, ground: &Ground) -> Rules {
+    fn rules(&self, area: &Area, table: Table<'a>, share: f64, ground: &Ground) -> Rules {
         let parts = || {
             ["shape", "filters", "modifiers", "selector"]
                 .into_iter()
                 .filter_map(|key| table.value(key))
         };
         let effort: Effort = parts().map(|part| self.effort(part, false)).sum();
-        let mut bounds = area.shape.as_ref().map_or(DVec2::INFINITY, |it| extent(it.bounds()));
-        if let AreaKind::MeshBlocker(blocker) = &area.kind {
-            bounds = bounds.min(extent(blocker.mesh.bounds()));
-        }
         let has = |rule: Value<'a>, key: &str| rule.raw().get(key).is_some();
         Rules {
             count: parts().flat_map(Value::items).map(|rule| rule_weight(rule.text_bytes())).sum(),
             descriptors: area.descriptors.len() as f64,
             steps: 1.0 + effort.total(ground.steps_per_sample),
-            share: share(bounds, settings),
+            share,
             has_fallbacks: (parts().flat_map(Value::items))
                 .any(|rule| has(rule, "allow_overrides") || has(rule, "radius")),
             name_bytes: area.name.len(),
@@ -204,17 +200,11 @@ impl<'a> Reader<'a, '_> {
     }
 }
 
-/// The size of a box in X and Z.
-pub(crate) fn extent(bounds: Aabb) -> DVec2 {
-    (bounds.max - bounds.min).xz()
-}
-
-/// The most of a view that something of this extent can cover.
-fn share(extent: DVec2, settings: &Settings) -> f64 {
-    let sector = f64::from(settings.sector_size_in_meters);
-    let cell = sector / f64::from(settings.sector_point_density);
-    let view = sector * f64::from(settings.view_area_grid_size);
-    extent.to_array().into_iter().map(|side| ((side + cell) / view).min(1.0)).product()
+fn area_bounds(area: &Area) -> Aabb {
+    let own = area.shape.as_ref().map_or(Aabb::EVERYWHERE, Shape::bounds);
+    let AreaKind::MeshBlocker(blocker) = &area.kind else { return own };
+    let mesh = blocker.mesh.bounds();
+    Aabb::new(own.min.max(mesh.min), own.max.min(mesh.max))
 }
 
 fn children(area: &Area) -> &[String] {

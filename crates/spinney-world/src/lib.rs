@@ -21,6 +21,7 @@
 //! - Every later release reads a file of version 1 as this one does.
 
 mod area;
+mod coverage;
 mod descriptor;
 mod effort;
 mod error;

@@ -108,14 +108,13 @@ pub(crate) fn read(text: &str, folder: &Path, read_model: &mut ReadModel<'_>) ->
     }
     let area_tables = root.list("area")?;
     let descriptor_weights = reader.areas(&area_tables, &mut world)?;
-    let (mut surface_models, mut footprints) = (Vec::new(), Vec::new());
+    let mut surface_models = Vec::new();
     for table in root.list("surface")? {
-        let (surface, model, footprint) = reader.surface(table)?;
+        let (surface, model) = reader.surface(table)?;
         world.surfaces.push(surface);
         surface_models.push(model);
-        footprints.push(footprint);
     }
-    reader.claim_planting(root, &world, &footprints, &descriptor_weights)?;
+    reader.claim_planting(root, &world, &descriptor_weights)?;
 
     let verdict = world.validate();
     let culprit = match &verdict {

@@ -1,10 +1,9 @@
 //! `[[surface]]` and `[[surface_modifier]]` tables.
 
 use glam::DVec2;
-use spinney_vegetation::{Gradient, Range, Shape, Surface, SurfaceModifier};
+use spinney_vegetation::{Gradient, Range, Surface, SurfaceModifier};
 
 use crate::PlacedModel;
-use crate::effort::extent;
 use crate::error::Result;
 use crate::picture::Channel;
 use crate::reader::Reader;
@@ -18,33 +17,24 @@ const KINDS: &[(&str, &[&str])] = &[
 ];
 
 impl<'a> Reader<'a, '_> {
-    /// A surface, its model, and its extent in X and Z.
-    pub(crate) fn surface(
-        &mut self,
-        table: Table<'a>,
-    ) -> Result<(Surface, Option<PlacedModel>, DVec2)> {
-        let (surface, model, footprint) = match table.kind(KINDS, &["tags"])? {
+    /// A surface and its model.
+    pub(crate) fn surface(&mut self, table: Table<'a>) -> Result<(Surface, Option<PlacedModel>)> {
+        let (surface, model) = match table.kind(KINDS, &["tags"])? {
             "plane" => {
                 let (height, slope) = (table.or("height", 0.0)?, table.or("slope", DVec2::ZERO)?);
-                (Surface::plane(height, slope), None, DVec2::INFINITY)
+                (Surface::plane(height, slope), None)
             }
-            "shape" => {
-                let shape: Shape = table.required("shape")?;
-                let footprint = extent(shape.bounds());
-                (Surface::shape(shape), None, footprint)
-            }
+            "shape" => (Surface::shape(table.required("shape")?), None),
             "heightmap" => {
                 let heights = table.required("range")?;
-                let surface = Surface::heightmap(self.raster(table, Channel::Height)?, heights);
-                (surface, None, table.required::<DVec2>("max")? - table.required::<DVec2>("min")?)
+                (Surface::heightmap(self.raster(table, Channel::Height)?, heights), None)
             }
             _ => {
                 let (mesh, model) = self.mesh(table.required("mesh")?)?;
-                let footprint = extent(mesh.bounds());
-                (Ok(Surface::mesh(mesh)), model, footprint)
+                (Ok(Surface::mesh(mesh)), model)
             }
         };
-        Ok((table.check(surface)?.tagged(table.list("tags")?), model, footprint))
+        Ok((table.check(surface)?.tagged(table.list("tags")?), model))
     }
 
     pub(crate) fn surface_modifier(&mut self, table: Table<'a>) -> Result<SurfaceModifier> {

@@ -4,7 +4,7 @@ mod bar;
 mod summary;
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Context;
@@ -106,23 +106,33 @@ fn build(
 fn watch(args: &Args, mut project: Project, host: Option<&dyn Host>) -> anyhow::Result<ExitCode> {
     // Watching starts before each build, so that nothing saved during one is missed.
     let mut changes = Changes::new(args.poll);
+    changes.watch(&project.watched_paths(), Some(&project.out));
     let mut scripts = Scripts::load(&project, host)?;
-    changes.watch(&scripts.watched_paths(&project), Some(&project.out))?;
-    build(args, &project, &scripts, host, Round::First)?;
+    changes.add(&scripts.watched_paths(&project), Some(&project.out));
+    let mut indirect = build(args, &project, &scripts, host, Round::First)?.indirect_paths;
+    changes.add(&indirect, Some(&project.out));
     output::note("watching for changes; Ctrl-C stops");
     loop {
         changes.wait();
+        // The settings and the scripts are watched while they load, too.
+        changes.watch(&scripts.watched_paths(&project), Some(&project.out));
         // Settings, scripts or folders that are broken now may be mended by the next save.
-        let reloaded = args.project().and_then(|found| {
+        let round = args.project().and_then(|found| {
             project = found.unwrap_or_else(|| project.clone());
-            scripts = Scripts::load(&project, host)?;
-            Ok(())
+            changes.add(&project.watched_paths(), Some(&project.out));
+            scripts = Scripts::load(&project, host).inspect_err(|_| {
+                // Which modules it needs is known only once it loads.
+                let folders = project.scripts.iter().filter_map(|script| script.parent());
+                let folders: Vec<PathBuf> = folders.map(|it| Path::new(".").join(it)).collect();
+                changes.add(&folders, Some(&project.out));
+            })?;
+            changes.add(&scripts.watched_paths(&project), Some(&project.out));
+            build(args, &project, &scripts, host, Round::Later)
         });
-        changes.watch(&scripts.watched_paths(&project), Some(&project.out))?;
-        if let Err(error) =
-            reloaded.and_then(|()| build(args, &project, &scripts, host, Round::Later))
-        {
-            output::error(format_args!("{error:#}"));
+        match round {
+            Ok(report) => indirect = report.indirect_paths,
+            Err(error) => output::error(format_args!("{error:#}")),
         }
+        changes.add(&indirect, Some(&project.out));
     }
 }

@@ -1,137 +1,122 @@
 //! Notices that files may have changed. Whoever reads them decides what did.
+//!
+//! The system's announcements make it quick. Comparing scans makes it certain, since a network
+//! share announces nothing, a queue may overflow, and on Windows an error ends the watch.
 
-use std::collections::BTreeMap;
+mod listener;
+mod scan;
+#[cfg(test)]
+mod tests;
+
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
-use anyhow::Context;
-use notify::{
-    Config, Event, EventKindMask, PollWatcher, RecommendedWatcher, RecursiveMode, Watcher,
-};
+use self::listener::Listener;
+use self::scan::Scan;
 
 /// A save is often several writes and a rename, so a build starts only after this much quiet.
 const QUIET: Duration = Duration::from_millis(150);
 /// A long copy into the content folder does not put builds off for ever.
 const LONGEST_WAIT: Duration = Duration::from_secs(3);
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
+/// Beside a listener, the pause between scans is this many times as long as a scan, within bounds.
+const PAUSE_PER_SCAN: u32 = 100;
+const SHORTEST_PAUSE: Duration = Duration::from_secs(2);
+const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 
 pub(crate) struct Changes {
     poll: bool,
-    /// One channel serves every watcher, so no change is lost when one replaces another.
-    sender: SyncSender<()>,
-    signals: Receiver<()>,
-    watcher: Option<Box<dyn Watcher>>,
+    scan: Scan,
+    scan_time: Duration,
+    scanned_at: Instant,
+    /// `None` when polling, by choice or because the system is out of watches.
+    listener: Option<Listener>,
+    /// When the caller began to read.
+    started_at: SystemTime,
+    /// Whether a file changed after that, and before it was watched.
+    has_missed: bool,
 }
 
 impl Changes {
     pub(crate) fn new(poll: bool) -> Self {
-        let (sender, signals) = sync_channel(1);
-        Self { poll, sender, signals, watcher: None }
+        Self {
+            poll,
+            scan: Scan::default(),
+            scan_time: Duration::ZERO,
+            scanned_at: Instant::now(),
+            listener: None,
+            started_at: SystemTime::now(),
+            has_missed: false,
+        }
     }
 
-    /// Watches these files and folders, less the products in `out`, and no longer any others.
-    pub(crate) fn watch(&mut self, inputs: &[PathBuf], out: Option<&Path>) -> anyhow::Result<()> {
-        let filter = Filter {
-            inputs: inputs.iter().map(|path| resolve(path)).collect(),
-            out: out.map(resolve),
-        };
-        // The system may be out of watches, and polling always works.
-        let native =
-            (!self.poll).then(|| start::<RecommendedWatcher>(&filter, &self.sender).ok()).flatten();
-        let watcher = native.map_or_else(|| start::<PollWatcher>(&filter, &self.sender), Ok);
-        self.watcher = Some(watcher.context("cannot watch the project's files")?);
-        Ok(())
+    /// Starts afresh with these files and folders. Call it before reading them. Within a folder,
+    /// it skips `out`, names that start with a dot, and what links lead to.
+    pub(crate) fn watch(&mut self, inputs: &[PathBuf], out: Option<&Path>) {
+        *self = Self::new(self.poll);
+        self.scan.add(inputs, out);
+        (self.scan_time, self.scanned_at) = (self.scanned_at.elapsed(), Instant::now());
+        self.listen_afresh();
     }
 
-    /// Returns once something has changed since the last call, and has settled.
-    pub(crate) fn wait(&self) {
-        self.signals.recv().expect("the sender lives as long as the receiver");
-        self.settle();
+    /// Adds what turned out to be read. A change to it since [`Self::watch`] counts.
+    pub(crate) fn add(&mut self, inputs: &[PathBuf], out: Option<&Path>) {
+        let changed = self.scan.add(inputs, out);
+        self.has_missed |= changed.is_some_and(|changed| changed >= self.started_at);
+        self.listener.take_if(|listener| listener.watch(&self.scan).is_err());
     }
 
-    /// Whether something has changed since the last call. If so, it waits for that to settle.
-    pub(crate) fn check(&self) -> bool {
-        self.signals.try_recv().map(|()| self.settle()).is_ok()
+    /// Returns once something has changed since [`Self::watch`], and has settled.
+    pub(crate) fn wait(&mut self) {
+        while !self.changes_within(POLL_INTERVAL) {}
     }
 
-    fn settle(&self) {
+    /// Whether something has changed since [`Self::watch`]. If so, it waits for that to settle.
+    pub(crate) fn check(&mut self) -> bool {
+        self.changes_within(Duration::ZERO)
+    }
+
+    fn changes_within(&mut self, patience: Duration) -> bool {
+        let has_changed = self.has_missed || self.hears(patience) || self.scan_differs();
         let start = Instant::now();
-        while start.elapsed() < LONGEST_WAIT && self.signals.recv_timeout(QUIET).is_ok() {}
+        while has_changed && start.elapsed() < LONGEST_WAIT && self.hears(QUIET) {}
+        has_changed
     }
-}
 
-fn start<W: Watcher + 'static>(
-    filter: &Filter,
-    signals: &SyncSender<()>,
-) -> notify::Result<Box<dyn Watcher>> {
-    let (own_filter, signals) = (filter.clone(), signals.clone());
-    let handle = move |event: notify::Result<Event>| {
-        let matters = event.is_ok_and(|event| {
-            event.need_rescan() || event.paths.iter().any(|path| own_filter.matters(path))
-        });
-        if matters {
-            let _ = signals.try_send(());
+    fn hears(&self, patience: Duration) -> bool {
+        let Some(listener) = &self.listener else {
+            std::thread::sleep(patience);
+            return false;
+        };
+        listener.hears(&self.scan, Instant::now() + patience)
+    }
+
+    /// Scans again, if that is due.
+    fn scan_differs(&mut self) -> bool {
+        let has_failed = self.listener.as_ref().is_some_and(Listener::has_failed);
+        let pause = if has_failed || self.listener.is_none() {
+            POLL_INTERVAL
+        } else {
+            (self.scan_time * PAUSE_PER_SCAN).clamp(SHORTEST_PAUSE, LONGEST_PAUSE)
+        };
+        if self.scanned_at.elapsed() < pause {
+            return false;
         }
-    };
-    // Without the mask, the build's own reading would count as a change.
-    let config =
-        Config::default().with_poll_interval(POLL_INTERVAL).with_event_kinds(EventKindMask::CORE);
-    let mut watcher = W::new(handle, config)?;
-    for (folder, mode) in filter.folders() {
-        match watcher.watch(folder, mode) {
-            // It has just gone, which the folder above it will report.
-            Err(_) if !folder.exists() => {}
-            result => result?,
+        if has_failed {
+            self.listen_afresh();
+        }
+        let start = Instant::now();
+        let differs = self.scan.again().differs_from(&self.scan);
+        (self.scan_time, self.scanned_at) = (start.elapsed(), Instant::now());
+        differs
+    }
+
+    fn listen_afresh(&mut self) {
+        // The old watches go first, since the system allows only so many.
+        self.listener = None;
+        if !self.poll {
+            self.listener = Listener::new().ok();
+            self.listener.take_if(|listener| listener.watch(&self.scan).is_err());
         }
     }
-    Ok(Box::new(watcher))
-}
-
-#[derive(Clone)]
-struct Filter {
-    inputs: Vec<PathBuf>,
-    out: Option<PathBuf>,
-}
-
-impl Filter {
-    /// Editors save by renaming, which ends a watch on the file itself. So each input is also
-    /// watched through the folder above it, and is seen to come and go.
-    fn folders(&self) -> BTreeMap<&Path, RecursiveMode> {
-        let above = self
-            .inputs
-            .iter()
-            .filter_map(|input| input.ancestors().skip(1).find(|above| above.is_dir()));
-        let within = self.inputs.iter().filter(|input| input.is_dir());
-        let mut folders: BTreeMap<_, _> =
-            above.map(|folder| (folder, RecursiveMode::NonRecursive)).collect();
-        folders.retain(|folder, _| !within.clone().any(|input| folder.starts_with(input)));
-        folders.extend(within.map(|folder| (folder.as_path(), RecursiveMode::Recursive)));
-        folders
-    }
-
-    fn matters(&self, path: &Path) -> bool {
-        self.inputs.iter().any(|input| match path.strip_prefix(input) {
-            Ok(below) => {
-                let is_product = self
-                    .out
-                    .as_ref()
-                    .is_some_and(|out| path.starts_with(out) && out.starts_with(input));
-                !is_product && !below.iter().any(|name| name.as_encoded_bytes().starts_with(b"."))
-            }
-            // It may be a folder on the way to an input that is not there yet.
-            Err(_) => input.starts_with(path),
-        })
-    }
-}
-
-/// The path as events will give it: absolute and without links, as far as it exists.
-fn resolve(path: &Path) -> PathBuf {
-    let whole = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let real = |start: &Path| {
-        Some(
-            start.canonicalize().ok()?.join(whole.strip_prefix(start).ok()?).components().collect(),
-        )
-    };
-    whole.ancestors().find_map(real).unwrap_or_else(|| whole.clone())
 }

@@ -1,6 +1,8 @@
 //! A world's surfaces, as a scene to draw.
 
-use glam::{DAffine3, DVec2, DVec3, Vec4};
+use std::ops::Range;
+
+use glam::{DAffine3, DVec2, DVec3, Vec3Swizzles, Vec4};
 use spinney_scene::{
     Content, Material, Mesh, MeshInstance, Node, NodeId, Primitive, Scene, Topology, Transform,
     Vertices,
@@ -11,7 +13,7 @@ use spinney_world::WorldFile;
 use crate::models::Models;
 
 /// The cells along a side of the view, for a surface that is no model file.
-const GROUND_CELLS: u32 = 256;
+const GROUND_CELLS: usize = 256;
 
 /// Models are whole. Other surfaces are cut to `view`, with their points counted from `origin`.
 pub(crate) fn scene(
@@ -47,26 +49,43 @@ fn add_plain_ground(scene: &mut Scene, group: NodeId, primitive: Primitive) {
     scene[group].content = Content::Mesh(mesh);
 }
 
+/// The columns and the rows of a grid's corners that may lie on the surface, with some to spare.
+pub(crate) fn corners_under(
+    surface: &Surface,
+    origin: DVec2,
+    cell: DVec2,
+    counts: [usize; 2],
+) -> [Range<usize>; 2] {
+    let bounds = surface.bounds();
+    let [low, high] = [bounds.min, bounds.max].map(|corner| (corner.xz() - origin) / cell);
+    [0, 1].map(|axis| {
+        let corner = |place: f64| (place as usize).min(counts[axis]);
+        corner(low[axis] - 1.0)..corner(high[axis] + 3.0)
+    })
+}
+
 /// The surface within the view, or `None` if it covers no whole cell.
 fn tessellate(
     surface: &Surface,
     [min, max]: [DVec2; 2],
     origin: DVec3,
 ) -> anyhow::Result<Option<Primitive>> {
-    let side = GROUND_CELLS + 1;
+    let cells = GROUND_CELLS as f64;
+    let [xs, zs] = corners_under(surface, min, (max - min) / cells, [GROUND_CELLS + 1; 2]);
+    let side = xs.len();
     let mut vertices = Vertices::new(Vec::new());
-    let mut sample = |corner: u32| {
-        let cell = DVec2::new((corner % side).into(), (corner / side).into());
-        let at = min + (max - min) * cell / f64::from(GROUND_CELLS);
+    let mut sample = |corner: usize| {
+        let cell = DVec2::new((xs.start + corner % side) as f64, (zs.start + corner / side) as f64);
+        let at = min + (max - min) * cell / cells;
         let hit = surface.hit(at.x, at.y)?;
         vertices.positions.push((DVec3::new(at.x, hit.height, at.y) - origin).as_vec3());
         vertices.normals.push(hit.normal.as_vec3());
         Some(vertices.positions.len() as u32 - 1)
     };
-    let corners: Vec<Option<u32>> = (0..side * side).map(&mut sample).collect();
+    let corners: Vec<Option<u32>> = (0..side * zs.len()).map(&mut sample).collect();
     let mut indices = Vec::new();
-    for first in (0..side * GROUND_CELLS).filter(|first| first % side < GROUND_CELLS) {
-        let quad = [0, 1, side, side + 1].map(|step| corners[(first + step) as usize]);
+    for first in (0..corners.len().saturating_sub(side)).filter(|first| first % side + 1 < side) {
+        let quad = [0, 1, side, side + 1].map(|step| corners[first + step]);
         if let [Some(a), Some(b), Some(c), Some(d)] = quad {
             indices.extend([a, c, b, b, c, d]);
         }

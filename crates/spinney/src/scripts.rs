@@ -28,6 +28,8 @@ impl Scripts {
         scripts
             .map(|script| project.content.join(script.path()))
             .chain(project.watched_paths())
+            // A settings file in the current folder would take over.
+            .chain([Project::FILE_NAME.into()])
             .collect()
     }
 }

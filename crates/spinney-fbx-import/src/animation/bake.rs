@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use glam::{DQuat, DVec3};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use spinney_fbx::Graph;
 use spinney_scene::{
     Animation, Channel, Interpolation, NodeId, Track, Transform, Warning, WarningKind,
@@ -13,6 +13,7 @@ use super::curve::Curve;
 use super::layers::{Animated, Quantity, Target};
 use super::reduce::{Sampled, Scale, Translation};
 use super::takes::Take;
+use super::targets::{Targets, VISIBILITY};
 use super::timeline::{Inputs, Keys, weight};
 use crate::cost::{ACCESSOR_BYTES, Meter};
 use crate::deform::BlendChannel;
@@ -23,8 +24,6 @@ use crate::pose::Part;
 use crate::space::Space;
 use crate::{Error, parallel};
 
-const VISIBILITY: &[u8] = b"Visibility";
-
 /// The scene that a take plays on. The slices have an entry for each model.
 pub(crate) struct Stage<'s> {
     pub(crate) graph: &'s Graph<'s>,
@@ -32,6 +31,7 @@ pub(crate) struct Stage<'s> {
     pub(crate) models: &'s [Model<'s>],
     pub(crate) placed: &'s [Placed],
     pub(crate) blend_channels: &'s [Vec<BlendChannel<'s>>],
+    pub(crate) targets: &'s Targets<'s>,
     pub(crate) meter: &'s Meter,
 }
 
@@ -53,20 +53,22 @@ fn animated_part<'t>(take: &'t Take<'t>, model: &Model<'_>, part: Part) -> Anima
 pub(crate) fn uneven_scales(
     takes: &[Take<'_>],
     models: &[Model<'_>],
+    targets: &Targets<'_>,
     meter: &Meter,
 ) -> Result<Vec<bool>, Error> {
     let mut uneven = vec![false; models.len()];
     for take in takes {
-        claim_visits(take, models.len(), meter)?;
-        for (model, is_uneven) in models.iter().zip(&mut uneven).filter(|it| !*it.1) {
-            let scale = animated_part(take, model, Part::Scaling);
-            if !scale.leaves_rest() {
+        let driven = targets.driven_by(take, meter)?;
+        claim_visits(take, driven.len(), meter)?;
+        for index in driven {
+            let scale = animated_part(take, &models[index], Part::Scaling);
+            if uneven[index] || !scale.leaves_rest() {
                 continue;
             }
             let key_count: usize = scale.curves().map(|curve| curve.keys().len()).sum();
             meter.claim_samples(key_count.saturating_mul(weight(scale.effort())) / 4)?;
             let pairs = scale.curves().flat_map(|curve| curve.keys().windows(2));
-            *is_uneven = pairs
+            uneven[index] = pairs
                 .flat_map(|pair| [pair[0].tick, pair[0].tick.midpoint(pair[1].tick)])
                 .chain(take.span)
                 .any(|tick| inherit::is_uneven(scale.value(tick)));
@@ -86,12 +88,10 @@ pub(crate) fn bake<'s>(
     stage: &'s Stage<'s>,
     warnings: &mut Vec<Warning>,
 ) -> Result<Option<Animation>, Error> {
-    claim_visits(take, stage.blend_channels.iter().map(Vec::len).sum(), stage.meter)?;
-    let baker = Baker::new(take, stage);
-    let indices: Vec<usize> = (0..stage.models.len()).collect();
+    let baker = Baker::new(take, stage)?;
     // A key costs about as much to bake as this many bytes do to decode.
     let work = take.curves().map(|(_, curve)| 64 * curve.keys().len()).sum();
-    let baked = parallel::map(work, &indices, |&index| {
+    let baked = parallel::map(work, &baker.moved, |&index| {
         let mut baked = Baked::default();
         baker.transforms(index, &mut baked)?;
         baker.visibility(index, &mut baked)?;
@@ -102,7 +102,7 @@ pub(crate) fn bake<'s>(
 
     let mut clip = Animation::default();
     clip.name.clone_from(&take.name);
-    for (model, baked) in stage.models.iter().zip(baked) {
+    for (&index, baked) in baker.moved.iter().zip(baked) {
         let baked = baked?;
         if baked.is_coarse {
             let message = format!(
@@ -111,7 +111,7 @@ pub(crate) fn bake<'s>(
             );
             warnings.push(
                 Warning::new(WarningKind::Unsupported, message)
-                    .at_node(model.object.name().to_str()),
+                    .at_node(stage.models[index].object.name().to_str()),
             );
         }
         clip.channels.extend(baked.channels);
@@ -135,20 +135,38 @@ pub(crate) fn bake<'s>(
 struct Baker<'s> {
     take: &'s Take<'s>,
     stage: &'s Stage<'s>,
-    scales: Vec<Animated<'s>>,
-    /// For each model, whether the take changes the scale that it carries from above, and the
-    /// scale that it hands down.
-    carried_moves: Vec<bool>,
-    effective_moves: Vec<bool>,
+    /// The models that the take may move, in order.
+    moved: Vec<usize>,
+    /// The models whose scale from above it changes.
+    carried_moves: FxHashSet<usize>,
+    /// The own scale of each model whose effective scale it changes.
+    scales: FxHashMap<usize, Animated<'s>>,
 }
 
 impl<'s> Baker<'s> {
-    fn new(take: &'s Take<'s>, stage: &'s Stage<'s>) -> Self {
-        let scales: Vec<_> =
-            stage.models.iter().map(|model| animated_part(take, model, Part::Scaling)).collect();
-        let own_moves: Vec<bool> = scales.iter().map(Animated::leaves_rest).collect();
-        let (carried_moves, effective_moves) = inherit::spread(stage.models, &own_moves);
-        Self { take, stage, scales, carried_moves, effective_moves }
+    fn new(take: &'s Take<'s>, stage: &'s Stage<'s>) -> Result<Self, Error> {
+        let (moved, carried_moves, scales) = Default::default();
+        let mut baker = Self { take, stage, moved, carried_moves, scales };
+        let mut pending = stage.targets.driven_by(take, stage.meter)?;
+        // Parents come before their children in the list of models.
+        while let Some(index) = pending.pop_first() {
+            claim_visits(take, 1 + stage.blend_channels[index].len(), stage.meter)?;
+            let model = &stage.models[index];
+            let is_carried = model.parent.is_some_and(|parent| {
+                let carried = baker.carried_moves.contains(&parent);
+                model.inherit.passes(carried, baker.scales.contains_key(&parent))
+            });
+            if is_carried {
+                baker.carried_moves.insert(index);
+            }
+            let scale = animated_part(take, model, Part::Scaling);
+            if is_carried || scale.leaves_rest() {
+                baker.scales.insert(index, scale);
+                pending.extend(stage.targets.unusual_children(index));
+            }
+            baker.moved.push(index);
+        }
+        Ok(baker)
     }
 
     fn transform_at_rest(&self, index: usize) -> Transform {
@@ -161,11 +179,12 @@ impl<'s> Baker<'s> {
     /// The ancestors whose animated scales reach a model other than by the usual product, the
     /// highest first.
     fn scaling_ancestors(&self, model: &Model<'_>) -> Vec<usize> {
-        let parent = model
-            .parent
-            .filter(|&parent| model.inherit != InheritMode::Usual && self.effective_moves[parent]);
-        let above =
-            |&below: &usize| self.stage.models[below].parent.filter(|_| self.carried_moves[below]);
+        let parent = model.parent.filter(|&parent| {
+            model.inherit != InheritMode::Usual && self.scales.contains_key(&parent)
+        });
+        let above = |&below: &usize| {
+            self.stage.models[below].parent.filter(|_| self.carried_moves.contains(&below))
+        };
         let mut ancestors: Vec<usize> = std::iter::successors(parent, above).collect();
         ancestors.reverse();
         ancestors
@@ -182,18 +201,18 @@ impl<'s> Baker<'s> {
             .collect();
         let ancestors = self.scaling_ancestors(model);
         let inherited_effort: usize =
-            ancestors.iter().map(|&it| 1 + self.scales[it].effort()).sum();
+            ancestors.iter().map(|&it| 1 + self.scales[&it].effort()).sum();
         meter.claim_samples(inherited_effort / 4)?;
         let scales_above = |tick: i64| -> Scales {
             let top = ancestors.first().map_or(place.above, |&top| placed[top].above);
             ancestors.iter().fold(top, |above, &ancestor| {
                 above.below(
                     models[ancestor].inherit,
-                    inherit::invertible(self.scales[ancestor].value(tick)),
+                    inherit::invertible(self.scales[&ancestor].value(tick)),
                 )
             })
         };
-        let inherited = || ancestors.iter().flat_map(|&ancestor| self.scales[ancestor].curves());
+        let inherited = || ancestors.iter().flat_map(|&ancestor| self.scales[&ancestor].curves());
 
         // Each track is sampled from just the parts that it depends on.
         let track = |depends: &dyn Fn(Part) -> bool, inherits: bool| {
@@ -295,19 +314,9 @@ impl<'s> Baker<'s> {
 
     /// Names the properties that move in the take but have no track.
     fn left_out(&self) -> Option<Warning> {
-        let Stage { graph, models, blend_channels, .. } = *self.stage;
-        let mut baked: FxHashSet<Target<'_>> = blend_channels
-            .iter()
-            .flatten()
-            .flat_map(|channel| [channel.driver, channel.alias])
-            .collect();
-        for model in models {
-            let names =
-                Part::ALL.map(|part| part.name().as_bytes()).into_iter().chain([VISIBILITY]);
-            baked.extend(names.map(|name| (model.object.index(), name)));
-        }
+        let Stage { graph, targets, .. } = *self.stage;
         let lost: BTreeSet<String> = (self.take.curves())
-            .filter(|(target, curve)| !baked.contains(target) && !curve.is_constant())
+            .filter(|(target, curve)| !targets.has_track(*target) && !curve.is_constant())
             .filter(|&((object, _), _)| {
                 graph.object(object).is_some_and(|object| !object.is("AnimationLayer"))
             })

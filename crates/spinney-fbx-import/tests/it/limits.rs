@@ -110,3 +110,27 @@ fn samples_are_counted_over_all_tracks() {
         })
     });
 }
+
+#[test]
+fn a_take_is_charged_only_for_the_models_that_it_moves() {
+    const DOORS: usize = 600;
+    let keys = curve(&[(0.0, 0.0), (0.1, 1.0)], 4, [0.0; 3]);
+    let mut file = Fbx::new();
+    for it in 0..DOORS {
+        file = file
+            .model(&format!("door{it}"), "")
+            .object(&format!("AnimationStack::open{it}"), "")
+            .object(&format!("AnimationLayer::layer{it}"), "")
+            .links(&format!("layer{it}>open{it}"))
+            .drive(&format!("layer{it}"), &format!("door{it}.Lcl Translation"), "X", &keys);
+    }
+    // A visit to every door in every take would be charged 46 MB.
+    let mut options = spinney_fbx_import::Options::default();
+    options.limits.unpacked_bytes = 8 << 20;
+    let scene = spinney_fbx_import::import_with(file.text().as_bytes(), &options).unwrap().scene;
+    assert_eq!(scene.animations.len(), DOORS);
+    for (it, clip) in scene.animations.iter().enumerate() {
+        let moved: Vec<_> = clip.channels.iter().map(|channel| channel.node).collect();
+        assert_eq!(moved, [scene.find(&format!("door{it}")).unwrap()]);
+    }
+}

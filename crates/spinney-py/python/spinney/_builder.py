@@ -18,6 +18,7 @@ class Effects:
     failure: str | None = None
     diagnostics: list[tuple[bool, str, str | None]] = field(default_factory=list)
     reads: list[tuple[str, bytes | None]] = field(default_factory=list)
+    opened: list[tuple[str, bytes | None]] = field(default_factory=list)
 
 
 class Context:
@@ -28,7 +29,7 @@ class Context:
         """Its path in the content folder."""
         self.scene = scene
         self.content = content
-        """The content folder. Use `read` for its files, or changes to them go unnoticed."""
+        """The content folder."""
         self._effects = Effects()
 
     def read(self, path: str) -> bytes:

@@ -10,11 +10,12 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
-from . import _builder
+from . import _builder, _installed
 from ._builder import Context, Effects, Entity, Products, SceneBuilder
 from ._manifest import Manifest
 from ._modules import ProjectCode
 from ._native import SceneData, SpinneyError
+from ._opened import Seen, recording
 from ._scene import Scene, StrPath
 
 Answer = TypeVar("Answer")
@@ -33,20 +34,27 @@ class Host:
         self._project = ProjectCode(paths)
         if paths:
             self._project.open()
+        opened: Seen = {}
         try:
-            for path in paths:
-                self._load(path)
+            with recording(opened):
+                for path in paths:
+                    self._load(path)
         except BaseException:
             self.close()
             raise
         self._project.follow_imports()
         self._tracked = set(self._project.files)
-        self.code = sorted((self._name(path), code) for path, code in self._project.files.items())
+        # Files are hashed once, with the code. Folders and missing files go to each source.
+        data = {path: seen for path, seen in opened.items() if seen is not None and path.is_file()}
+        self._looked_at = {path: seen for path, seen in opened.items() if path not in data}
+        files = data | self._project.files
+        self.code = sorted((self._name(path), code) for path, code in files.items())
+        packages = _installed.versions(self._project.imported_names)
         self.builders += given
         versions = [(type(it).__qualname__, it.version or str(uuid.uuid4())) for it in given]
         # The names of all the files, since a module that appears changes no other file.
         self.version = json.dumps(
-            [[*map(self._name, paths)], [name for name, _ in self.code], versions]
+            [[*map(self._name, paths)], [name for name, _ in self.code], versions, *packages]
         )
 
     def start(self, source: str, data: SceneData) -> Job:
@@ -55,9 +63,13 @@ class Host:
     def close(self) -> None:
         self._project.close()
 
-    def untracked(self) -> list[str]:
-        """The project's modules that were imported by a computed name, after loading."""
-        return sorted(map(self._name, self._project.files.keys() - self._tracked))
+    def shared_inputs(self) -> Seen:
+        """What every source may rest on besides `code`, such as modules imported after loading."""
+        files = self._project.files.copy()
+        return self._looked_at | {path: files[path] for path in files.keys() - self._tracked}
+
+    def named(self, seen: Seen) -> list[tuple[str, bytes | None]]:
+        return sorted((self._name(path), content) for path, content in seen.items())
 
     def _load(self, path: Path) -> None:
         if not path.is_file():
@@ -119,22 +131,25 @@ class Job:
             for builder in self._host.builders:
                 view = Manifest(json.loads(manifest), type(builder).__name__)
                 builder.prepare_for_export(self._context, view, json.loads(prefab), products)
-            for name in self._host.untracked():
-                self._context.error(
-                    f"{name} is imported by a computed name, so edits to it would go unnoticed; "
-                    "import it when the script loads"
-                )
             return products._added
 
-        return self._guarded(run)
+        return self._guarded(run, is_last=True)
 
-    def _guarded(self, run: Callable[[], Answer]) -> tuple[Answer | None, Effects]:
+    def _guarded(
+        self, run: Callable[[], Answer], is_last: bool = False
+    ) -> tuple[Answer | None, Effects]:
         effects = self._context._effects = Effects()
+        opened: Seen = {}
+        answer = None
         try:
-            return run(), effects
+            with recording(opened):
+                answer = run()
         except (Exception, SystemExit) as error:
             effects.failure = _traceback(error)
-            return None, effects
+        if is_last or answer is None:
+            opened |= self._host.shared_inputs()
+        effects.opened = self._host.named(opened)
+        return answer, effects
 
 
 def _to_json(data: object) -> str:

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import ast
+import os
 import sys
 from collections.abc import Iterator, Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
 
+from ._installed import is_installed
+
 
 class ProjectCode:
-    """An importer for the modules in and below the scripts' folders.
+    """An importer for the modules in and below the scripts' folders, and any not installed.
 
     Each file is read once and run from those very bytes. Python's cached bytecode is never used,
     since it goes by a time stamp in whole seconds and would miss a quick edit.
@@ -19,6 +22,8 @@ class ProjectCode:
 
     def __init__(self, scripts: Sequence[Path]) -> None:
         self.files: dict[Path, bytes] = {}
+        self.imported_names: set[str] = set()
+        """The top-level names in the code's import statements."""
         self._folders = list(dict.fromkeys(script.parent for script in scripts))
         self._module_names: set[str] = set()
 
@@ -61,6 +66,8 @@ class ProjectCode:
         if path is not None and not is_inside:
             return None
         spec = PathFinder.find_spec(name, path or [str(folder) for folder in self._folders])
+        if spec is None and path is None:
+            spec = _loose_spec(name)
         # A bare folder must not hide an installed package of its name.
         if spec is None or (path is None and spec.origin is None and PathFinder.find_spec(name)):
             return None
@@ -70,6 +77,7 @@ class ProjectCode:
         return spec
 
     def _read(self, path: Path) -> bytes:
+        path = path.parent.resolve() / path.name
         if path not in self.files:
             self.files[path] = path.read_bytes()
         return self.files[path]
@@ -92,9 +100,30 @@ class ProjectCode:
                 names = [f"{statement.module or ''}.{alias.name}" for alias in statement.names]
             else:
                 continue
-            for folder in roots:
-                for name in names:
+            for name in names:
+                folders = list(roots)
+                if roots is self._folders:
+                    top = name.partition(".")[0]
+                    self.imported_names.add(top)
+                    folders += _loose_folders(top)
+                for folder in folders:
                     yield from _files_on_the_way(folder, name)
+
+
+def _loose_spec(name: str) -> ModuleSpec | None:
+    """A top-level module that `sys.path` leads to outside Python's own folders."""
+    spec = PathFinder.find_spec(name)
+    if spec is None:
+        return None
+    places = [spec.origin] if spec.origin else list(spec.submodule_search_locations or ())
+    return None if any(is_installed(os.path.join(it, "")) for it in places) else spec
+
+
+def _loose_folders(name: str) -> list[Path]:
+    """The entries of `sys.path` that hold such a module."""
+    if (spec := _loose_spec(name)) is None:
+        return []
+    return [Path(it).parent for it in spec.submodule_search_locations or [spec.origin or ""]]
 
 
 def _files_on_the_way(folder: Path, dotted_name: str) -> Iterator[Path]:

@@ -8,6 +8,7 @@ mod requests;
 mod settings;
 mod stream;
 mod threads;
+mod tiles;
 
 use glam::{DQuat, DVec2, DVec3};
 use spinney_vegetation::{Aabb, Area, Descriptor, Handle, InstanceId, Stepper, Surface, World};

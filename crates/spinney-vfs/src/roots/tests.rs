@@ -111,6 +111,38 @@ fn a_gameinfo_gives_its_game_and_mod_paths_in_order() {
     }
 }
 
+/// The roots of `mod/gameinfo.gi`, and the errors, in a folder of these files.
+fn mounted(files: &[(&str, &str)]) -> (Vec<String>, Vec<String>) {
+    let root = folder(&Vec::from_iter(files.iter().map(|file| file.0)));
+    files.iter().for_each(|(path, text)| fs::write(root.path().join(path), text).unwrap());
+    let vfs = Vfs::new().with_root(RootKind::Game, root.path().join("mod/gameinfo.gi"));
+    let name = |it: &Root| {
+        it.location().strip_prefix(root.path()).unwrap().to_str().unwrap().replace('\\', "/")
+    };
+    let errors = vfs.errors().iter().map(|it| it.kind.to_string()).collect();
+    (vfs.roots().iter().map(name).collect(), errors)
+}
+
+#[test]
+fn a_gameinfo_without_paths_takes_those_of_its_lower_layer_or_its_base_file() {
+    let paths = "GameInfo { FileSystem { SearchPaths { Game base Game_NonTools core } } }";
+    let (roots, errors) = mounted(&[
+        ("mod/gameinfo.gi", "GameInfo { LayeredOnMod BASE }"),
+        ("base/gameinfo.gi", "#base absent.gi #base cfg\\Paths.gi GameInfo { }"),
+        ("base/cfg/paths.gi", paths),
+        ("core/._pak01_dir.vpk", "attributes"),
+    ]);
+    assert_eq!(roots, ["mod", "base", "core"]);
+    assert_eq!(errors, [""; 0]);
+}
+
+#[test]
+fn gameinfos_that_name_each_other_are_an_error() {
+    let (_, errors) =
+        mounted(&[("mod/gameinfo.gi", "#base gameinfo.gi GameInfo { LayeredOnMod mod }")]);
+    assert_eq!(errors, [ErrorKind::NoSearchPaths.to_string()]);
+}
+
 #[cfg(unix)]
 #[test]
 fn a_link_to_a_parent_folder_ends_the_walk() {

@@ -4,6 +4,7 @@ use glam::{DVec2, Vec2, Vec3};
 use spinney_vegetation::Surface;
 
 use super::canvas::Canvas;
+use crate::ground::corners_under;
 
 /// Coarser than a pixel, which is faster and also smooths a mesh's facets.
 const PIXELS_PER_CELL: usize = 4;
@@ -34,14 +35,18 @@ impl Relief {
     ) -> Self {
         let [side, rows] = pixels.map(|pixels| pixels.div_ceil(PIXELS_PER_CELL) + 1);
         let cell_meters = PIXELS_PER_CELL as f64 / pixels_per_meter;
-        let height = |corner: usize| {
-            let at = min + DVec2::new((corner % side) as f64, (corner / side) as f64) * cell_meters;
-            // The far edges of the view are not part of it, nor of ground that ends with it.
-            let at = at.min(max - cell_meters / 100.0);
-            let hits = surfaces.iter().filter_map(|surface| surface.hit(at.x, at.y));
-            hits.map(|hit| hit.height as f32).fold(f32::NAN, f32::max)
-        };
-        let heights: Vec<f32> = (0..side * rows).map(height).collect();
+        let mut heights = vec![f32::NAN; side * rows];
+        for surface in surfaces {
+            let [xs, zs] = corners_under(surface, min, DVec2::splat(cell_meters), [side, rows]);
+            for (x, z) in zs.flat_map(|z| xs.clone().map(move |x| (x, z))) {
+                let at = min + DVec2::new(x as f64, z as f64) * cell_meters;
+                // The far edges of the view are not part of it, nor of ground that ends with it.
+                let at = at.min(max - cell_meters / 100.0);
+                if let Some(hit) = surface.hit(at.x, at.y) {
+                    heights[z * side + x] = heights[z * side + x].max(hit.height as f32);
+                }
+            }
+        }
         let ground = heights.iter().filter(|height| height.is_finite());
         let extremes =
             ground.map(|&height| (height, height)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
@@ -112,4 +117,32 @@ pub(super) fn round_down(value: f64) -> f64 {
         _ => digit / 10f64.powi(-exponent),
     };
     [5.0, 2.0].map(scaled).into_iter().find(|&round| round <= value).unwrap_or(scaled(1.0))
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::DVec3;
+    use spinney_vegetation::Shape;
+
+    use super::*;
+
+    #[test]
+    fn a_surfaces_bounds_leave_out_none_of_its_corners() {
+        let tile = |it: u32| {
+            let center = DVec3::new((it % 12).into(), it.into(), (it / 12).into()) * 3.1 - 4.0;
+            let shape = Shape::cuboid(DVec3::splat(3.0)).unwrap().placed(center, DVec3::ZERO);
+            Surface::shape(shape.unwrap()).unwrap()
+        };
+        let unbounded = |it: Surface| Surface::new(move |x: f64, z: f64| it.hit(x, z));
+        let heights = |surfaces: Vec<Surface>| -> Vec<u32> {
+            let view = [DVec2::ZERO, DVec2::splat(20.25)];
+            Relief::new(&surfaces, view, [81; 2], 4.0)
+                .heights
+                .iter()
+                .map(|it| it.to_bits())
+                .collect()
+        };
+        let tiles = || (0..144).map(tile);
+        assert_eq!(heights(tiles().collect()), heights(tiles().map(unbounded).collect()));
+    }
 }

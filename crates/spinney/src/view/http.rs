@@ -1,14 +1,25 @@
 //! Listens on loopback, and turns away what does not come from the page.
 
-use std::net::{Ipv4Addr, SocketAddr, TcpListener};
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream};
 use std::str::FromStr;
+use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
+use std::thread;
+use std::time::Duration;
 
 use anyhow::Context;
-use oxhttp::Server;
-use oxhttp::model::{Body, Method, Request, Response, StatusCode};
+use http::StatusCode;
+use httparse::Request;
 
 use super::page::Page;
+
+/// All ports of a host share their cookies, so a browser also sends those of other local servers.
+/// It keeps about 180 of 4 KiB each.
+const MOST_HEAD_BYTES: u64 = 1 << 20;
+const MOST_HEADERS: usize = 256;
+/// A browser opens connections ahead of need, and may never use them.
+const IDLE_LIMIT: Duration = Duration::from_secs(60);
 
 /// A request that only the session can answer.
 pub(super) struct Call {
@@ -60,29 +71,55 @@ impl Reply {
 
 pub(super) fn serve(port: u16, page: Page) -> anyhow::Result<(SocketAddr, Receiver<Call>)> {
     let cannot_listen = || format!("cannot listen on port {port}; choose another with --port");
-    // The server does not tell which port it was given for 0, so one is found for it.
-    let address = (TcpListener::bind((Ipv4Addr::LOCALHOST, port)).and_then(|it| it.local_addr()))
-        .with_context(cannot_listen)?;
-    let (session, calls) = channel();
-    let server = Server::new(move |request| {
-        let Reply { status, media_type, body } = answer(request, &page, &session);
-        Response::builder()
-            .status(status)
-            .header("content-type", media_type)
-            .header("cache-control", "no-store")
-            .header("content-security-policy", page.policy())
-            .header("cross-origin-resource-policy", "same-origin")
-            .header("x-content-type-options", "nosniff")
-            .body(Body::from(body))
-            .expect("the headers are plain ASCII")
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).with_context(cannot_listen)?;
+    let address = listener.local_addr().with_context(cannot_listen)?;
+    let (page, (session, calls)) = (Arc::new(page), channel());
+    thread::spawn(move || {
+        for stream in listener.incoming().flatten() {
+            let (page, session) = (Arc::clone(&page), session.clone());
+            // A connection that fails concerns only its own tab.
+            let _ = thread::Builder::new().spawn(move || exchange(&stream, &page, &session));
+        }
     });
-    server.bind(address).spawn().with_context(cannot_listen)?;
     Ok((address, calls))
 }
 
-fn answer(request: &Request<Body>, page: &Page, session: &Sender<Call>) -> Reply {
-    let header = |name| request.headers().get(name).and_then(|value| value.to_str().ok());
-    let path = request.uri().path();
+/// Answers one request, after which the connection closes.
+fn exchange(mut stream: &TcpStream, page: &Page, session: &Sender<Call>) -> io::Result<()> {
+    stream.set_read_timeout(Some(IDLE_LIMIT))?;
+    stream.set_nodelay(true)?;
+    let (mut reader, mut head) = (BufReader::new(stream.take(MOST_HEAD_BYTES)), Vec::new());
+    while reader.read_until(b'\n', &mut head)? > "\r\n".len() {}
+    let mut headers = [httparse::EMPTY_HEADER; MOST_HEADERS];
+    let mut request = Request::new(&mut headers);
+    let Reply { status, media_type, body } = match request.parse(&head) {
+        Ok(parsed) if parsed.is_complete() => answer(&request, page, session),
+        Ok(_) => Reply::text(StatusCode::BAD_REQUEST, "the headers are cut short, or over 1 MiB"),
+        Err(cause) => Reply::text(StatusCode::BAD_REQUEST, &cause.to_string()),
+    };
+    let head = format!(
+        "HTTP/1.1 {status}\r\n\
+         connection: close\r\n\
+         content-type: {media_type}\r\n\
+         content-length: {}\r\n\
+         cache-control: no-store\r\n\
+         content-security-policy: {}\r\n\
+         cross-origin-resource-policy: same-origin\r\n\
+         x-content-type-options: nosniff\r\n\r\n",
+        body.len(),
+        page.policy(),
+    );
+    stream.write_all(head.as_bytes())?;
+    stream.write_all(&body)
+}
+
+fn answer(request: &Request<'_, '_>, page: &Page, session: &Sender<Call>) -> Reply {
+    let header = |name: &str| {
+        let header = request.headers.iter().find(|it| it.name.eq_ignore_ascii_case(name))?;
+        str::from_utf8(header.value).ok()
+    };
+    let target = request.path.unwrap_or_default();
+    let (path, query) = target.split_once('?').unwrap_or((target, ""));
     if !header("host").is_some_and(is_loopback) {
         return Reply::text(
             StatusCode::FORBIDDEN,
@@ -93,12 +130,12 @@ fn answer(request: &Request<Body>, page: &Page, session: &Sender<Call>) -> Reply
     if path != "/" && matches!(header("sec-fetch-site"), Some("cross-site" | "same-site")) {
         return Reply::text(StatusCode::FORBIDDEN, "this server answers its own page only");
     }
-    if request.method() != Method::GET {
+    if request.method != Some("GET") {
         return Reply::text(StatusCode::METHOD_NOT_ALLOWED, "this server answers GET only");
     }
     page.file(path).unwrap_or_else(|| {
         let (reply, replies) = channel();
-        let query = Query(request.uri().query().unwrap_or_default().to_owned());
+        let query = Query(query.to_owned());
         let sent = session.send(Call { path: path.to_owned(), query, reply });
         let stopped = || Reply::text(StatusCode::SERVICE_UNAVAILABLE, "the server is stopping");
         sent.ok().and_then(|()| replies.recv().ok()).unwrap_or_else(stopped)

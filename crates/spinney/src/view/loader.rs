@@ -132,7 +132,9 @@ impl Loader<'_> {
         trail.out = Some(project.out.clone());
         let scripts = Scripts::load(&project, self.host)?;
         trail.inputs.extend(scripts.watched_paths(&project));
-        Ok(of_report(scripts.build(&project).run()?, &project.out, files))
+        let mut report = scripts.build(&project).run()?;
+        trail.inputs.append(&mut report.indirect_paths);
+        Ok(of_report(report, &project.out, files))
     }
 
     /// An output folder as its last build left it.

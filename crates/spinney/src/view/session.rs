@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use oxhttp::model::StatusCode;
+use http::StatusCode;
 use serde_json::json;
 
 use super::files::Files;
@@ -24,6 +24,7 @@ pub(super) struct Session<'a> {
     error: Option<String>,
     /// What the last good load looked at.
     inputs: Vec<PathBuf>,
+    out: Option<PathBuf>,
     /// Starts from the clock, so that a page which outlives its server notices the next one.
     revision: u128,
 }
@@ -40,6 +41,7 @@ impl<'a> Session<'a> {
             shown: Loaded::default(),
             error: None,
             inputs: Vec::new(),
+            out: None,
             revision: SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_micros(),
         };
         let trail = session.reload();
@@ -86,6 +88,7 @@ impl<'a> Session<'a> {
 
     fn reload(&mut self) -> Trail {
         let mut trail = Trail::default();
+        self.changes.watch(&self.inputs, self.out.as_deref());
         let loaded = self.loader.load(self.subject, &self.path, &mut self.files, &mut trail);
         if loaded.is_ok() {
             self.inputs.clear();
@@ -93,8 +96,9 @@ impl<'a> Session<'a> {
         self.inputs.extend(trail.inputs.iter().cloned());
         self.inputs.sort();
         self.inputs.dedup();
-        let watching = self.changes.watch(&self.inputs, trail.out.as_deref());
-        let result = loaded.map(|loaded| self.show(loaded)).and(watching);
+        self.out.clone_from(&trail.out);
+        self.changes.add(&self.inputs, trail.out.as_deref());
+        let result = loaded.map(|loaded| self.show(loaded));
         self.error = result.err().map(|cause| format!("{cause:#}"));
         self.error.iter().filter(|_| !trail.inputs.is_empty()).for_each(output::error);
         self.files.keep_only(self.shown.models.iter().flat_map(Model::urls));
