@@ -2,15 +2,11 @@
 
 use std::fs;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
-
-use tempfile::TempPath;
+use std::path::Path;
 
 use crate::record::is_product_path;
 use crate::retry::Retry;
-use crate::{Error, ErrorKind, Product};
-
-pub(crate) const DRAFT_PREFIX: &str = ".spinney-";
+use crate::{Draft, Error, ErrorKind, Product};
 
 /// Writes products into a folder and deletes the `obsolete` ones, keeping no record.
 ///
@@ -27,28 +23,27 @@ pub fn write_products(out: &Path, products: &[&Product], obsolete: &[String]) ->
     }
     let mut drafts = Vec::new();
     for product in products {
-        let draft = Draft::new(out.join(&product.path), &[&product.bytes])?;
-        draft.sync()?;
-        drafts.push(draft);
+        let path = out.join(&product.path);
+        let draft = Draft::beside(path.clone()).and_then(|draft| flushed(draft, &product.bytes));
+        drafts.push((draft.map_err(Error::at(&path, ErrorKind::Write))?, path));
     }
     let retry = Retry::default();
     for path in obsolete.iter().map(|it| out.join(it)).filter(|it| it.is_file()) {
         removed(retry.run(|| fs::remove_file(&path)), &path)?;
     }
-    drafts.into_iter().try_for_each(Draft::place)
-}
-
-/// Renames a file, and tries again for two seconds while another program holds it.
-///
-/// # Errors
-///
-/// As [`fs::rename`].
-pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
-    Retry::default().run(|| fs::rename(from, to))
+    for (draft, path) in drafts {
+        draft.publish_with(&retry).map_err(Error::at(&path, ErrorKind::Write))?;
+    }
+    Ok(())
 }
 
 pub(crate) fn replace(path: &Path, parts: &[&[u8]]) -> Result<(), Error> {
-    Draft::new(path.to_owned(), parts)?.place()
+    let write = || {
+        let mut draft = Draft::beside(path.to_owned())?;
+        parts.iter().try_for_each(|part| draft.write_all(part))?;
+        draft.publish()
+    };
+    write().map_err(Error::at(path, ErrorKind::Write))
 }
 
 /// Replaces a file with one that is whole and flushed. A link is written through.
@@ -57,53 +52,19 @@ pub(crate) fn replace(path: &Path, parts: &[&[u8]]) -> Result<(), Error> {
 ///
 /// If it cannot be written.
 pub fn write_file(path: &Path, bytes: &[u8]) -> Result<(), Error> {
-    // A rename would replace a device or a pipe, such as `/dev/stdout`, with a plain file.
-    if fs::metadata(path).is_ok_and(|found| !found.is_file()) {
-        return fs::write(path, bytes).map_err(Error::at(path, ErrorKind::Write));
-    }
-    let draft = Draft::new(path.canonicalize().unwrap_or_else(|_| path.to_owned()), &[bytes])?;
+    let written = Draft::create(path).and_then(|draft| flushed(draft, bytes)?.publish());
+    written.map_err(Error::at(path, ErrorKind::Write))
+}
+
+fn flushed(mut draft: Draft, bytes: &[u8]) -> io::Result<Draft> {
+    draft.write_all(bytes)?;
     draft.sync()?;
-    draft.place()
+    Ok(draft.closed())
 }
 
 /// Flushes the names in a folder. Windows and some shares refuse, and offer no other way.
 pub(crate) fn sync_folder(folder: &Path) {
     _ = fs::File::open(folder).and_then(|it| it.sync_all());
-}
-
-/// A whole file beside its destination. Dropping it deletes it.
-struct Draft {
-    file: fs::File,
-    path: TempPath,
-    destination: PathBuf,
-}
-
-impl Draft {
-    fn new(destination: PathBuf, parts: &[&[u8]]) -> Result<Self, Error> {
-        let write = || -> io::Result<_> {
-            let folder = destination.parent().filter(|it| *it != "").unwrap_or(Path::new("."));
-            fs::create_dir_all(folder)?;
-            // `create_new` gives the usual permissions, where a temporary file's are private.
-            let mut draft = (tempfile::Builder::new().prefix(DRAFT_PREFIX))
-                .make_in(folder, |draft| fs::File::create_new(draft))?;
-            parts.iter().try_for_each(|part| draft.as_file_mut().write_all(part))?;
-            Ok(draft.into_parts())
-        };
-        let (file, path) = write().map_err(Error::at(&destination, ErrorKind::Write))?;
-        Ok(Self { file, path, destination })
-    }
-
-    fn sync(&self) -> Result<(), Error> {
-        self.file.sync_data().map_err(Error::at(&self.destination, ErrorKind::Write))
-    }
-
-    fn place(self) -> Result<(), Error> {
-        let Self { file, mut path, destination } = self;
-        drop(file);
-        rename(&path, &destination).map_err(Error::at(&destination, ErrorKind::Write))?;
-        path.disable_cleanup(true);
-        Ok(())
-    }
 }
 
 pub(crate) fn if_present<T>(result: io::Result<T>, path: &Path) -> Result<Option<T>, Error> {

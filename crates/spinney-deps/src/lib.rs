@@ -31,6 +31,7 @@
 //! - State holds no absolute path. Losing it costs a rebuild, never a wrong product.
 
 mod cache;
+mod draft;
 mod error;
 mod files;
 mod fingerprint;
@@ -44,8 +45,9 @@ mod status;
 mod store;
 
 pub use cache::{Cache, Entry, Pruned};
+pub use draft::Draft;
 pub use error::{Error, ErrorKind};
-pub use files::{rename, write_file, write_products};
+pub use files::{write_file, write_products};
 pub use fingerprint::Fingerprint;
 pub use hashes::FileHashes;
 pub use record::{Input, Product, STATE_FOLDER};

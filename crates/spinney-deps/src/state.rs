@@ -2,10 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::io::Read;
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use rayon::prelude::*;
 
@@ -13,7 +12,7 @@ use crate::files::{if_present, removed};
 use crate::lock::Lock;
 use crate::record::{Record, STATE_FOLDER};
 use crate::retry::Retry;
-use crate::{Error, ErrorKind, Fingerprint};
+use crate::{Draft, Error, ErrorKind, Fingerprint};
 
 /// How many records a thread reads at a time. So few are not worth a second thread.
 const BATCH_RECORDS: usize = 128;
@@ -21,7 +20,7 @@ const BATCH_RECORDS: usize = 128;
 #[derive(Debug)]
 pub(crate) struct State {
     folder: PathBuf,
-    staged: AtomicU64,
+
     /// Nothing is written without it.
     lock: Option<Lock>,
     pub(crate) retry: Retry,
@@ -38,16 +37,10 @@ struct Batch {
     unusable: Vec<PathBuf>,
 }
 
-/// A whole file that is not yet in its place. Dropping it frees its space.
-pub(crate) struct Staged {
-    path: Option<PathBuf>,
-    pub(crate) destination: PathBuf,
-}
-
 impl State {
     pub(crate) fn read_only(out: &Path) -> Self {
         let folder = out.join(STATE_FOLDER);
-        Self { folder, staged: AtomicU64::new(0), lock: None, retry: Retry::default() }
+        Self { folder, lock: None, retry: Retry::default() }
     }
 
     pub(crate) fn locked(out: &Path, before_waiting: &dyn Fn()) -> Result<Self, Error> {
@@ -95,19 +88,26 @@ impl State {
         Ok(Loaded { records: records.into_iter().collect(), unusable })
     }
 
-    pub(crate) fn stage(&self, bytes: &[u8], destination: PathBuf) -> Result<Staged, Error> {
+    pub(crate) fn stage(&self, bytes: &[u8], destination: PathBuf) -> Result<Draft, Error> {
         self.writable()?;
-        let path = self.path(&format!("staging/{}", self.staged.fetch_add(1, Ordering::Relaxed)));
-        let staged = Staged { path: Some(path.clone()), destination };
-        fs::write(path, bytes).map_err(Error::at(&staged.destination, ErrorKind::Write))?;
-        Ok(staged)
+        let stage = || {
+            let mut draft = Draft::in_folder(&self.path("staging"), destination.clone())?;
+            draft.write_all(bytes).map(|()| draft.closed())
+        };
+        stage().map_err(Error::at(&destination, ErrorKind::Write))
+    }
+
+    pub(crate) fn publish(&self, draft: Draft) -> Result<(), Error> {
+        let destination = draft.destination.clone();
+        draft.publish_with(&self.retry).map_err(Error::at(&destination, ErrorKind::Write))
     }
 
     /// The metadata of a new file, which tells the time by the file system's own clock.
     pub(crate) fn now(&self) -> Result<fs::Metadata, Error> {
-        let probe = self.stage(&[], self.folder.clone())?;
-        let path = probe.path.as_ref().expect("a staged file has a path until it is placed");
-        fs::metadata(path).map_err(Error::at(path, ErrorKind::Read))
+        self.writable()?;
+        let probe = Draft::in_folder(&self.path("staging"), self.folder.clone());
+        let metadata = probe.and_then(|probe| probe.file()?.metadata());
+        metadata.map_err(Error::at(&self.folder, ErrorKind::Write))
     }
 }
 
@@ -139,21 +139,4 @@ fn is_record_name(path: &Path) -> bool {
 
 fn record_name(job: &str) -> String {
     format!("{}.json", Fingerprint::of(job.as_bytes()))
-}
-
-impl Staged {
-    pub(crate) fn place(mut self, retry: &Retry) -> Result<(), Error> {
-        let rename = |path| retry.run(|| fs::rename(path, &self.destination));
-        let renamed = self.path.iter().try_for_each(rename);
-        renamed.map_err(Error::at(&self.destination, ErrorKind::Write))?;
-        self.path = None;
-        Ok(())
-    }
-}
-
-impl Drop for Staged {
-    fn drop(&mut self) {
-        // If this fails, the next build clears the folder.
-        _ = self.path.as_ref().map(fs::remove_file);
-    }
 }

@@ -10,9 +10,9 @@ use serde::de::DeserializeOwned;
 use crate::files::{removed, sync_folder};
 use crate::journal::Journal;
 use crate::record::{Record, is_product_path};
-use crate::state::{Loaded, Staged, State};
+use crate::state::{Loaded, State};
 use crate::status::verify;
-use crate::{Error, ErrorKind, FileHashes, Fingerprint, Input, Product, Reason, Status};
+use crate::{Draft, Error, ErrorKind, FileHashes, Fingerprint, Input, Product, Reason, Status};
 
 const STAMPS_FILE: &str = "stamps";
 const JOURNAL_FILE: &str = "journal";
@@ -87,7 +87,7 @@ impl Store {
         }
         self.trim_journal()?;
         let Some(bytes) = self.hashes.to_bytes_if_new() else { return Ok(()) };
-        self.state.stage(&bytes, self.state.path(STAMPS_FILE))?.place(&self.state.retry)
+        self.state.publish(self.state.stage(&bytes, self.state.path(STAMPS_FILE))?)
     }
 
     /// Fingerprints files, without reading those that an earlier build saw as they are now.
@@ -146,7 +146,7 @@ impl Store {
     ///
     /// If the note cannot be written.
     pub fn set_owner<T: Serialize>(&self, owner: &T) -> Result<(), Error> {
-        self.stage_json(owner, self.state.path(OWNER_FILE))?.place(&self.state.retry)
+        self.state.publish(self.stage_json(owner, self.state.path(OWNER_FILE))?)
     }
 
     /// What a job looked at when it last finished, whether or not it is still fresh.
@@ -209,7 +209,7 @@ impl Store {
         let summary = serde_json::value::to_raw_value(summary)
             .map_err(Error::at(&self.out, ErrorKind::Summary))?;
         let made = self.claim(job, products)?;
-        let staged: Vec<Staged> = products
+        let staged: Vec<Draft> = products
             .iter()
             .map(|product| self.state.stage(&product.bytes, self.out.join(&product.path)))
             .collect::<Result<_, _>>()?;
@@ -228,9 +228,9 @@ impl Store {
             let _claims = self.claims.lock();
             let folder = product.destination.parent().unwrap_or(&self.out);
             fs::create_dir_all(folder).map_err(Error::at(folder, ErrorKind::Write))?;
-            product.place(&self.state.retry)?;
+            self.state.publish(product)?;
         }
-        staged_record.place(&self.state.retry)?;
+        self.state.publish(staged_record)?;
         self.records.lock().insert(job.to_owned(), Arc::new(done));
         Ok(())
     }
@@ -333,7 +333,7 @@ impl Store {
         Ok(made)
     }
 
-    fn stage_json(&self, value: &impl Serialize, path: PathBuf) -> Result<Staged, Error> {
+    fn stage_json(&self, value: &impl Serialize, path: PathBuf) -> Result<Draft, Error> {
         let bytes = serde_json::to_vec(value).map_err(Error::at(&path, ErrorKind::Summary))?;
         self.state.stage(&bytes, path)
     }

@@ -40,6 +40,7 @@ pub(crate) fn run(args: Args, host: Option<&dyn Host>) -> anyhow::Result<ExitCod
     if row.status == Status::Failed || (args.strict && !row.diagnostics.is_empty()) {
         return Ok(ExitCode::FAILURE);
     }
+    output::discard_drafts_on_signal();
     // First, so that products never stand beside an older list.
     if let Some(depfile) = &args.depfile {
         compiled.present.retain(|path| args.depend_on_folders || !path.is_dir());

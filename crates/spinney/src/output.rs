@@ -15,7 +15,7 @@ use serde::Serialize;
 use spinney_pipeline::Diagnostic;
 
 pub(crate) use self::file::{Draft, write_file};
-pub(crate) use self::interrupt::own_signals;
+pub(crate) use self::interrupt::{discard_drafts_on_signal, own_signals};
 pub(crate) use self::target::{Refusal, spare_foreign_file, spare_inputs};
 
 const JSON_VERSION: u32 = 1;

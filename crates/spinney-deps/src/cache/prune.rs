@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use super::{Cache, VERSION_FOLDER, is_hashed, list};
-use crate::files::{DRAFT_PREFIX, removed};
+use crate::draft::DRAFT_PREFIX;
+use crate::files::removed;
 use crate::{Error, ErrorKind};
 
 /// A draft of this age was left by a writer that died.

@@ -217,7 +217,7 @@ impl<'a, 'b> Run<'a, 'b> {
         let row = |Outcome { source, status, reason, products, findings, .. }| {
             reporter.row(source, status, reason, products, findings)
         };
-let sources: Vec<_> = outcomes.into_iter().map(row).collect();
+        let sources: Vec<_> = outcomes.into_iter().map(row).collect();
         let mut indirect_paths = self.vfs.indirect_paths();
         let content = &self.build.project.content;
         indirect_paths.extend(sources.iter().flat_map(|row| crate::opened::paths(row, content)));

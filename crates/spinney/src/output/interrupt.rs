@@ -1,12 +1,11 @@
 //! Removes unfinished files when the program is told to stop.
 
-use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::io;
+use std::sync::Once;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, Once, PoisonError};
-use std::{fs, io};
 
-static DRAFTS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+use spinney_deps::Draft;
+
 static OWNS_SIGNALS: AtomicBool = AtomicBool::new(false);
 
 /// Allows a signal handler. Only the command line calls this: a Python program that calls
@@ -15,23 +14,12 @@ pub(crate) fn own_signals() {
     OWNS_SIGNALS.store(true, Ordering::Relaxed);
 }
 
-/// The files to remove. A signal waits while this is held, so make a draft and list it in one hold.
-pub(super) fn drafts() -> MutexGuard<'static, BTreeSet<PathBuf>> {
+pub(crate) fn discard_drafts_on_signal() {
     static LISTENING: Once = Once::new();
     if OWNS_SIGNALS.load(Ordering::Relaxed) {
         // Without a handler, a signal still ends the program.
         LISTENING.call_once(|| _ = listen());
     }
-    DRAFTS.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-fn remove_drafts_and(end: impl FnOnce()) {
-    // Held until the end, so that no new draft is made.
-    let drafts = drafts();
-    for draft in drafts.iter() {
-        _ = fs::remove_file(draft);
-    }
-    end();
 }
 
 #[cfg(unix)]
@@ -42,7 +30,7 @@ fn listen() -> io::Result<()> {
     std::thread::spawn(move || {
         for signal in &mut signals {
             // Dying of the signal, and not exiting, is what stops a shell's loop too.
-            remove_drafts_and(|| _ = signal_hook::low_level::emulate_default_handler(signal));
+            Draft::discard_all(|| _ = signal_hook::low_level::emulate_default_handler(signal));
         }
     });
     Ok(())
@@ -51,6 +39,6 @@ fn listen() -> io::Result<()> {
 #[cfg(windows)]
 fn listen() -> io::Result<()> {
     const STATUS_CONTROL_C_EXIT: i32 = 0xC000_013A_u32.cast_signed();
-    ctrlc::set_handler(|| remove_drafts_and(|| std::process::exit(STATUS_CONTROL_C_EXIT)))
+    ctrlc::set_handler(|| Draft::discard_all(|| std::process::exit(STATUS_CONTROL_C_EXIT)))
         .map_err(io::Error::other)
 }

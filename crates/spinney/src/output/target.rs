@@ -1,10 +1,9 @@
 //! Where an output really goes, and whether it may.
 
-use std::path::{Component, Path, PathBuf};
-use std::{fs, io};
+use std::fs;
+use std::path::Path;
 
-/// As many as Linux follows.
-const MOST_LINKS: usize = 40;
+use spinney_deps::Draft;
 
 /// An output that would destroy a file. It is a mistake in the command line.
 #[derive(Debug)]
@@ -24,7 +23,9 @@ pub(crate) fn spare_inputs(
     inputs: impl IntoIterator<Item = impl AsRef<Path>>,
 ) -> Result<(), Refusal> {
     // Only plain files are compared, since that opens them.
-    let Some(real) = resolve(target).ok().filter(|real| real.is_file()) else { return Ok(()) };
+    let Some(real) = Draft::destination_of(target).ok().filter(|real| real.is_file()) else {
+        return Ok(());
+    };
     for input in inputs {
         let input = input.as_ref();
         if input.is_file() && same_file::is_same_file(input, &real).unwrap_or(false) {
@@ -49,29 +50,4 @@ pub(crate) fn spare_foreign_file(
     Err(Refusal(format!(
         "{target}: exists, and spinney did not write it; to replace it, or to write elsewhere, name the output with -o"
     )))
-}
-
-/// The path with its symbolic links followed. Unlike `canonicalize`, it need not exist.
-pub(super) fn resolve(path: &Path) -> io::Result<PathBuf> {
-    let mut links_left = MOST_LINKS;
-    follow(&std::path::absolute(path)?, &mut links_left)
-}
-
-fn follow(path: &Path, links_left: &mut usize) -> io::Result<PathBuf> {
-    let mut real = PathBuf::new();
-    for part in path.components() {
-        if part == Component::ParentDir {
-            real.pop();
-            continue;
-        }
-        real.push(part);
-        if let Ok(destination) = fs::read_link(&real) {
-            *links_left = links_left
-                .checked_sub(1)
-                .ok_or_else(|| io::Error::other("its symbolic links form a loop"))?;
-            real.pop();
-            real = follow(&real.join(destination), links_left)?;
-        }
-    }
-    Ok(real)
 }
