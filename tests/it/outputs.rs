@@ -22,7 +22,10 @@ fn no_output_replaces_an_input() {
     scratch.write("a.bin", shape(0));
     scratch.write("b.glb", textured("b.png"));
     scratch.write("b.png", PICTURE);
-    scratch.write("hills.png", PICTURE);
+    let mut hills =
+        png::Encoder::new(std::fs::File::create(scratch.path("hills.png")).unwrap(), 2, 2);
+    hills.set_depth(png::BitDepth::Sixteen);
+    hills.write_header().unwrap().write_image_data(&[0; 8]).unwrap();
     scratch.write("plants.toml", world("b.glb"));
     scratch.write("hills.toml", "[[surface]]\nkind = 'heightmap'\nfile = 'hills.png'\nmin = [0, 0]\nmax = [9, 9]\nrange = [0, 1]");
     std::fs::hard_link(scratch.path("a.bin"), scratch.path("same.glb")).unwrap();

@@ -149,8 +149,10 @@ fn links_are_followed_to_their_files_and_when_pointed_elsewhere() {
     let watch = Watch::start(&scratch, &[]);
     scratch.write("monday/.store/1", scratch.read("content/models/props/well_max.fbx"));
     watch.expect("linked.fbx changed");
-    scratch.write("friday/models/props/gate_maya.fbx", &gate);
-    scratch.write("friday/new.fbx", &gate);
+    for name in ["models/props/gate_maya.fbx", "models/props/well_max.fbx", "linked.fbx", "new.fbx"]
+    {
+        scratch.write(format!("friday/{name}"), &gate);
+    }
     symlink("friday", scratch.path("next")).unwrap();
     fs::rename(scratch.path("next"), scratch.path("content")).unwrap();
     watch.expect("built   new.fbx");
