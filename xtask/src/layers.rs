@@ -6,7 +6,8 @@ use serde_json::Value;
 use crate::cargo;
 
 /// From the bottom up. A crate may depend only on crates in earlier rows.
-const LAYERS: [&[&str]; 5] = [
+const LAYERS: [&[&str]; 6] = [
+    &["spinney-text"],
     &["spinney-fbx", "spinney-mesh", "spinney-scene", "spinney-vegetation", "spinney-vfs"],
     &[
         "spinney-deps",

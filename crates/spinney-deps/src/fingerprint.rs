@@ -1,5 +1,5 @@
 use std::path::Path;
-use std::{array, fmt, fs, io};
+use std::{fmt, fs, io};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
@@ -47,29 +47,8 @@ impl Serialize for Fingerprint {
 
 impl<'de> Deserialize<'de> for Fingerprint {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_str(Hexadecimal)
-    }
-}
-
-/// An idle build reads several fingerprints for each source, so this neither allocates nor
-/// branches on each digit.
-struct Hexadecimal;
-
-impl de::Visitor<'_> for Hexadecimal {
-    type Value = Fingerprint;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("64 hexadecimal digits")
-    }
-
-    fn visit_str<E: de::Error>(self, text: &str) -> Result<Fingerprint, E> {
-        let digits = <&[u8; 64]>::try_from(text.as_bytes()).ok();
-        let digits = digits
-            .filter(|digits| digits.iter().fold(true, |all, it| all & it.is_ascii_hexdigit()))
-            .ok_or_else(|| E::invalid_value(de::Unexpected::Str(text), &self))?;
-        // Letters have bit 6 set, and count from 1 in their low bits.
-        let value = |at: usize| (digits[at] & 0xF) + 9 * (digits[at] >> 6);
-        Ok(Fingerprint::from_bytes(array::from_fn(|at| value(2 * at) << 4 | value(2 * at + 1))))
+        let digits = String::deserialize(deserializer)?;
+        digits.parse().map(Self).map_err(de::Error::custom)
     }
 }
 

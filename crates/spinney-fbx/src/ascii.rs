@@ -75,7 +75,7 @@ fn refusal(text: &[u8], has_version: bool) -> Option<ErrorKind> {
     ];
     match (text, token(skip_blank(text))) {
         ([], _) => Some(ErrorKind::Empty),
-        _ if crate::text::utf16_encoding(text).is_some() => Some(ErrorKind::Utf16),
+        _ if spinney_text::is_utf16(text) => Some(ErrorKind::Utf16),
         _ if has_version => None,
         (_, Ok((_, Token::Name(name)))) if FIRST_RECORDS.contains(&name) => None,
         _ => Some(ErrorKind::NotFbx),

@@ -3,23 +3,16 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::WINDOWS_1252;
 
 use crate::Encoding;
 
 /// The same file in UTF-8 if it is text in UTF-16, as Notepad may save it, and else as it is.
 pub fn without_utf16(bytes: &[u8]) -> Cow<'_, [u8]> {
-    match utf16_encoding(bytes) {
-        Some(encoding) => Cow::Owned(encoding.decode(bytes).0.into_owned().into_bytes()),
-        None => Cow::Borrowed(bytes),
-    }
-}
-
-pub(crate) fn utf16_encoding(bytes: &[u8]) -> Option<&'static encoding_rs::Encoding> {
-    match bytes {
-        [0xFF, 0xFE, ..] | [1..=0x7F, 0, 1..=0x7F, 0, ..] => Some(UTF_16LE),
-        [0xFE, 0xFF, ..] | [0, 1..=0x7F, 0, 1..=0x7F, ..] => Some(UTF_16BE),
-        _ => None,
+    if spinney_text::is_utf16(bytes) {
+        Cow::Owned(spinney_text::decode(bytes).into_owned().into_bytes())
+    } else {
+        Cow::Borrowed(bytes)
     }
 }
 

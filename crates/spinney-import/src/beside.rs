@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use unicode_normalization::UnicodeNormalization;
+use spinney_text::fold;
 
 use crate::bound::{Bound, refused};
 use crate::{Error, FileError, Imported, Link, LinkKind, LinkedFiles, Options, images, read};
@@ -191,7 +191,7 @@ impl BesideModel {
                 exact
             } else {
                 let listing = self.listings.entry(path.canonicalize().ok()?);
-                listing.or_insert_with_key(|folder| list(folder)).get(&folded(part))?.clone()
+                listing.or_insert_with_key(|folder| list(folder)).get(&fold(part))?.clone()
             };
         }
         plain_file(&path)
@@ -219,11 +219,7 @@ fn list(folder: &Path) -> HashMap<String, PathBuf> {
     let entries = fs::read_dir(folder).into_iter().flatten().filter_map(Result::ok);
     let mut names: Vec<_> = entries.map(|entry| entry.file_name()).collect();
     names.sort();
-    names.iter().rev().map(|name| (folded(&name.to_string_lossy()), folder.join(name))).collect()
-}
-
-fn folded(name: &str) -> String {
-    name.to_lowercase().nfc().collect()
+    names.iter().rev().map(|name| (fold(&name.to_string_lossy()), folder.join(name))).collect()
 }
 
 fn split(path: &str) -> Vec<&str> {

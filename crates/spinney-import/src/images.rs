@@ -98,5 +98,5 @@ fn left_out(image: &Image, cause: impl Display) -> Warning {
 
 fn warning(kind: WarningKind, image: &Image, what: &str) -> Warning {
     let path = image.paths.first().unwrap_or(&image.name);
-    Warning::new(kind, format!("texture \"{path}\" {what}").replace(char::is_control, "?"))
+    Warning::new(kind, spinney_text::printable(&format!("texture \"{path}\" {what}")))
 }

@@ -3,8 +3,8 @@
 use std::io;
 
 use serde_json::Value;
+use spinney_vfs::File;
 use spinney_vfs::keyvalues::{self, Entry};
-use spinney_vfs::{File, decode_text};
 
 use crate::ReferenceKind;
 
@@ -64,7 +64,8 @@ fn vmat_textures(entries: &[Entry], links: &mut Vec<Link>) {
 }
 
 fn o3de_links(bytes: &[u8], links: &mut Vec<Link>) -> serde_json::Result<()> {
-    let text = without_comments(&decode_text(bytes));
+    let mut text = spinney_text::decode(bytes).into_owned();
+    json_strip_comments::strip(&mut text).map_err(serde_json::Error::io)?;
     if text.trim().is_empty() {
         return Ok(());
     }
@@ -90,25 +91,6 @@ fn o3de_links(bytes: &[u8], links: &mut Vec<Link>) -> serde_json::Result<()> {
         material.get(key).and_then(Value::as_str).inspect(|written| add(kind, written));
     }
     Ok(())
-}
-
-/// People leave comments in these files. Line breaks stay, so that an error's line is right.
-fn without_comments(json: &str) -> String {
-    let (mut kept, mut rest, mut in_string) = (String::new(), json, false);
-    while let Some(first) = rest.chars().next() {
-        let comment = match rest.get(..2).filter(|_| !in_string) {
-            Some("//") => Some(rest.find(['\n', '\r']).unwrap_or(rest.len())),
-            Some("/*") => Some(rest[2..].find("*/").map_or(rest.len(), |at| at + 4)),
-            _ => None,
-        };
-        let escapes = rest.starts_with("\\\"") || rest.starts_with("\\\\");
-        let (piece, after) =
-            rest.split_at(comment.unwrap_or(first.len_utf8() + usize::from(escapes)));
-        kept.extend(piece.chars().filter(|&it| comment.is_none() || it == '\n'));
-        in_string ^= first == '"';
-        rest = after;
-    }
-    kept
 }
 
 fn extension(path: &str) -> Option<&str> {

@@ -1,3 +1,4 @@
+use spinney_text::fold;
 use std::collections::BTreeMap;
 
 /// What a model says about one of its materials. Paths may come from any machine.
@@ -64,7 +65,7 @@ impl Options {
     pub fn remap_key(&self, name: &str) -> String {
         let file_name = self.file_name(name);
         let paths = spinney_vfs::mod_relative(&file_name, None);
-        spinney_vfs::lookup_key(paths.first().map_or(&file_name, |path| path.as_str()))
+        fold(paths.first().map_or(&file_name, |path| path.as_str()))
     }
 
     /// `name`, ending in the material extension exactly once.

@@ -1,6 +1,7 @@
 use std::collections::{BTreeSet, HashMap};
 
-use spinney_vfs::{AssetPath, Recorder, RootKind, lookup_key, mod_relative};
+use spinney_text::fold;
+use spinney_vfs::{AssetPath, Recorder, RootKind, mod_relative};
 
 use crate::compiled::{compiled_name, source_name};
 use crate::query::{strip_duplicate_number, strip_ending};
@@ -117,8 +118,8 @@ impl Search<'_> {
         let compiled = compiled.filter(|(kind, _)| *kind == RootKind::Game);
         let mut paths: Vec<String> =
             plain.chain(compiled.map(|(_, path)| source_name(path.as_str()))).collect();
-        paths.sort_by_cached_key(|path| lookup_key(path));
-        paths.dedup_by_key(|path| lookup_key(path));
+        paths.sort_by_cached_key(|path| fold(path));
+        paths.dedup_by_key(|path| fold(path));
         paths
     }
 
@@ -134,8 +135,7 @@ impl Search<'_> {
         if self.tried.contains(&(step, attempt.path.clone())) {
             return None;
         }
-        if let Some(&target) = self.remaps.and_then(|it| it.get(&lookup_key(attempt.path.as_str())))
-        {
+        if let Some(&target) = self.remaps.and_then(|it| it.get(&fold(attempt.path.as_str()))) {
             attempt.remapped_to = Some(target.to_owned());
             self.resolution.trail.push(attempt);
             // Remaps do not chain, so two of them can swap materials.

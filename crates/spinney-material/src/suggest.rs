@@ -1,6 +1,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
-use spinney_vfs::{RootKind, Vfs, lookup_key};
+use spinney_text::fold;
+use spinney_vfs::{RootKind, Vfs};
 
 use crate::Options;
 use crate::compiled::source_name;
@@ -38,5 +39,5 @@ impl Catalog {
 }
 
 fn key(path: &str) -> String {
-    lookup_key(path.rsplit(['/', '\\']).next().unwrap_or(path))
+    fold(path.rsplit(['/', '\\']).next().unwrap_or(path))
 }

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use spinney_vfs::{Probe, RootKind, Vfs, lookup_key};
+use spinney_text::fold;
+use spinney_vfs::{Probe, RootKind, Vfs};
 
 pub(crate) fn missed_places(probe: &Probe, vfs: &Vfs) -> Vec<PathBuf> {
     let before = probe.found.as_ref().map_or(vfs.roots().len(), |file| file.root);
@@ -19,13 +20,13 @@ pub(crate) fn places_of_namesakes(file_names: &[String], vfs: &Vfs) -> Vec<PathB
     if file_names.is_empty() {
         return Vec::new();
     }
-    let names: BTreeSet<String> = file_names.iter().map(|name| lookup_key(name)).collect();
+    let names: BTreeSet<String> = file_names.iter().map(|name| fold(name)).collect();
     let (mut folders, mut places) = (BTreeSet::new(), Vec::new());
     for file in [RootKind::Content, RootKind::Game].iter().flat_map(|&it| vfs.walk(it).files) {
         let Some(location) = file.location() else { continue };
         let depth = file.path.as_str().split('/').count();
         folders.extend(location.ancestors().skip(1).take(depth).map(Path::to_owned));
-        if names.contains(&lookup_key(file.path.file_name())) {
+        if names.contains(&fold(file.path.file_name())) {
             places.push(location.to_owned());
         }
     }
@@ -38,9 +39,8 @@ pub(crate) fn folders_of_arrival(absent: &Path) -> Vec<PathBuf> {
     let Some(top) = absent.ancestors().find(|it| it.is_dir()) else { return Vec::new() };
     let (mut found, mut last) = (vec![top.to_owned()], 0);
     for name in absent.strip_prefix(top).into_iter().flatten() {
-        let wanted = lookup_key(&name.to_string_lossy());
-        let below =
-            found[last..].iter().flat_map(|it| subfolders(it, |it| lookup_key(it) == wanted));
+        let wanted = fold(&name.to_string_lossy());
+        let below = found[last..].iter().flat_map(|it| subfolders(it, |it| fold(it) == wanted));
         let below: Vec<_> = below.collect();
         last = found.len();
         found.extend(below);

@@ -9,7 +9,7 @@ use spinney_import::Imported;
 use spinney_material::Resolver;
 use spinney_scene::Scene;
 use spinney_udp::{Options, UserRule};
-use spinney_vfs::{AssetPath, decode_text, mod_relative};
+use spinney_vfs::{AssetPath, mod_relative};
 
 use crate::allowance::Allowance;
 use crate::builtin::{AssetInfo, DefaultProducts, DefaultRules};
@@ -121,7 +121,7 @@ impl Compiler<'_> {
         let scripts = self.builders.iter().flat_map(|builder| builder.scripts());
         Some(AssetInfo {
             path: file.path,
-            json: decode_text(&bytes).into_owned(),
+            json: spinney_text::decode(&bytes).into_owned(),
             loaded_scripts: scripts.map(|script| script.path().to_owned()).collect(),
         })
     }

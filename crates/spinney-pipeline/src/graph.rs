@@ -6,7 +6,8 @@ use rayon::prelude::*;
 use serde::Serialize;
 use spinney_deps::{Status, Store};
 use spinney_material::source_name;
-use spinney_vfs::{AssetPath, RootKind, Vfs, lookup_key};
+use spinney_text::fold;
+use spinney_vfs::{AssetPath, RootKind, Vfs};
 
 use crate::build::sources::{is_source, search};
 use crate::build::status;
@@ -56,8 +57,8 @@ impl Build<'_> {
         let real = path.canonicalize().ok().filter(|real| real.is_file());
         let affects_all =
             real.is_some() && self.shared_files().any(|it| it.canonicalize().ok() == real);
-        let wanted = self.mod_relative(path).map(|it| lookup_key(&source_name(it.as_str())));
-        let is_wanted = |other: &str| Some(lookup_key(&source_name(other))) == wanted;
+        let wanted = self.mod_relative(path).map(|it| fold(&source_name(it.as_str())));
+        let is_wanted = |other: &str| Some(fold(&source_name(other))) == wanted;
         let mut rows = self.dependency_graph()?;
         rows.retain_mut(|row| {
             row.dependencies.retain(|dependency| is_wanted(&dependency.path));

@@ -3,13 +3,16 @@
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the messages say what each variant and field is")]
 pub enum Error {
-    #[error("unknown key `{key}`; did you mean `{nearest}`?")]
+    #[error("unknown key `{key}`{}", did_you_mean(*nearest))]
     #[non_exhaustive]
-    UnknownKey { key: String, nearest: &'static str },
+    UnknownKey { key: String, nearest: Option<&'static str> },
     #[error("`{key}` is {value}, but must be {expected}")]
     #[non_exhaustive]
     Value { key: String, value: String, expected: String },
-    #[error("`{pattern}` is not a pattern: {cause}")]
-    #[non_exhaustive]
-    Pattern { pattern: String, cause: &'static str },
+    #[error("{0}")]
+    Pattern(String),
+}
+
+fn did_you_mean(nearest: Option<&str>) -> String {
+    nearest.map(|name| format!("; did you mean `{name}`?")).unwrap_or_default()
 }

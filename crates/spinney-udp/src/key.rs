@@ -15,9 +15,6 @@ const USUAL_GENERATED_LEVELS: u16 = 3;
 /// A name or a key may be repeated for every node below the one that has it.
 pub(crate) const MAX_NAME_BYTES: usize = 1024;
 
-/// How much of an unknown key is compared with the known ones.
-const COMPARED_LETTERS: usize = 64;
-
 /// A tetrahedron has the fewest.
 pub(crate) const HULL_VERTICES: RangeInclusive<u16> = 4..=255;
 pub(crate) const HULLS: RangeInclusive<u16> = 1..=1024;
@@ -100,9 +97,14 @@ impl Key {
         let (wanted, known) = (normalize(spelling), || KEYS.into_iter().zip(&*NORMALIZED));
         let found = known().find(|&(_, it)| *it == wanted && spelling.len() <= MAX_NAME_BYTES);
         found.map(|((key, _), _)| key).ok_or_else(|| {
-            let wanted: String = wanted.chars().take(COMPARED_LETTERS).collect();
-            let nearest = known().min_by_key(|(_, it)| strsim::damerau_levenshtein(it, &wanted));
-            let nearest = nearest.map_or("", |((_, name), _)| name);
+            // Without the start that all keys share, which would make every one seem alike.
+            let end = |key: &str| {
+                key.trim_start_matches("o3de.").trim_start_matches("default.").to_owned()
+            };
+            let likeliest =
+                spinney_text::nearest(&end(&wanted), NORMALIZED.iter().map(|it| end(it)));
+            let nearest =
+                known().find(|(_, it)| Some(end(it)) == likeliest).map(|((_, name), _)| name);
             Error::UnknownKey { key: spelling.into(), nearest }
         })
     }

@@ -32,7 +32,6 @@ mod check;
 mod diagnostic;
 mod error;
 mod evaluate;
-mod globs;
 mod groups;
 mod key;
 mod manifest;
@@ -52,8 +51,6 @@ mod workload;
 pub use diagnostic::{Diagnostic, Severity};
 pub use error::Error;
 pub use evaluate::{Evaluation, evaluate};
-#[doc(hidden)]
-pub use globs::PathGlob;
 pub use manifest::{
     Cause, Collider, Coordinates, Effect, Level, Manifest, Member, MeshGroup, NodeRef, Rule, Shape,
     Simplify, Tangents, VertexColors,

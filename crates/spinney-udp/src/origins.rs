@@ -6,8 +6,6 @@ use spinney_scene::{NodeId, Scene};
 
 /// Each suggestion takes a look at every node.
 const MAX_SUGGESTIONS: usize = 16;
-/// Longer names take too long to compare, and nobody types them.
-const MAX_SUGGESTED_BYTES: usize = 128;
 
 pub(crate) struct Origins<'a> {
     scene: &'a Scene,
@@ -39,11 +37,11 @@ impl<'a> Origins<'a> {
     /// The name that is most like one that no node has.
     pub(crate) fn suggest(&mut self, name: &str) -> Option<&'a str> {
         self.suggestions += 1;
-        if self.suggestions > MAX_SUGGESTIONS || name.len() > MAX_SUGGESTED_BYTES {
+        if self.suggestions > MAX_SUGGESTIONS {
             return None;
         }
-        let names = self.by_name.iter().filter(|(it, _)| it.len() <= MAX_SUGGESTED_BYTES);
-        let nearest = names.min_by_key(|(it, nodes)| (strsim::levenshtein(it, name), nodes[0].0));
-        nearest.map(|(&it, _)| it)
+        let scene = self.scene;
+        let nodes = scene.nodes().filter(|&node| !scene[node].helper);
+        spinney_text::nearest(name, nodes.map(|node| scene[node].name.as_str()))
     }
 }

@@ -1,7 +1,6 @@
-use glob::Pattern;
 use spinney_scene::{NodeId, Scene, Value};
+use spinney_text::Glob;
 
-use crate::globs::{PathGlob, pattern};
 use crate::key::{self, Key, Setting};
 use crate::{Error, max, properties, value};
 
@@ -12,7 +11,7 @@ use crate::{Error, max, properties, value};
 #[derive(Debug, Clone, PartialEq)]
 pub struct UserRule {
     label: String,
-    nodes: Vec<PathGlob>,
+    nodes: Vec<Glob>,
     property: Option<(String, Wanted)>,
     settings: Vec<(Key, Setting)>,
 }
@@ -23,7 +22,7 @@ enum Wanted {
     Anything,
     Switch(bool),
     Number(f64),
-    Text(Pattern),
+    Text(Glob),
 }
 
 impl Wanted {
@@ -34,7 +33,7 @@ impl Wanted {
             Self::Number(wanted) => value::number(found) == Some(*wanted),
             Self::Text(glob) => {
                 let text = value::text(found).map_or_else(|| found.to_string(), str::to_owned);
-                glob.matches(&text.to_lowercase())
+                glob.matches(&text)
             }
         }
     }
@@ -58,7 +57,7 @@ impl UserRule {
     ///
     /// If the glob is malformed.
     pub fn on_nodes(mut self, glob: &str) -> Result<Self, Error> {
-        self.nodes.push(PathGlob::new(glob)?);
+        self.nodes.push(Glob::for_paths(glob).map_err(Error::Pattern)?);
         Ok(self)
     }
 
@@ -78,7 +77,7 @@ impl UserRule {
     pub fn on_property_value(mut self, key: &str, value: &Value) -> Result<Self, Error> {
         let wanted = match value {
             Value::Bool(switch) => Wanted::Switch(*switch),
-            Value::String(glob) => Wanted::Text(pattern(glob)?),
+            Value::String(glob) => Wanted::Text(Glob::for_text(glob).map_err(Error::Pattern)?),
             _ => Wanted::Number(value::number(value).ok_or_else(|| Error::Value {
                 key: key.into(),
                 value: value.to_string(),
@@ -107,7 +106,7 @@ impl UserRule {
     pub(crate) fn comparisons(&self) -> [usize; 2] {
         let weight = |bytes: usize| 1 + bytes / 16;
         let of_property = self.property.as_ref().map_or(0, |(_, wanted)| match wanted {
-            Wanted::Text(glob) => weight(glob.as_str().len()),
+            Wanted::Text(glob) => weight(glob.bytes()),
             _ => 1,
         });
         [self.nodes.iter().map(|glob| weight(glob.bytes())).sum(), of_property]

@@ -8,7 +8,7 @@ use nom::multi::{many0_count, many1_count, separated_list1};
 use nom::sequence::{delimited, preceded};
 use nom::{IResult, Parser};
 
-use crate::{ErrorKind, decode_text};
+use crate::ErrorKind;
 
 const MAX_DEPTH: usize = 64;
 
@@ -33,7 +33,7 @@ pub struct Entry {
 ///
 /// [`ErrorKind::Syntax`], if the text breaks the format.
 pub fn parse(bytes: &[u8]) -> Result<Vec<Entry>, ErrorKind> {
-    let text = decode_text(bytes);
+    let text = spinney_text::decode(bytes);
     // Old editors end a file with a NUL or Ctrl-Z.
     let text = text.trim_end_matches(['\0', '\x1a']);
     let read = || match skip(text) {

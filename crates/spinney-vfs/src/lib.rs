@@ -35,13 +35,11 @@ mod mount;
 mod path;
 mod recorder;
 mod roots;
-mod text;
 mod vpk;
 
 pub use error::{Error, ErrorKind};
 pub use foreign::mod_relative;
 pub use mount::Root;
-pub use path::{AssetPath, lookup_key};
+pub use path::AssetPath;
 pub use recorder::{Probe, Recorder};
 pub use roots::{File, RootKind, Vfs, Walk};
-pub use text::decode_text;

@@ -1,3 +1,4 @@
+use spinney_text::fold;
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -5,8 +6,6 @@ use std::sync::Arc;
 use std::{fs, io};
 
 use parking_lot::RwLock;
-
-use crate::lookup_key;
 
 /// The folders that have been listed so far.
 #[derive(Debug, Default)]
@@ -45,7 +44,7 @@ impl Listings {
 impl Listing {
     /// The entries of that name in any letter case, the exact spelling first.
     pub(crate) fn named(&self, name: &str) -> Vec<&Entry> {
-        let folded = lookup_key(name);
+        let folded = fold(name);
         let first = self.entries.partition_point(|entry| entry.folded < folded);
         let mut named: Vec<&Entry> =
             self.entries[first..].iter().take_while(|entry| entry.folded == folded).collect();
@@ -68,7 +67,7 @@ impl Listing {
             }
             match entry.file_name().to_str().filter(|name| !name.contains('\\')) {
                 Some(name) => self.entries.push(Entry {
-                    folded: lookup_key(name),
+                    folded: fold(name),
                     name: name.to_owned(),
                     is_folder: kind.is_dir(),
                     is_link,

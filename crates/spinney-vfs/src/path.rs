@@ -1,7 +1,5 @@
 use std::fmt;
 
-use unicode_normalization::UnicodeNormalization;
-
 use crate::{Error, ErrorKind};
 
 /// A path relative to a mod's folder, with `/` between its parts and no `.` or `..`.
@@ -66,16 +64,6 @@ impl fmt::Display for AssetPath {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.pad(&self.0)
     }
-}
-
-/// The form in which two spellings of one name are equal: in any letter case, and with accents
-/// composed, as Windows stores them, or decomposed, as macOS may.
-pub fn lookup_key(name: &str) -> String {
-    if name.is_ascii() {
-        return name.to_ascii_lowercase();
-    }
-    // Both small sigmas have one capital.
-    name.nfd().flat_map(char::to_lowercase).map(|it| if it == 'ς' { 'σ' } else { it }).collect()
 }
 
 /// Whether a path is absolute on any system, not only on this one.

@@ -4,9 +4,11 @@ use std::sync::OnceLock;
 
 use parking_lot::Mutex;
 
+use spinney_text::fold;
+
 use crate::listing::{Entry, Listings};
 use crate::mount::{Mounts, is_hidden};
-use crate::{AssetPath, Error, ErrorKind, Recorder, Root, lookup_key};
+use crate::{AssetPath, Error, ErrorKind, Recorder, Root};
 
 /// Which of a game's two trees a root belongs to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -155,12 +157,12 @@ impl Vfs {
             let mut by_name = HashMap::<String, Vec<_>>::new();
             for kind in [RootKind::Content, RootKind::Game] {
                 for File { path, .. } in self.walk(kind).files {
-                    by_name.entry(lookup_key(path.file_name())).or_default().push((kind, path));
+                    by_name.entry(fold(path.file_name())).or_default().push((kind, path));
                 }
             }
             by_name
         });
-        by_name.get(&lookup_key(file_name)).map_or(&[], Vec::as_slice)
+        by_name.get(&fold(file_name)).map_or(&[], Vec::as_slice)
     }
 
     /// Lists every file in the roots of one kind, less names on disk that start with a dot.

@@ -2,7 +2,9 @@
 
 use std::io::Read;
 
-use crate::{AssetPath, ErrorKind, decode_text, lookup_key};
+use spinney_text::fold;
+
+use crate::{AssetPath, ErrorKind};
 
 const MAGIC: u32 = 0x55AA_1234;
 
@@ -54,7 +56,7 @@ impl Index {
 
     /// The files of that path in any letter case, the exact spelling first.
     pub(crate) fn find(&self, path: &AssetPath) -> Vec<&AssetPath> {
-        let key = lookup_key(path.as_str());
+        let key = fold(path.as_str());
         let first = self.entries.partition_point(|entry| entry.0 < key);
         let alike = self.entries[first..].iter().take_while(|entry| entry.0 == key);
         let mut found: Vec<_> = alike.map(|entry| &entry.1).collect();
@@ -87,8 +89,8 @@ impl<'a> Tree<'a> {
                     }
                     self.skip_record()?;
                     // No look-up can ask for a path that leaves the mod.
-                    if let Ok(path) = AssetPath::new(&decode_text(&path)) {
-                        entries.push((lookup_key(path.as_str()), path));
+                    if let Ok(path) = AssetPath::new(&spinney_text::decode(&path)) {
+                        entries.push((fold(path.as_str()), path));
                     }
                 }
             }

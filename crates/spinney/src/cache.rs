@@ -3,11 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use bytesize::ByteSize;
 use spinney_pipeline::{CacheMode, Project, Pruned, prune_cache};
 
 use crate::output;
-
-const UNITS: [&str; 5] = ["", "k", "m", "g", "t"];
 
 #[derive(clap::Args)]
 pub(crate) struct Flags {
@@ -53,8 +52,8 @@ enum Command {
         #[arg(long, value_name = "DIR", env = "SPINNEY_CACHE")]
         cache: Option<PathBuf>,
         /// How much to keep, such as 500MB, 20GB or 1.5TiB
-        #[arg(long, value_name = "SIZE", value_parser = parse_size)]
-        max_size: u64,
+        #[arg(long, value_name = "SIZE")]
+        max_size: ByteSize,
     },
 }
 
@@ -67,35 +66,11 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let Some(cache) = cache else {
         return Ok(output::wrong_usage("no spinney.toml names a cache; pass --cache DIR"));
     };
-    let Pruned { removed, removed_bytes, kept, kept_bytes, .. } = prune_cache(&cache, max_size)?;
+    let Pruned { removed, removed_bytes, kept, kept_bytes, .. } =
+        prune_cache(&cache, max_size.as_u64())?;
     let [removed_size, kept_size] = [removed_bytes, kept_bytes].map(indicatif::DecimalBytes);
     output::summary(|stdout| {
         writeln!(stdout, "entries removed: {removed} ({removed_size}); kept: {kept} ({kept_size})")
     })?;
     Ok(ExitCode::SUCCESS)
-}
-
-fn parse_size(text: &str) -> Result<u64, &'static str> {
-    let text = text.trim().to_ascii_lowercase();
-    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-    let unit = unit.strip_suffix('b').unwrap_or(unit);
-    let (unit, step) = unit.strip_suffix('i').map_or((unit, 1000_f64), |unit| (unit, 1024.0));
-    let number = number.trim().parse::<f64>().ok().filter(|number| *number >= 0.0);
-    let size = number.zip((0..).zip(UNITS).find(|(_, known)| *known == unit));
-    size.map(|(number, (power, _))| (number * step.powi(power)) as u64)
-        .ok_or("expected a size such as 500MB, 20GB or 1.5TiB")
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn sizes_are_read_as_people_write_them() {
-        let read = ["0", "12B", "2 kB", "20G", "1.5MiB"].map(|text| parse_size(text).unwrap());
-        assert_eq!(read, [0, 12, 2000, 20_000_000_000, 1_572_864]);
-        for bad in ["", "GB", "-1", "1,5GB", "3 apples", "inf"] {
-            assert!(parse_size(bad).is_err(), "{bad}");
-        }
-    }
 }

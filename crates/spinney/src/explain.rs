@@ -36,7 +36,7 @@ pub(crate) fn run(args: Args, host: Option<&dyn Host>) -> anyhow::Result<ExitCod
 
 /// A line may hold any name from the model.
 macro_rules! plain_line {
-    ($out:expr, $($format:tt)*) => { writeln!($out, "{}", output::plain(&format!($($format)*))) };
+    ($out:expr, $($format:tt)*) => { writeln!($out, "{}", spinney_text::printable(&format!($($format)*))) };
 }
 
 fn write_text(out: &mut dyn Write, explanation: &Explanation, project: &Project) -> io::Result<()> {

@@ -13,6 +13,7 @@ use anyhow::Context;
 use clap::builder::styling::AnsiColor;
 use serde::Serialize;
 use spinney_pipeline::Diagnostic;
+use spinney_text::{is_terminal_code, printable};
 
 pub(crate) use self::file::{Draft, write_file};
 pub(crate) use self::interrupt::{discard_drafts_on_signal, own_signals};
@@ -100,18 +101,9 @@ pub(crate) fn error(message: impl Display) {
     labeled("error", AnsiColor::Red, message);
 }
 
-/// Text from a file must not reach the terminal as control codes, or turn a line around.
-pub(crate) fn plain(text: &str) -> String {
-    text.replace(is_terminal_code, "\u{FFFD}")
-}
-
-fn is_terminal_code(it: char) -> bool {
-    it.is_control() || matches!(it, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
-}
-
 /// A traceback keeps its lines. They are indented, so that none passes for a message of its own.
 fn plain_lines(message: impl Display) -> String {
-    message.to_string().lines().map(plain).collect::<Vec<_>>().join("\n  ")
+    message.to_string().lines().map(printable).collect::<Vec<_>>().join("\n  ")
 }
 
 fn labeled(label: &str, color: AnsiColor, message: impl Display) {

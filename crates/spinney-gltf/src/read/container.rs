@@ -1,6 +1,5 @@
 //! From a file's bytes to its JSON and its binary chunk.
 
-use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use serde_json::Value as Json;
 
 use super::{ReadError, ReadErrorKind, Result};
@@ -59,14 +58,7 @@ pub(super) fn open(bytes: &[u8]) -> Result<Container<'_>> {
 }
 
 fn parse(text: &[u8]) -> Result<Json> {
-    let guess = match text {
-        [1..=0x7F, 0, ..] => UTF_16LE,
-        [0, 1..=0x7F, ..] => UTF_16BE,
-        _ if str::from_utf8(text).is_ok() => UTF_8,
-        _ => WINDOWS_1252,
-    };
-    // A byte-order mark overrules the guess.
-    let parsed = serde_json::from_str(&guess.decode(text).0);
+    let parsed = serde_json::from_str(&spinney_text::decode(text));
     parsed.map_err(|error| {
         let whole = error.to_string();
         let message = whole.split(" at line ").next().unwrap_or_default();

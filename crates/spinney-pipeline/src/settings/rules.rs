@@ -2,7 +2,8 @@
 
 use serde::Deserialize;
 use spinney_scene::Value;
-use spinney_udp::{PathGlob, UserRule};
+use spinney_text::Glob;
+use spinney_udp::UserRule;
 use toml::Spanned;
 
 use super::{OneOrMore, Text};
@@ -12,7 +13,7 @@ use crate::ErrorKind;
 #[derive(Debug, Clone)]
 pub(crate) struct PathRule {
     /// Empty for every source.
-    paths: Vec<PathGlob>,
+    paths: Vec<Glob>,
     pub(crate) rule: UserRule,
 }
 
@@ -59,7 +60,7 @@ fn rule(table: &RuleTable, label: String) -> Result<PathRule, Box<dyn std::error
     }
     let mut paths = Vec::new();
     for glob in table.path.iter().flat_map(OneOrMore::iter) {
-        paths.push(PathGlob::new(glob.replace('\\', "/").trim_start_matches("./"))?);
+        paths.push(Glob::for_paths(glob.replace('\\', "/").trim_start_matches("./"))?);
     }
     let mut rule = UserRule::new(label);
     for glob in table.node.iter().flat_map(OneOrMore::iter) {

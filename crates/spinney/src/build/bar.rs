@@ -21,7 +21,7 @@ impl Bar {
                 output::note("waiting for another build of this output folder to end")
             }
             Progress::Found(count) => self.0.set_length(count as u64),
-            Progress::Building(source) => self.0.set_message(output::plain(source)),
+            Progress::Building(source) => self.0.set_message(spinney_text::printable(source)),
             Progress::Finished(_) => self.0.inc(1),
             _ => {}
         }

@@ -33,7 +33,7 @@ pub(super) fn show(
         (true, _) => output::print_json_line(report),
         (false, _) => output::summary(|stdout| {
             let mut news = report.sources.iter().filter(is_news);
-            news.try_for_each(|row| writeln!(stdout, "{}", output::plain(&line(row))))
+            news.try_for_each(|row| writeln!(stdout, "{}", spinney_text::printable(&line(row))))
         }),
     }?;
 

@@ -4,29 +4,28 @@ use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use spinney_pipeline::{Dependency, SourceDependencies};
-
-use crate::output::plain;
+use spinney_text::printable;
 
 pub(super) fn dependencies(out: &mut dyn Write, rows: &[SourceDependencies]) -> io::Result<()> {
     for row in rows {
-        writeln!(out, "{}", plain(&row.source))?;
+        writeln!(out, "{}", printable(&row.source))?;
         let mut sorted: Vec<_> = row.dependencies.iter().collect();
         sorted.sort_by_key(|it| (!it.exists, it.kind));
         for dependency in sorted {
             let absence = if dependency.exists { "" } else { " (not there)" };
-            writeln!(out, "  {:10}{}{absence}", kind(dependency), plain(&dependency.path))?;
+            writeln!(out, "  {:10}{}{absence}", kind(dependency), printable(&dependency.path))?;
         }
     }
     Ok(())
 }
 
 pub(super) fn sources(out: &mut dyn Write, rows: &[SourceDependencies]) -> io::Result<()> {
-    rows.iter().try_for_each(|row| writeln!(out, "{}", plain(&row.source)))
+    rows.iter().try_for_each(|row| writeln!(out, "{}", printable(&row.source)))
 }
 
 pub(super) fn graphviz(out: &mut dyn Write, rows: &[SourceDependencies]) -> io::Result<()> {
     let quoted =
-        |path: &str| format!("\"{}\"", plain(path).replace('\\', "\\\\").replace('"', "\\\""));
+        |path: &str| format!("\"{}\"", printable(path).replace('\\', "\\\\").replace('"', "\\\""));
     writeln!(out, "digraph dependencies {{\n  rankdir=LR;")?;
     let all = rows.iter().flat_map(|row| &row.dependencies);
     for absent in all.filter(|it| !it.exists).map(|it| &it.path).collect::<BTreeSet<_>>() {

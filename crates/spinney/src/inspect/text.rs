@@ -5,9 +5,9 @@ use std::io::{self, Write};
 
 use spinney_import::Imported;
 use spinney_scene::{Node, PropertyMap};
+use spinney_text::printable;
 
 use super::triangle_count;
-use crate::output::plain;
 
 /// Beyond this depth, more indentation would only make a long chain quadratic in size.
 const DEEPEST_INDENT: usize = 40;
@@ -16,11 +16,11 @@ pub(super) fn describe(imported: &Imported, out: &mut dyn Write) -> io::Result<(
     let scene = &imported.scene;
     write!(out, "{}", scene.source.format)?;
     if let Some(creator) = &scene.source.creator {
-        write!(out, ", written by {}", plain(creator))?;
+        write!(out, ", written by {}", printable(creator))?;
     }
     writeln!(out)?;
     for file in &scene.source.authoring_files {
-        writeln!(out, "authored in {}", plain(file))?;
+        writeln!(out, "authored in {}", printable(file))?;
     }
 
     writeln!(out, "\nnodes")?;
@@ -29,7 +29,7 @@ pub(super) fn describe(imported: &Imported, out: &mut dyn Write) -> io::Result<(
         let depth = scene.parent(id).map_or(1, |parent| depths[&parent] + 1);
         depths.insert(id, depth);
         let (node, indent) = (&scene[id], "  ".repeat(DEEPEST_INDENT.min(depth)));
-        writeln!(out, "{indent}{} ({})", plain(&node.name), summary(imported, node))?;
+        writeln!(out, "{indent}{} ({})", printable(&node.name), summary(imported, node))?;
         properties(out, &indent, &node.properties, "")?;
         if let Some(instance) = node.mesh() {
             properties(out, &indent, &scene[instance.mesh].properties, " (on the mesh)")?;
@@ -40,9 +40,9 @@ pub(super) fn describe(imported: &Imported, out: &mut dyn Write) -> io::Result<(
         writeln!(out, "\nmaterials")?;
     }
     for (_, material) in scene.materials() {
-        writeln!(out, "  {}", plain(&material.name))?;
+        writeln!(out, "  {}", printable(&material.name))?;
         for image in material.source_images.iter().map(|&id| &scene[id]) {
-            writeln!(out, "    texture {}", plain(image.paths.first().unwrap_or(&image.name)))?;
+            writeln!(out, "    texture {}", printable(image.paths.first().unwrap_or(&image.name)))?;
         }
         properties(out, "  ", &material.properties, "")?;
     }
@@ -52,7 +52,7 @@ pub(super) fn describe(imported: &Imported, out: &mut dyn Write) -> io::Result<(
     }
     for animation in &scene.animations {
         let (seconds, channels) = (animation.duration_seconds(), animation.channels.len());
-        writeln!(out, "  {} ({seconds:.2} s, {channels} channels)", plain(&animation.name))?;
+        writeln!(out, "  {} ({seconds:.2} s, {channels} channels)", printable(&animation.name))?;
     }
     Ok(())
 }
@@ -74,6 +74,7 @@ fn summary(imported: &Imported, node: &Node) -> String {
 }
 
 fn properties(out: &mut dyn Write, indent: &str, map: &PropertyMap, place: &str) -> io::Result<()> {
-    map.iter()
-        .try_for_each(|(key, value)| writeln!(out, "{indent}  - {} = {value}{place}", plain(key)))
+    map.iter().try_for_each(|(key, value)| {
+        writeln!(out, "{indent}  - {} = {value}{place}", printable(key))
+    })
 }

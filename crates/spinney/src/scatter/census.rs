@@ -2,9 +2,8 @@
 
 use std::io::{self, Write};
 
+use spinney_text::printable;
 use spinney_vegetation::Census;
-
-use crate::output::plain;
 
 pub(super) fn write(census: &Census, out: &mut dyn Write) -> io::Result<()> {
     let claimed: u64 = census.areas.iter().map(|area| area.claimed).sum();
@@ -15,10 +14,10 @@ pub(super) fn write(census: &Census, out: &mut dyn Write) -> io::Result<()> {
         census.points.saturating_sub(claimed)
     )?;
     for area in &census.areas {
-        let (name, claimed, offered) = (plain(&area.name), area.claimed, area.offered);
+        let (name, claimed, offered) = (printable(&area.name), area.claimed, area.offered);
         writeln!(out, "{name}: claimed {claimed} of {offered}, planted {}", area.planted)?;
         for (refusal, count) in area.refused.iter().filter(|(_, count)| *count > 0) {
-            writeln!(out, "{count:>10} refused: {}", plain(&refusal.to_string()))?;
+            writeln!(out, "{count:>10} refused: {}", printable(&refusal.to_string()))?;
         }
     }
     Ok(())

@@ -35,13 +35,11 @@ impl Call {
     }
 }
 
-/// Its values are numbers and commas, of which only the comma is ever escaped.
 pub(super) struct Query(String);
 
 impl Query {
     pub(super) fn get<T: FromStr>(&self, key: &str) -> Option<T> {
-        let mut pairs = self.0.split('&').filter_map(|pair| pair.split_once('='));
-        pairs.find(|(name, _)| *name == key)?.1.replace("%2C", ",").parse().ok()
+        form_urlencoded::parse(self.0.as_bytes()).find(|(name, _)| name == key)?.1.parse().ok()
     }
 }
 

@@ -1,56 +1,14 @@
 //! The page's own files, which are compiled in, and three.js, which is not.
 
 use std::fs;
-use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
+use include_dir::{Dir, include_dir};
 
 use super::http::Reply;
 
-macro_rules! sources {
-    ($($name:literal),* $(,)?) => {
-        &[$(($name, include_str!(concat!("../../page/src/", $name)))),*]
-    };
-}
-
-const FILES: &[(&str, &str)] = sources![
-    "address.js",
-    "api.js",
-    "app.js",
-    "asset.js",
-    "colliders.js",
-    "controls.css",
-    "daylight.js",
-    "diagnostics.js",
-    "dom.js",
-    "entity-details.js",
-    "entity-tree.js",
-    "flight.js",
-    "glb.js",
-    "ground.js",
-    "inspector.js",
-    "instances.js",
-    "layout.css",
-    "level-switch.js",
-    "main.js",
-    "markers.js",
-    "material-list.js",
-    "model-list.js",
-    "model-view.js",
-    "notices.js",
-    "objects.js",
-    "panels.css",
-    "plants.js",
-    "playback.js",
-    "species.js",
-    "stage.js",
-    "streamer.js",
-    "studio.js",
-    "visibility.js",
-    "world-panel.js",
-    "world-view.js",
-];
+static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/crates/spinney/page/src");
 const INDEX: &str = include_str!("../../page/index.html");
 const PACKAGE: &str = include_str!("../../page/package.json");
 const SCRIPT: &str = "text/javascript; charset=utf-8";
@@ -81,7 +39,7 @@ impl Page {
             }
             None => Three::Cdn(format!("https://cdn.jsdelivr.net/npm/three@{version}")),
         };
-        Ok(Self { three, nonce: format!("{:016x}", RandomState::new().hash_one(())) })
+        Ok(Self { three, nonce: format!("{:016x}", getrandom::u64()?) })
     }
 
     pub(super) fn cdn(&self) -> Option<&str> {
@@ -109,12 +67,9 @@ impl Page {
         if let (Some(rest), Three::Folder(folder)) = (path.strip_prefix("/three/"), &self.three) {
             return three_file(folder, rest);
         }
-        let (name, text) =
-            FILES.iter().find(|(name, _)| path.strip_prefix("/src/") == Some(name))?;
-        Some(Reply::ok(
-            if name.ends_with(".css") { "text/css; charset=utf-8" } else { SCRIPT },
-            *text,
-        ))
+        let file = FILES.get_file(path.strip_prefix("/src/")?)?;
+        let media_type = if path.ends_with(".css") { "text/css; charset=utf-8" } else { SCRIPT };
+        Some(Reply::ok(media_type, file.contents()))
     }
 }
 
@@ -127,20 +82,4 @@ fn three_file(folder: &Path, path: &str) -> Option<Reply> {
         && path.ends_with(".js")
         && path.split('/').all(is_plain);
     is_module.then(|| fs::read(folder.join(path)).ok())?.map(|bytes| Reply::ok(SCRIPT, bytes))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_source_of_the_page_is_compiled_in() {
-        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("crates/spinney/page/src");
-        let names = fs::read_dir(folder).unwrap().map(|it| it.unwrap().file_name());
-        let mut names: Vec<_> = names.map(|it| it.into_string().unwrap()).collect();
-        // An editor's or a file manager's own files.
-        names.retain(|it| !it.starts_with('.') && !it.ends_with('~'));
-        names.sort();
-        assert_eq!(FILES.iter().map(|(name, _)| *name).collect::<Vec<_>>(), names);
-    }
 }
