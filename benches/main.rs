@@ -30,9 +30,6 @@ struct Arguments {
     /// Keep the generated inputs in DIR, and reuse those that are there.
     #[arg(long, value_name = "DIR")]
     keep: Option<PathBuf>,
-    /// Cargo passes this.
-    #[arg(long, hide = true)]
-    bench: bool,
     #[arg(long, hide = true)]
     job: Option<Job>,
     #[arg(hide = true, requires = "job")]
@@ -43,10 +40,6 @@ fn main() -> anyhow::Result<()> {
     let arguments = Arguments::parse();
     if let Some(job) = arguments.job {
         return measure::be_child(job, &arguments.files);
-    }
-    // `cargo test --all-targets` runs this program too, unoptimized.
-    if !arguments.bench {
-        return Ok(());
     }
     let real = arguments.real.as_deref().map(files_that_both_read).transpose()?.unwrap_or_default();
     let scratch = tempfile::tempdir()?;

@@ -1,26 +1,35 @@
-//! Fingerprints the code that shapes products, so that a change to it rebuilds them.
+//! Fingerprints the code that shapes each kind of product, so that a change to it rebuilds them.
 
 use std::collections::BTreeSet;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
+use blake3::Hasher;
+
 fn main() -> io::Result<()> {
     let folder = |name| PathBuf::from(env::var_os(name).expect("cargo sets it for build scripts"));
-    let (own, mut hasher) = (folder("CARGO_MANIFEST_DIR"), DefaultHasher::new());
-
-    for folder in crates_below(&own)? {
-        hash(&folder.join("Cargo.toml"), &mut hasher)?;
-        hash(&folder.join("src"), &mut hasher)?;
-    }
+    let own = folder("CARGO_MANIFEST_DIR");
     // Published crates never change, so their versions stand for their code. The target folder is
     // usually in the workspace that is being built, whose lock file has the versions in use. Only
     // where they differ from our own do they count, so the wheel and the program share a cache.
-    let (own, host) = (locked_near(&own)?, locked_near(&folder("OUT_DIR"))?);
-    let series: BTreeSet<_> = own.iter().map(series_of).collect();
-    let in_use = host.iter().filter(|it| own.is_empty() || series.contains(&series_of(it)));
-    own.iter().chain(in_use).collect::<BTreeSet<_>>().hash(&mut hasher);
-    println!("cargo::rustc-env=SPINNEY_CODE_FINGERPRINT={:016x}", hasher.finish());
+    let (ours, hosts) = (locked_near(&own)?, locked_near(&folder("OUT_DIR"))?);
+    let series: BTreeSet<_> = ours.iter().map(series_of).collect();
+    let in_use = hosts.iter().filter(|it| ours.is_empty() || series.contains(&series_of(it)));
+    let versions = format!("{:?}", ours.iter().chain(in_use).collect::<BTreeSet<_>>());
+
+    for (kind, top) in [("MODEL", own.clone()), ("TEXTURE", own.with_file_name("spinney-texture"))]
+    {
+        let mut hasher = Hasher::new();
+        hasher.update(versions.as_bytes());
+        // A packaged crate has no others beside it.
+        if top.is_dir() {
+            for folder in crates_below(&top)? {
+                hash(&folder.join("Cargo.toml"), &mut hasher)?;
+                hash(&folder.join("src"), &mut hasher)?;
+            }
+        }
+        println!("cargo::rustc-env=SPINNEY_{kind}_CODE={}", hasher.finalize());
+    }
     Ok(())
 }
 
@@ -56,14 +65,14 @@ fn crates_below(own: &Path) -> io::Result<BTreeSet<PathBuf>> {
     Ok(found)
 }
 
-fn hash(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
+fn hash(path: &Path, hasher: &mut Hasher) -> io::Result<()> {
     println!("cargo::rerun-if-changed={}", path.display());
-    path.file_name().map(|name| name.to_string_lossy()).hash(hasher);
+    hasher.update(path.file_name().unwrap_or_default().as_encoded_bytes());
     if !path.is_dir() {
         // Git may change line ends on Windows.
         let mut bytes = fs::read(path)?;
         bytes.retain(|&byte| byte != b'\r');
-        bytes.hash(hasher);
+        hasher.update(blake3::hash(&bytes).as_bytes());
         return Ok(());
     }
     let entries = fs::read_dir(path)?.map(|entry| entry.map(|it| it.path()));

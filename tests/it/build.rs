@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::{Value, json};
 use spinney_pipeline::prefab::{Component, Custom, Entity, Prefab};
 use spinney_pipeline::{
-    Build, BuilderError, Context, Manifest, Product, Project, SceneBuilder, Status, finest_level,
+    Build, BuilderError, Context, Manifest, Product, Project, SceneBuilder, Status, load_lod0,
 };
 use spinney_scene::{ColorUse, NodeId};
 
@@ -168,7 +168,8 @@ fn an_output_folder_inside_the_content_is_not_content() {
 #[test]
 fn the_finest_level_has_the_projects_rules_and_nothing_coarser() {
     let scratch = Scratch::sample();
-    let finest = |source: &str| finest_level(&scratch.path("content").join(source)).unwrap();
+    let finest =
+        |source: &str| load_lod0(&scratch.path("content").join(source), None).unwrap().scene;
     assert_eq!(finest(CAR).world_triangles().len(), 2662);
     let grass = finest("models/nature/grass_tuft.fbx");
     let drawn = grass.nodes().find_map(|node| grass[node].mesh()).unwrap();

@@ -23,8 +23,10 @@ fn check(target: &str, loads: impl Fn(&[u8]) -> bool) {
     let mut seeds = Vec::new();
     for (name, seed) in files(&fuzz_folder("seeds").join(target)) {
         assert!(loads(&seed), "{} does not load", name.display());
-        let cuts = (0..seed.len()).step_by(seed.len() / 50 + 1);
-        assert!(cuts.filter(|&end| !loads(&seed[..end])).count() > 0);
+        let cuts = (1..seed.len()).step_by(seed.len() / 50 + 1);
+        // A cut at the very start leaves no file at all, which proves nothing.
+        let refused = cuts.filter(|&end| !loads(&seed[..end]) && end > seed.len() / 4).count();
+        assert!(refused > 0, "no cut of {} is refused", name.display());
         seeds.push(seed);
     }
     // Most other changes to text only break its syntax, so half of them put a digit for a digit.

@@ -7,7 +7,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, SystemTime};
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use serde_json::json;
 use spinney_pipeline::{
     Build, BuilderError, Context, Manifest, Project, Report, SceneBuilder, Status,
@@ -155,7 +154,7 @@ fn dependencies(scratch: &Scratch) -> BTreeMap<&'static str, impl PartialEq + us
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 24, rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+    #![proptest_config(spinney_strategies::seeded(24))]
     #[test]
     fn any_edits_give_a_clean_builds_products_and_no_needless_work(
         rounds in prop::collection::vec(prop::collection::vec(edit(), 0..4), 1..8),

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use serde_json::Value;
-use spinney_pipeline::finest_level;
+use spinney_pipeline::load_lod0;
 use spinney_scene::Scene;
 
 use crate::scratch::Scratch;
@@ -41,7 +41,7 @@ fn a_level_that_misses_its_target_says_what_to_change() {
 #[test]
 fn mikkt_bitangents_point_up_the_image() {
     let scratch = project("props/crate", "'o3de.default.tangents' = 'mikkt'");
-    let scene: Scene = finest_level(&scratch.path("content/a.fbx")).unwrap();
+    let scene: Scene = load_lod0(&scratch.path("content/a.fbx"), None).unwrap().scene;
     let instance = scene.nodes().find_map(|node| scene[node].mesh()).unwrap();
     let primitive = &scene[instance.mesh].primitives[0];
     let vertices = primitive.vertices();
@@ -60,7 +60,7 @@ fn mikkt_bitangents_point_up_the_image() {
 #[test]
 fn only_primitives_under_a_normal_map_get_tangents_unasked() {
     let scratch = Scratch::sample();
-    let scene = finest_level(&scratch.path("content/models/props/well_max.fbx")).unwrap();
+    let scene = load_lod0(&scratch.path("content/models/props/well_max.fbx"), None).unwrap().scene;
     let instance = scene.nodes().find_map(|node| scene[node].mesh()).unwrap();
     let facts = |primitive: &spinney_scene::Primitive| {
         let material = &scene[instance.material(primitive.material_slot).unwrap()];

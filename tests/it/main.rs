@@ -26,6 +26,7 @@ mod scratch;
 mod sources;
 mod stored;
 mod terminal;
+mod textures;
 mod view;
 mod watch;
 mod world;

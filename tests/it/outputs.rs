@@ -149,7 +149,7 @@ fn rules_apply_once_whatever_a_file_is_called() {
     scratch.succeed(&["convert", "content/a.gltf", "-o", "source.gltf.glb"]);
     scratch.succeed(&["convert", "content/renamed.glb", "-o", "product.glb"]);
     for file in ["content/renamed.glb", "out/renamed.glb.glb", "source.gltf.glb", "product.glb"] {
-        let scene = spinney_pipeline::finest_level(&scratch.path(file)).unwrap();
+        let scene = spinney_pipeline::load_lod0(&scratch.path(file), None).unwrap().scene;
         assert_eq!(scene.world_triangles()[0][2].y, 18.0, "{file}");
     }
 }

@@ -5,8 +5,7 @@ use std::path::Path;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
-use spinney_deps::{Cache, Fingerprint};
+use serde_json::Value;
 use spinney_pipeline::prefab::Prefab;
 use spinney_pipeline::{Manifest, Report};
 
@@ -72,15 +71,16 @@ fn the_build_state_still_knows_its_products() {
 }
 
 #[test]
-fn the_cache_still_gives_its_products() {
+fn the_cache_is_shared_with_the_release_that_filled_it() {
     let scratch = version_1();
-    let (entry, _) = files(&scratch.path("cache/v1")).pop_first().unwrap();
-    let key: String = entry.iter().take(2).map(|it| it.to_str().unwrap()).collect();
-    let key: Fingerprint = serde_json::from_value(json!(key)).unwrap();
-    let cache = Cache::open(&scratch.path("cache")).unwrap();
-    let products = cache.get::<Value>(key, &|input| input.fingerprint).unwrap().products;
-    let products = products.into_iter().map(|it| (it.path.into(), it.bytes));
-    assert_eq!(scratch.products("out"), products.collect());
+    let stored = files(&scratch.path("cache"));
+    // Its entries are of other code, so they are never taken. They must stay for that release.
+    let run = scratch.succeed(&["build", "--strict", "--cache-mode", "read-write", "-o", "new"]);
+    assert!(run.stderr.starts_with("1 built"), "{}", run.stderr);
+    let now = files(&scratch.path("cache"));
+    assert!(stored.iter().all(|(path, bytes)| now.get(path) == Some(bytes)));
+    let run = scratch.succeed(&["cache", "prune", "--cache", "cache", "--max-size", "0"]);
+    assert!(run.stdout.starts_with("entries removed: 2 "), "{}", run.stdout);
 }
 
 #[test]

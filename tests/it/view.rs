@@ -93,7 +93,7 @@ fn a_model_is_served_as_a_build_makes_it_and_outlives_a_broken_save() {
 }
 
 #[test]
-fn a_build_folder_is_rebuilt_only_while_a_page_asks() {
+fn a_build_folder_is_rebuilt_when_a_page_asks_and_keeps_its_other_models() {
     let scratch = Scratch::sample();
     scratch.succeed(&["build"]);
     let viewer = Viewer::start(&scratch, &["out"]);
@@ -101,9 +101,8 @@ fn a_build_folder_is_rebuilt_only_while_a_page_asks() {
     let since = format!("/api/state?since={}", before["revision"].as_str().unwrap());
     assert_eq!(viewer.get(&since).0, 204);
     scratch.write("content/copy.fbx", scratch.read(CAR));
-    std::thread::sleep(Duration::from_millis(700));
-    assert!(!scratch.path("out/copy.fbx.glb").exists());
     let after = viewer.state_when(|it| it["models"][0]["name"] == "copy.fbx");
+    assert!(scratch.path("out/copy.fbx.glb").exists());
     assert_eq!(car(&after), car(&before));
 }
 

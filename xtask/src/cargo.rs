@@ -41,13 +41,13 @@ pub(crate) fn members() -> anyhow::Result<Vec<Value>> {
 
 /// Brings the optimized `spinney` up to date, and returns its path.
 pub(crate) fn build_spinney() -> anyhow::Result<PathBuf> {
-    build_release("--bin", "spinney")
+    build_release("spinney", &["--package", "spinney"])
 }
 
-/// The same for any program of the root package: `kind` is `--bin`, `--example` or `--bench`.
-pub(crate) fn build_release(kind: &str, name: &str) -> anyhow::Result<PathBuf> {
-    let mut build = command(&["build", "--release", "--package", "spinney", kind, name]);
-    let messages = succeed(build.arg("--message-format=json-render-diagnostics"))?;
+/// The same for the program `name` of the package that `options` select.
+pub(crate) fn build_release(name: &str, options: &[&str]) -> anyhow::Result<PathBuf> {
+    let mut build = command(&["build", "--release", "--bin", name]);
+    let messages = succeed(build.args(options).arg("--message-format=json-render-diagnostics"))?;
     (messages.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok()))
         .filter(|message| message["target"]["name"] == name)
         .find_map(|message| message["executable"].as_str().map(PathBuf::from))

@@ -23,7 +23,7 @@ Usage: cargo xtask COMMAND [ARGUMENTS]
 Pipelines:
   demo     Build the sample project and plant its world
   ci       Run the tests, rustfmt, clippy, the docs build and the layer check
-  layers   Check that each crate depends only on lower layers
+  layers   Check that each crate depends only on lower layers, and that games link no tools
   packages Check each crate alone, and install spinney from its packages and from Git
   page     Run eslint, tsc and the browser tests on the viewer's page
   python   Install the Python package, and run pytest, ruff and mypy on it
@@ -69,14 +69,14 @@ fn run(arguments: &[OsString]) -> anyhow::Result<ExitCode> {
             return Ok(ExitCode::from(2));
         }
         ["view", ..] => return forward(&mut page::viewer(arguments)?),
-        // These two link the product crates, so they are programs of the root package. They run in
-        // the user's folder, so that a relative path means what it says.
+        // These two run in the user's folder, so that a relative path means what it says.
         ["bench", ..] => {
-            let program = cargo::build_release("--bench", "peers")?;
-            return forward(Command::new(program).arg("--bench").args(&arguments[1..]));
+            let program = cargo::build_release("peers", &["-p", "spinney-benches", "-F", "ufbx"])?;
+            return forward(Command::new(program).args(&arguments[1..]));
         }
         ["conformance", ..] => {
-            let program = cargo::build_release("--example", "conformance")?;
+            let program =
+                cargo::build_release("conformance", &["-p", "spinney-conformance", "-F", "ufbx"])?;
             return forward(Command::new(program).args(&arguments[1..]));
         }
         _ => return forward(Command::new(cargo::build_spinney()?).args(arguments)),

@@ -31,6 +31,7 @@ pub(crate) fn check() -> anyhow::Result<()> {
 fn from_packages(crates: &[(&str, &str)], outside: &Path) -> anyhow::Result<()> {
     eprintln!("== installed from `cargo package`");
     let mut package = cargo::command(&["package", "--workspace", "--exclude", "xtask"]);
+    package.args(["--exclude", "spinney-benches", "--exclude", "spinney-conformance"]);
     cargo::succeed(package.args(["--no-verify", "--allow-dirty", "--target-dir"]).arg(outside))?;
     let mut install = installer(outside);
     for (name, version) in crates {

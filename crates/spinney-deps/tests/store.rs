@@ -4,7 +4,6 @@ use std::fs;
 use std::path::Path;
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use spinney_deps::{Error, Fingerprint, Input, Product, Status, Store};
 
 fn seen(content: Option<&str>) -> Option<Fingerprint> {
@@ -155,7 +154,7 @@ fn an_idle_build_hashes_nothing_yet_sees_an_edit_that_keeps_size_and_time() {
 const PATHS: &[&str] = &["a", "x/b", "x/y/c", "z/d"];
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 32, rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+    #![proptest_config(spinney_strategies::seeded(32))]
     #[test]
     fn only_the_last_products_and_the_users_files_remain(
         runs in prop::collection::vec(prop::sample::subsequence(PATHS, 0..=4), 1..4),

@@ -58,7 +58,7 @@ pub fn without_home_folders(json: Vec<u8>) -> Vec<u8> {
 
 /// A PNG or a JPEG, less the blocks of metadata that name a home folder. Blender and Photoshop
 /// note there which file a picture was made from.
-pub(crate) fn without_private_metadata(picture: &[u8]) -> Cow<'_, [u8]> {
+pub fn without_private_metadata(picture: &[u8]) -> Cow<'_, [u8]> {
     let is_png = picture.starts_with(b"\x89PNG");
     let mut at = if is_png { 8 } else { 2 };
     let mut kept = Vec::new();

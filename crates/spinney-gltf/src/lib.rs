@@ -36,7 +36,7 @@ pub use serde_json;
 
 pub use extras::value_to_json;
 pub use generator::Generator;
-pub use home_folders::without_home_folders;
+pub use home_folders::{without_home_folders, without_private_metadata};
 pub use read::{ReadError, ReadErrorKind, is_gltf, read, read_with};
 pub use spinney_scene::{ImportOptions as Options, Imported};
 pub use write::{Export, Glb, WriteError};

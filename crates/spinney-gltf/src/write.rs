@@ -159,6 +159,21 @@ impl Glb {
         })
     }
 
+    /// The file's bytes, with no further copy of it in memory.
+    pub fn into_bytes(mut self) -> Vec<u8> {
+        let mut bytes = std::mem::take(&mut self.binary);
+        let mut head = self.to_bytes();
+        if !bytes.is_empty() {
+            bytes.resize(bytes.len().next_multiple_of(4), 0);
+            head.extend((bytes.len() as u32).to_le_bytes().into_iter().chain(*b"BIN\0"));
+            let length = (head.len() + bytes.len()) as u32;
+            head[8..12].copy_from_slice(&length.to_le_bytes());
+        }
+        bytes.reserve_exact(head.len());
+        bytes.splice(..0, head);
+        bytes
+    }
+
     /// The file's bytes.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut bytes = Vec::with_capacity(self.json.len() + self.binary.len() + CONTAINER_BYTES);

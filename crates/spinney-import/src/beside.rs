@@ -8,16 +8,15 @@ use std::path::{Path, PathBuf};
 use spinney_text::fold;
 
 use crate::bound::{Bound, refused};
-use crate::{Error, FileError, Imported, Link, LinkKind, LinkedFiles, Options, images, read};
-
-/// No more of the end of a path is tried below the model's folder.
-const MOST_PARTS_TRIED: usize = 32;
+use crate::{
+    Error, FileError, Imported, Link, LinkKind, LinkedFiles, Options, TextureFolders, find_texture,
+    read,
+};
 
 /// Looks for linked files on disk, starting from the model's folder. Letter case and the way that
 /// accents are stored are ignored, and only plain files are read: no device or pipe.
 ///
-/// A texture is tried at each of its paths, `..` included. Then ever shorter ends of those paths
-/// are tried below the model's folder, and the bare file name in `NAME.fbm` and `textures` too.
+/// Textures are looked for as [`find_texture`] says.
 /// Of a file that does not start as an image does, only that start is read.
 ///
 /// By default a texture is read only from the model's folder and its texture folders, wherever a
@@ -150,35 +149,14 @@ impl BesideModel {
     }
 
     fn find_texture(&mut self, paths: &[String]) -> io::Result<Option<PathBuf>> {
-        let media_folder = self.media_folder();
-        let mut is_outside = false;
-        let mut admit = |this: &Self, found: Option<PathBuf>| {
-            let found = found?;
-            let is_allowed = this.allows(&found);
-            is_outside |= !is_allowed;
-            is_allowed.then_some(found)
-        };
-        for path in paths.iter().filter(|path| !is_on_network(path)) {
-            let whole = Path::new(path);
-            let found =
-                if whole.is_absolute() { plain_file(whole) } else { self.below(&split(path)) };
-            if let Some(file) = admit(self, found) {
-                return Ok(Some(file));
-            }
+        let stem = self.model.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let mut search = Search { files: self, has_met_outsider: false };
+        let found = find_texture(&mut search, paths, &stem);
+        if found.is_none() && search.has_met_outsider {
+            Err(self.bound.refusal())
+        } else {
+            Ok(found)
         }
-        for path in paths {
-            let parts = split(path);
-            let Some(&name) = parts.last() else { continue };
-            let firsts = parts.len().saturating_sub(MOST_PARTS_TRIED)..parts.len();
-            let ends = firsts.map(|first| &parts[first..]).filter(|end| !end.contains(&".."));
-            for end in ends.chain([&[&media_folder, name][..], &["textures", name]]) {
-                let found = self.below(end);
-                if let Some(file) = admit(self, found) {
-                    return Ok(Some(file));
-                }
-            }
-        }
-        if is_outside { Err(self.bound.refusal()) } else { Ok(None) }
     }
 
     /// The real path of the plain file that these parts lead to from the model's folder.
@@ -210,6 +188,39 @@ impl LinkedFiles for BesideModel {
     }
 }
 
+/// One search for a texture on disk.
+struct Search<'a> {
+    files: &'a mut BesideModel,
+    has_met_outsider: bool,
+}
+
+impl Search<'_> {
+    fn admit(&mut self, file: PathBuf) -> Option<PathBuf> {
+        let is_allowed = self.files.allows(&file);
+        self.has_met_outsider |= !is_allowed;
+        is_allowed.then_some(file)
+    }
+}
+
+impl TextureFolders for Search<'_> {
+    type File = PathBuf;
+
+    fn as_written(&mut self, path: &str) -> Option<PathBuf> {
+        if is_on_network(path) {
+            None
+        } else if Path::new(path).is_absolute() {
+            self.admit(plain_file(Path::new(path))?)
+        } else {
+            self.below_model(path)
+        }
+    }
+
+    fn below_model(&mut self, path: &str) -> Option<PathBuf> {
+        let found = self.files.below(&split(path))?;
+        self.admit(found)
+    }
+}
+
 fn plain_file(path: &Path) -> Option<PathBuf> {
     path.canonicalize().ok().filter(|real| real.is_file())
 }
@@ -236,8 +247,8 @@ fn read_linked(path: &Path, kind: LinkKind) -> io::Result<Vec<u8>> {
     // The system's own files pass for plain ones of no length, but may never end.
     let length = file.metadata()?.len();
     let (mut file, mut bytes) = (file.take(length), Vec::new());
-    file.by_ref().take(images::SIGNATURE_BYTES).read_to_end(&mut bytes)?;
-    if kind == LinkKind::Buffer || images::has_signature(&bytes) {
+    file.by_ref().take(spinney_texture::SIGNATURE_BYTES).read_to_end(&mut bytes)?;
+    if kind == LinkKind::Buffer || spinney_texture::has_signature(&bytes) {
         bytes.try_reserve_exact(file.limit().try_into().unwrap_or(usize::MAX))?;
         file.read_to_end(&mut bytes)?;
     }

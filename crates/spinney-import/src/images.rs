@@ -1,38 +1,26 @@
-//! Gives a scene's images their bytes, in the formats and channels that glTF asks for.
-
-mod codec;
-mod dds;
-mod pack;
-#[cfg(test)]
-mod tests;
+//! Gives a scene's linked images the bytes of their files.
 
 use std::collections::{BTreeSet, HashMap};
-use std::fmt::Display;
 use std::io;
 
-use spinney_scene::{Budget, Image, ImageId, Limit, Material, Scene, Warning, WarningKind};
+use spinney_scene::{
+    Budget, Image, ImageId, Limit, LimitExceeded, Material, Scene, Warning, WarningKind,
+};
 
-use crate::{Imported, Link, LinkKind, LinkedFiles};
+use crate::{Link, LinkKind, LinkedFiles};
 
-pub(crate) use codec::{SIGNATURE_BYTES, has_signature};
-
-pub(crate) fn load(imported: &mut Imported, files: &mut dyn LinkedFiles, mut budget: Budget) {
-    let scene = &mut imported.scene;
+/// Every file adds to the budget, so all are fetched before any is decoded.
+pub(crate) fn fetch_all(
+    scene: &mut Scene,
+    files: &mut dyn LinkedFiles,
+    budget: &mut Budget,
+) -> Vec<Warning> {
     let shown = distinct_images(scene, files);
-    // Every file adds to the budget, so all are fetched before any is decoded.
-    let fetched: Vec<_> = shown
-        .iter()
-        .map(|&(id, is_identified)| fetch(&mut scene[id], is_identified, files, &mut budget))
-        .collect();
-    for ((id, _), fetched) in shown.into_iter().zip(fetched) {
-        imported.warnings.extend(fetched.and_then(|()| convert(&mut scene[id], &budget)).err());
-    }
-    pack::all(scene, &budget, &mut imported.warnings);
+    shown.into_iter().filter_map(|id| fetch(&mut scene[id], files, budget).err()).collect()
 }
 
-/// Points all maps of one file at one image. Gives the images that are then shown, and whether each
-/// is known to be a file that no other is.
-fn distinct_images(scene: &mut Scene, files: &mut dyn LinkedFiles) -> Vec<(ImageId, bool)> {
+/// Points all maps of one file at one image. Gives the images that are then shown.
+fn distinct_images(scene: &mut Scene, files: &mut dyn LinkedFiles) -> Vec<ImageId> {
     let maps = scene.materials().flat_map(|(_, material)| Material::maps(material));
     let shown: BTreeSet<ImageId> = maps.map(|map| map.image).collect();
     let mut first_of_file = HashMap::new();
@@ -43,11 +31,11 @@ fn distinct_images(scene: &mut Scene, files: &mut dyn LinkedFiles) -> Vec<(Image
         let is_linked = data.is_none() && !paths.is_empty();
         let file =
             if is_linked { files.identify(Link { kind: LinkKind::Texture, paths }) } else { None };
-        let is_identified = file.is_some();
+        scene[id].file = file.as_ref().map(|file| file.to_string_lossy().into_owned());
         let first = file.map_or(id, |file| *first_of_file.entry(file).or_insert(id));
         first_of_image.insert(id, first);
         if first == id {
-            distinct.push((id, is_identified));
+            distinct.push(id);
         }
     }
     for id in scene.materials().map(|(id, _)| id).collect::<Vec<_>>() {
@@ -60,7 +48,7 @@ fn distinct_images(scene: &mut Scene, files: &mut dyn LinkedFiles) -> Vec<(Image
 
 fn fetch(
     image: &mut Image,
-    is_identified: bool,
+
     files: &mut dyn LinkedFiles,
     budget: &mut Budget,
 ) -> Result<(), Warning> {
@@ -75,7 +63,7 @@ fn fetch(
             _ => missing(&format!("cannot be read: {error}")),
         })?
         .ok_or_else(|| missing("was not found"))?;
-    if is_identified {
+    if image.file.is_some() {
         budget.add_input(bytes.len());
     } else {
         budget.add_linked_file(&bytes).map_err(|excess| left_out(image, excess))?;
@@ -84,15 +72,7 @@ fn fetch(
     Ok(())
 }
 
-/// Leaves the image with a PNG, a JPEG or nothing. A model may link any file at all, and what is
-/// no image must not travel on inside the result.
-fn convert(image: &mut Image, budget: &Budget) -> Result<(), Warning> {
-    let Some(bytes) = image.data.take() else { return Ok(()) };
-    image.data = Some(codec::portable(bytes, budget).map_err(|cause| left_out(image, cause))?);
-    Ok(())
-}
-
-fn left_out(image: &Image, cause: impl Display) -> Warning {
+fn left_out(image: &Image, cause: LimitExceeded) -> Warning {
     warning(WarningKind::Unsupported, image, &format!("was left out: {cause}"))
 }
 

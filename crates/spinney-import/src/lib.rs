@@ -24,6 +24,7 @@ mod bound;
 mod images;
 mod link;
 mod read;
+mod search;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -32,6 +33,7 @@ use spinney_scene::Budget;
 
 pub use beside::BesideModel;
 pub use link::{Link, LinkKind, LinkedFiles};
+pub use search::{TextureFolders, find_texture};
 pub use spinney_scene::{
     ImportOptions as Options, Imported, Limit, LimitExceeded, Limits, UnknownLimit,
 };
@@ -82,6 +84,18 @@ pub fn import_with(
     files: &mut dyn LinkedFiles,
     options: &Options,
 ) -> Result<Imported, Error> {
+    let (mut imported, budget) = import_raw(bytes, files, options)?;
+    imported.warnings.extend(spinney_texture::embed(&mut imported.scene, &budget));
+    Ok(imported)
+}
+
+/// [`import_with`], but each image has its file's bytes as they were found, which may be anything.
+/// The budget is what is left for `spinney-texture` to make textures of them.
+pub fn import_raw(
+    bytes: &[u8],
+    files: &mut dyn LinkedFiles,
+    options: &Options,
+) -> Result<(Imported, Budget), Error> {
     if bytes.starts_with(LFS_POINTER) {
         return Err(Error::LfsPointer);
     }
@@ -91,8 +105,8 @@ pub fn import_with(
     } else {
         import_fbx(bytes, options)?
     };
-    images::load(&mut imported, files, image_budget);
-    Ok(imported)
+    imported.warnings.extend(images::fetch_all(&mut imported.scene, files, &mut image_budget));
+    Ok((imported, image_budget))
 }
 
 /// Loads a model file, with the linked files that [`BesideModel`] finds.

@@ -29,7 +29,7 @@ pub trait LinkedFiles {
     /// The file's bytes, or `None` if it is nowhere to be found.
     fn read(&mut self, link: Link<'_>) -> io::Result<Option<Vec<u8>>>;
 
-    /// The real path of the file that [`read`](Self::read) would give, if that is known. A texture
+    /// One name for the file that [`read`](Self::read) would give, if that is known. A texture
     /// that goes by many paths is then read once.
     fn identify(&mut self, _link: Link<'_>) -> Option<PathBuf> {
         None

@@ -36,9 +36,7 @@ pub use compiled::source_name;
 pub use query::{Options, Query};
 pub use references::{Reference, ReferenceKind, References, references};
 pub use resolution::{Answer, Attempt, Resolution, Step, Warning};
-#[doc(hidden)]
-pub use steps::Resolver;
-pub use steps::resolve;
+pub use steps::{Resolver, resolve};
 pub use suggest::Catalog;
 
 /// The material property that holds an explicit path.

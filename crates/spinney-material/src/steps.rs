@@ -103,7 +103,7 @@ impl Search<'_> {
     /// Stops at the first file name that any material has, even if two have it.
     fn by_file_name(&mut self) -> Option<Answer> {
         let tried = self.resolution.trail.iter().map(|attempt| attempt.path.file_name());
-        let mut paths = tried.map(|name| self.namesakes(name)).find(|paths| !paths.is_empty())?;
+        let mut paths = tried.map(|name| self.files_named(name)).find(|paths| !paths.is_empty())?;
         if paths.len() > 1 {
             self.resolution.warnings.push(Warning::Ambiguous(paths));
             return None;
@@ -112,9 +112,9 @@ impl Search<'_> {
     }
 
     /// A material and its compiled form count as one.
-    fn namesakes(&self, file_name: &str) -> Vec<String> {
-        let plain = self.files.namesakes(file_name).iter().map(|(_, path)| path.to_string());
-        let compiled = self.files.namesakes(&compiled_name(file_name)).iter();
+    fn files_named(&self, file_name: &str) -> Vec<String> {
+        let plain = self.files.files_named(file_name).iter().map(|(_, path)| path.to_string());
+        let compiled = self.files.files_named(&compiled_name(file_name)).iter();
         let compiled = compiled.filter(|(kind, _)| *kind == RootKind::Game);
         let mut paths: Vec<String> =
             plain.chain(compiled.map(|(_, path)| source_name(path.as_str()))).collect();

@@ -30,7 +30,6 @@ mod tangents;
 
 pub use glam;
 
-#[doc(hidden)]
 pub use decompose::concave_islands;
 pub use decompose::decompose;
 pub use error::Error;

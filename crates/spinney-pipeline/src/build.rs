@@ -9,22 +9,39 @@ use spinney_deps::{FileHashes, Fingerprint, Input, Product, Store};
 use spinney_material::Resolver;
 use spinney_vfs::{AssetPath, Vfs};
 
-use crate::cache::{Query, SharedCache};
-use crate::compile::Compiler;
-use crate::inputs::{self, Inputs};
-use crate::report::Findings;
-use crate::{
-    CacheMode, Diagnostic, Error, ErrorKind, Farm, Progress, Project, Report, SceneBuilder, Script,
-    Status, builtin,
-};
+use crate::Diagnostic;
+use crate::build::cache::{Query, SharedCache};
+use crate::build::farm::Farm;
+use crate::build::job::JobKind;
+use crate::build::progress::Progress;
+use crate::build::report::{Report, Status};
+use crate::build::texture_jobs::TextureJobs;
+use crate::compile::builder::SceneBuilder;
+use crate::compile::findings::Findings;
+use crate::compile::inputs::Inputs;
+use crate::compile::script::Script;
+use crate::compile::{Compiler, builtin, inputs};
+use crate::error::{Error, ErrorKind};
+use crate::project::{CacheMode, Project};
 
+pub(crate) mod cache;
+mod depfile;
 mod drives;
-pub(crate) mod exports;
+pub mod explain;
+mod exports;
+pub(crate) mod farm;
 mod farming;
-pub(crate) mod folders;
+mod folders;
+pub(crate) mod graph;
+mod job;
+mod missing_files;
+pub(crate) mod progress;
 mod recovery;
+pub(crate) mod report;
 mod run;
-pub(crate) mod sources;
+pub(crate) mod single;
+mod sources;
+mod texture_jobs;
 
 use drives::Unmounted;
 use folders::Owner;
@@ -116,7 +133,8 @@ impl<'a> Build<'a> {
             .install(|| Store::open_announcing(out, &|| (self.progress)(Progress::Waiting)))?;
         let mut diagnostics = Vec::new();
         let cache = SharedCache::open(self.project, &mut diagnostics);
-        let mut run = Run::new(self, &store, &cache);
+        let textures = TextureJobs::new(Some(&store), &cache, self.force);
+        let mut run = Run::new(self, &store, &cache, &textures);
 
         let search = threads.install(|| sources::search(self.project, &run.vfs, &store));
         let sources = &search.sources[..];
@@ -159,6 +177,8 @@ impl<'a> Build<'a> {
         }
 
         outcomes.extend(removed);
+        let removal = textures.remove_all_but(&run.linked_textures(&outcomes));
+        diagnostics.extend(removal.err().map(|cause| Diagnostic::error(cause.to_string())));
         diagnostics.extend(cache.warnings());
         let mut report = run.report(outcomes, diagnostics);
         report.skipped = search.skipped;
@@ -222,10 +242,22 @@ impl<'a> Build<'a> {
         outcome
     }
 
+    fn compiler<'c>(&'c self, source: &'c AssetPath, inputs: &'c Inputs<'c>) -> Compiler<'c> {
+        Compiler::new(self.project, &self.builders, &self.materials().0, source, inputs)
+    }
+
     /// Compiles a source, and notes all that it took.
-    pub(crate) fn make(&self, Query { source, settings, vfs, hashes }: Query<'_>) -> Made {
+    fn make(
+        &self,
+        Query { source, settings, vfs, hashes }: Query<'_>,
+        textures: &TextureJobs<'_>,
+    ) -> Made {
         let inputs = Inputs::hashing(vfs, hashes);
-        let (products, findings) = Compiler::new(self, source, &inputs).products();
+        let (mut products, mut findings) = self.compiler(source, &inputs).products(textures);
+        if let Some(cause) = textures.fault(&findings.textures) {
+            findings.diagnostics.push(Diagnostic::error(cause));
+            products = None;
+        }
         let inputs = settings.iter().cloned().chain(inputs.into_probed(hashes)).collect();
         Made { inputs, products, findings }
     }
@@ -249,7 +281,7 @@ impl<'a> Build<'a> {
         let described = [
             (
                 "the version of spinney",
-                format!("{} {}", builtin::VERSION, env!("SPINNEY_CODE_FINGERPRINT")),
+                format!("{} {}", builtin::VERSION, JobKind::Model.code_fingerprint()),
             ),
             ("the scene builders", format!("{builders:?}")),
             (
@@ -260,6 +292,7 @@ impl<'a> Build<'a> {
                         self.materials().1,
                         project.conventions,
                         &project.limits,
+                        &project.textures,
                         project.rules_for(source)
                     )
                 ),

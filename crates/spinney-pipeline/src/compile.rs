@@ -1,5 +1,23 @@
 //! One source to its products, in memory. It keeps no state and writes no file.
 
+mod applied_rules;
+pub(crate) mod budget;
+pub(crate) mod builder;
+pub(crate) mod builtin;
+pub(crate) mod findings;
+pub(crate) mod inputs;
+mod levels;
+pub(crate) mod links;
+pub(crate) mod material_search;
+mod materials;
+pub(crate) mod model;
+mod physics;
+mod placement;
+pub(crate) mod script;
+mod stage;
+pub(crate) mod textures;
+mod vertices;
+
 use std::collections::{HashMap, HashSet};
 use std::iter::once;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -7,21 +25,23 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use parking_lot::Mutex;
 use spinney_import::Imported;
 use spinney_material::Resolver;
-use spinney_scene::Scene;
+use spinney_scene::{Budget, Scene};
 use spinney_udp::{Options, UserRule};
 use spinney_vfs::{AssetPath, mod_relative};
 
-use crate::allowance::Allowance;
-use crate::builtin::{AssetInfo, DefaultProducts, DefaultRules};
-use crate::inputs::Inputs;
-use crate::model::Model;
-use crate::prefab::{Entity, Prefab};
-use crate::report::Findings;
-use crate::stage::Stage;
-use crate::{
-    Build, BuilderError, Context, DependencyKind, Diagnostic, Manifest, Product, Project,
-    SceneBuilder, materials, rebuilt, settings, textures,
-};
+use crate::compile::budget::SourceBudget;
+use crate::compile::builder::{BuilderError, Context, SceneBuilder};
+use crate::compile::builtin::products::DefaultProducts;
+use crate::compile::builtin::rules::{AssetInfo, DefaultRules};
+use crate::compile::findings::{DependencyKind, Findings};
+use crate::compile::inputs::Inputs;
+use crate::compile::model::Model;
+use crate::compile::stage::Stage;
+use crate::compile::textures::{TextureSink, Textures};
+use crate::error::ErrorKind;
+use crate::project::{Project, settings};
+use crate::{Diagnostic, Manifest, Product};
+use spinney_prefab::{Entity, Prefab};
 
 pub(crate) struct Compiler<'a> {
     project: &'a Project,
@@ -33,46 +53,69 @@ pub(crate) struct Compiler<'a> {
 }
 
 impl<'a> Compiler<'a> {
-    pub(crate) fn new(build: &'a Build<'_>, source: &'a AssetPath, inputs: &'a Inputs<'a>) -> Self {
-        let Build { project, builders, .. } = build;
-        let (resolver, _) = build.materials();
+    pub(crate) fn new(
+        project: &'a Project,
+        builders: &'a [&'a dyn SceneBuilder],
+        resolver: &'a Resolver<'a>,
+        source: &'a AssetPath,
+        inputs: &'a Inputs<'a>,
+    ) -> Self {
         Self { project, builders, resolver, source, inputs, diagnostics: Mutex::default() }
     }
 }
 
 /// `None` from any step means that an error has been reported.
 impl Compiler<'_> {
-    pub(crate) fn products(self) -> (Option<Vec<Product>>, Findings) {
-        self.observed_products(|_, _| {})
+    pub(crate) fn products(self, sink: &dyn TextureSink) -> (Option<Vec<Product>>, Findings) {
+        self.observed_products(sink, |_, _| {})
     }
 
     /// `observe` sees the manifest even of a source that has errors.
     pub(crate) fn observed_products(
         self,
+        sink: &dyn TextureSink,
         observe: impl FnOnce(&Scene, &Manifest),
     ) -> (Option<Vec<Product>>, Findings) {
-        self.run(observe, Self::export)
+        self.run(Some(sink), observe, |this, context, mut stage| {
+            this.or_fail(levels::generate(&mut stage))?;
+            this.diagnostics.lock().append(&mut stage.warnings);
+            this.export(context, &stage)
+        })
     }
 
-    pub(crate) fn finest_level(self) -> (Option<Scene>, Findings) {
-        self.run(|_, _| {}, |this, _, stage| Some(this.or_fail(Model::new(stage))?.into_finest()))
+    /// What the source draws at level 0, with its textures embedded.
+    pub(crate) fn lod0(self) -> (Option<Scene>, Findings) {
+        self.run(None, |_, _| {}, |this, _, stage| this.or_fail(Model::lod0(&stage)))
     }
 
     fn run<T>(
         self,
+        sink: Option<&dyn TextureSink>,
         observe: impl FnOnce(&Scene, &Manifest),
-        finish: impl FnOnce(&Self, &Context<'_>, &Stage<'_>) -> Option<T>,
+        finish: impl FnOnce(&Self, &Context<'_>, Stage<'_>) -> Option<T>,
     ) -> (Option<T>, Findings) {
         let mut findings = Findings::default();
         let result = unless_it_panics(|| {
-            let scene = self.import()?;
-            let Self { source, inputs, diagnostics, .. } = &self;
-            let context = Context { source, scene: &scene, inputs, diagnostics };
-            let (manifest, allowance) = self.manifest(&context, &mut findings)?;
+            let (mut scene, image_budget) = self.import()?;
+            let (manifest, budget) = self.manifest(&self.context(&scene), &mut findings)?;
             observe(&scene, &manifest);
-            let stage = self.stage(&context, &manifest, allowance, &mut findings)?;
+            let mut stage = self.or_fail(Stage::new(&scene, &manifest, budget))?;
+            if self.builders.is_empty() {
+                drop_geometry(&mut scene);
+            }
+            let textures = Textures {
+                source: self.source,
+                settings: &self.project.textures,
+                sink,
+                budget: image_budget,
+                linked: Mutex::default(),
+            };
+            let context = self.context(&scene);
+            self.dress(&context, &mut stage, &textures, &mut findings)?;
             self.unless_failed(())?;
-            finish(&self, &context, &stage)
+            let result = finish(&self, &context, stage);
+            findings.textures = textures.reports();
+            result
         });
         let result = result.map_err(|it| format!("spinney {it}; this is a bug in spinney"));
         let result = self.or_report(result).flatten();
@@ -84,28 +127,33 @@ impl Compiler<'_> {
         (result, findings)
     }
 
-    fn import(&self) -> Option<Scene> {
+    fn context<'c>(&'c self, scene: &'c Scene) -> Context<'c> {
+        Context { source: self.source, scene, inputs: self.inputs, diagnostics: &self.diagnostics }
+    }
+
+    /// The scene with its pictures as they were found, and what they may still unpack to.
+    fn import(&self) -> Option<(Scene, Budget)> {
         let file = self.inputs.find(std::slice::from_ref(self.source));
         let unreadable = |cause: std::io::Error| format!("cannot read: {cause}");
         let file =
             self.or_report(file.ok_or_else(|| unreadable(std::io::ErrorKind::NotFound.into())))?;
         let bytes = self.or_report(self.inputs.read(&file).map_err(unreadable))?;
-        let Imported { mut scene, warnings, .. } =
-            self.or_report(textures::import(&bytes, &file, self.inputs, self.project))?;
-        rebuilt::drop_applied_rules(&mut scene);
+        let (Imported { mut scene, warnings, .. }, image_budget) =
+            self.or_report(links::import(&bytes, &file, self.inputs, self.project))?;
+        applied_rules::drop_applied_rules(&mut scene);
         self.diagnostics.lock().extend(warnings.into_iter().map(Diagnostic::from));
         for written in &scene.source.authoring_files {
             self.inputs
                 .depend(DependencyKind::Authoring, &mod_relative(written, Some(self.source)));
         }
-        Some(scene)
+        Some((scene, image_budget))
     }
 
     /// `None` also if there is no sidecar.
     fn sidecar(&self) -> Option<Options> {
         let path = self.or_report(AssetPath::new(&format!("{}.toml", self.source)))?;
         let file = self.inputs.depend(DependencyKind::Sidecar, &[path])?;
-        let bytes = self.inputs.read(&file).map_err(crate::ErrorKind::Read);
+        let bytes = self.inputs.read(&file).map_err(ErrorKind::Read);
         let rules = bytes.and_then(|bytes| {
             settings::sidecar(&bytes, file.path.file_name(), self.project.conventions)
         });
@@ -116,7 +164,7 @@ impl Compiler<'_> {
     fn asset_info(&self) -> Option<AssetInfo> {
         let path = self.or_report(AssetPath::new(&format!("{}.assetinfo", self.source)))?;
         let file = self.inputs.depend(DependencyKind::Sidecar, &[path])?;
-        let bytes = self.inputs.read(&file).map_err(crate::ErrorKind::Read);
+        let bytes = self.inputs.read(&file).map_err(ErrorKind::Read);
         let bytes = self.or_report(bytes.map_err(|cause| format!("{}: {cause}", file.path)))?;
         let scripts = self.builders.iter().flat_map(|builder| builder.scripts());
         Some(AssetInfo {
@@ -132,7 +180,7 @@ impl Compiler<'_> {
         &self,
         context: &Context<'_>,
         findings: &mut Findings,
-    ) -> Option<(Manifest, Allowance)> {
+    ) -> Option<(Manifest, SourceBudget)> {
         let mut options = Options::default();
         let (conventions, sidecar) = (self.sidecar())
             .map_or((self.project.conventions, Vec::new()), |it| (it.conventions, it.rules));
@@ -140,8 +188,8 @@ impl Compiler<'_> {
         options.rules = [self.project.rules_for(self.source), sidecar.clone()].concat();
         let asset_info = self.asset_info();
         let defaults = DefaultRules { options, asset_info, matched: Mutex::default() };
-        let allowance = Allowance::new(&self.project.limits, self.inputs.bytes_read());
-        self.or_fail(defaults.claim(context.scene, &allowance))?;
+        let budget = SourceBudget::new(&self.project.limits, self.inputs.bytes_read());
+        self.or_fail(defaults.claim(context.scene, &budget))?;
         let mut manifest = Manifest::default();
         self.fire(&defaults, |builder| builder.update_manifest(context, &mut manifest))?;
 
@@ -152,20 +200,23 @@ impl Compiler<'_> {
         let faults = manifest.check(context.scene);
         let fits = faults.is_empty();
         self.diagnostics.lock().extend(faults);
-        fits.then_some((manifest, allowance))
+        fits.then_some((manifest, budget))
     }
 
-    fn stage<'m>(
+    /// Gives what is drawn its textures, vertices and engine materials.
+    fn dress(
         &self,
         context: &Context<'_>,
-        manifest: &'m Manifest,
-        allowance: Allowance,
+        stage: &mut Stage<'_>,
+        textures: &Textures<'_>,
         findings: &mut Findings,
-    ) -> Option<Stage<'m>> {
-        let mut stage = self.or_fail(Stage::new(context.scene, manifest, allowance))?;
+    ) -> Option<()> {
+        let drawn = materials::of_nodes(&stage.scene, &stage.drawn());
+        let warnings = textures.prepare(&mut stage.scene, &drawn);
+        self.diagnostics.lock().extend(warnings.into_iter().map(Diagnostic::from));
+        self.or_fail(stage.treat_vertices())?;
         self.diagnostics.lock().append(&mut stage.warnings);
-        self.or_fail(materials::assign(context, self.resolver, &mut stage, findings))?;
-        Some(stage)
+        self.or_fail(materials::assign(context, self.resolver, stage, findings))
     }
 
     fn export(&self, context: &Context<'_>, stage: &Stage<'_>) -> Option<Vec<Product>> {
@@ -190,17 +241,13 @@ impl Compiler<'_> {
         let (mut prefab, mut indices) = (defaults.empty_prefab(context), HashMap::new());
         for node in scene.nodes().filter(|node| lasting.contains(node)) {
             let transform = &scene[node].transform;
+            let mut entity = Entity::new(&scene[node].name);
+            entity.parent = scene.parent(node).map(|parent| indices[&parent]);
             // Adding zero turns -0 into 0.
-            let mut entity = Entity {
-                name: scene[node].name.clone(),
-                parent: scene.parent(node).map(|parent| indices[&parent]),
-                translation: transform.translation.to_array().map(|it| it as f32 + 0.0),
-                rotation: transform.rotation.to_array().map(|it| it as f32 + 0.0),
-                scale: transform.scale.to_array().map(|it| it as f32 + 0.0),
-                hidden: !scene[node].visible,
-                properties: serde_json::Map::new(),
-                components: Vec::new(),
-            };
+            entity.translation = transform.translation.to_array().map(|it| it as f32 + 0.0);
+            entity.rotation = transform.rotation.to_array().map(|it| it as f32 + 0.0);
+            entity.scale = transform.scale.to_array().map(|it| it as f32 + 0.0);
+            entity.hidden = !scene[node].visible;
             // The stage has helpers of its own, which builders cannot look up.
             if context.scene.contains(node) {
                 self.fire(defaults, |builder| {
@@ -246,6 +293,13 @@ impl Compiler<'_> {
 
     fn unless_failed<T>(&self, value: T) -> Option<T> {
         (!self.diagnostics.lock().iter().any(Diagnostic::is_error)).then_some(value)
+    }
+}
+
+/// Only a user's builder looks at the imported vertices again, and they are most of the memory.
+fn drop_geometry(scene: &mut Scene) {
+    for id in scene.meshes().map(|(id, _)| id).collect::<Vec<_>>() {
+        scene.replace_mesh(id, scene[id].with_primitives(Vec::new()));
     }
 }
 

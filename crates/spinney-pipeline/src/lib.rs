@@ -16,65 +16,39 @@
 //!
 //! # Invariants
 //!
+//! - `project` knows nothing of `compile`, nor `compile` of `build`.
 //! - Knows nothing of terminals: all that it has to say is in the [`Report`].
 //! - Every file that shapes a product is found through one recorder, so none goes untracked.
 //! - Equal inputs give equal products, in any folder and on any number of threads.
 //! - A source that fails keeps its last products and stops no other source.
 //! - The built-in rules answer the same events as any other scene builder, and answer first.
 
-mod allowance;
-mod arrivals;
 mod build;
-mod builder;
-mod builtin;
-mod cache;
 mod compile;
-mod depfile;
 mod error;
-pub mod explain;
-mod farm;
-mod finest;
-mod graph;
-mod inputs;
-mod levels;
-mod materials;
-mod model;
-mod namesakes;
-mod opened;
-mod paths;
-mod physics;
-mod placement;
-pub mod prefab;
-mod progress;
+mod lod0;
 mod project;
-mod rebuilt;
-mod report;
 #[cfg(feature = "schema")]
 mod schema;
-mod script;
-mod settings;
-mod single;
-mod stage;
-mod textures;
-mod vertices;
 
 pub use build::Build;
-pub use builder::{BuilderError, Context, SceneBuilder};
-pub use cache::{CacheMode, prune_cache};
+pub use build::cache::prune_cache;
+pub use build::explain;
+pub use build::farm::{Farm, Filled};
+pub use build::graph::SourceDependencies;
+pub use build::progress::Progress;
+pub use build::report::{Report, SkipReason, Skipped, SourceReport, Status};
+pub use build::single::Compiled;
+pub use compile::builder::{BuilderError, Context, SceneBuilder};
+pub use compile::findings::{Dependency, DependencyKind, MaterialReport, TextureReport};
+pub use compile::links::linked_files;
+pub use compile::script::Script;
 pub use error::{Error, ErrorKind};
-pub use farm::{Farm, Filled};
-pub use finest::{FinestLevel, finest_level, finest_level_with};
-pub use graph::SourceDependencies;
-pub use progress::Progress;
-pub use project::Project;
-pub use report::{
-    Dependency, DependencyKind, MaterialReport, Report, SkipReason, Skipped, SourceReport, Status,
-};
+pub use lod0::{Lod0, load_lod0};
+pub use project::{CacheMode, Project};
 #[cfg(feature = "schema")]
 pub use schema::schemas;
-pub use script::Script;
-pub use single::Compiled;
 pub use spinney_deps::{Product, Pruned, STATE_FOLDER};
+pub use spinney_prefab as prefab;
 pub use spinney_scene::Limits;
 pub use spinney_udp::{Conventions, Diagnostic, Manifest, Severity};
-pub use textures::linked_files;

@@ -1,12 +1,19 @@
+//! A game's folders and settings.
+
+pub(crate) mod paths;
+pub(crate) mod settings;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use serde::Deserialize;
 use spinney_scene::Limits;
 use spinney_udp::{Conventions, UserRule};
 use spinney_vfs::{AssetPath, RootKind, Vfs};
 
-use crate::settings::{self, PathRule};
-use crate::{CacheMode, Error, ErrorKind};
+use self::paths::real_path;
+use self::settings::{PathRule, TextureSettings};
+use crate::error::{Error, ErrorKind};
 
 /// A game's folders and build settings.
 #[derive(Debug, Clone)]
@@ -34,9 +41,25 @@ pub struct Project {
     /// What builds do with that folder.
     pub cache_mode: CacheMode,
     pub(crate) rules: Vec<PathRule>,
+    pub(crate) textures: TextureSettings,
     /// `None` in a build, whose roots are the bound on linked files.
     pub(crate) linked_files: Option<spinney_import::BesideModel>,
     file: Option<PathBuf>,
+}
+
+/// What a build does with [`Project::cache`].
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum CacheMode {
+    /// It takes products from the cache, and adds those that it builds.
+    #[default]
+    ReadWrite,
+    /// It takes products, and changes nothing there.
+    ReadOnly,
+    /// It does not look at the cache.
+    Off,
 }
 
 impl Project {
@@ -58,6 +81,7 @@ impl Project {
             cache: None,
             cache_mode: CacheMode::default(),
             rules: Vec::new(),
+            textures: TextureSettings::default(),
             linked_files: None,
             file: None,
         }
@@ -133,8 +157,4 @@ impl Project {
         let content = content.fold(Vfs::new(), |vfs, it| vfs.with_root(RootKind::Content, it));
         self.game.iter().fold(content, |vfs, path| vfs.with_root(RootKind::Game, path))
     }
-}
-
-pub(crate) fn real_path(path: &Path) -> Result<PathBuf, Error> {
-    path.canonicalize().map_err(|cause| Error::new(path, ErrorKind::Read(cause)))
 }

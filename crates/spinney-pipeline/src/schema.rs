@@ -3,8 +3,8 @@ use schemars::{JsonSchema, Schema};
 use serde_json::Value;
 
 use crate::Manifest;
-use crate::prefab::Prefab;
-use crate::settings::{ProjectFile, SidecarFile};
+use crate::project::settings::{ProjectFile, SidecarFile};
+use spinney_prefab::Prefab;
 
 /// The JSON Schema of each format, by name: `prefab`, `manifest`, `project` and `sidecar`.
 pub fn schemas() -> impl Iterator<Item = (&'static str, Value)> {

@@ -15,7 +15,7 @@ type Row = (String, String, String, (f64, f64, f64), (f64, f64, f64, f64), f64);
 pub(crate) fn scatter(py: Python<'_>, world: PathBuf, x: f64, z: f64) -> PyResult<Vec<Row>> {
     interruptible(py, move |_| {
         let file = spinney_world::load(&world, &mut |model| {
-            Ok(spinney_pipeline::finest_level(model)?.world_triangles())
+            Ok(spinney_pipeline::load_lod0(model, None)?.scene.world_triangles())
         })
         .map_err(error)?;
         let in_world =

@@ -224,4 +224,8 @@ pub struct Image {
     pub paths: Vec<String>,
     /// The file's bytes, once they are known.
     pub data: Option<Arc<[u8]>>,
+    /// The file that a linked image was found in, as whoever found it names that.
+    pub file: Option<String>,
+    /// Where an exported model links the image, in place of embedding it: a relative URI.
+    pub uri: Option<String>,
 }

@@ -24,6 +24,18 @@ impl Mesh {
         Self { name: name.into(), primitives, ..Self::default() }
     }
 
+    /// The same mesh with other primitives.
+    #[must_use]
+    pub fn with_primitives(&self, primitives: Vec<Primitive>) -> Self {
+        Self {
+            name: self.name.clone(),
+            properties: self.properties.clone(),
+            primitives,
+            morph_names: self.morph_names.clone(),
+            color_use: self.color_use,
+        }
+    }
+
     /// The number of triangles in all primitives.
     pub fn triangle_count(&self) -> usize {
         self.primitives.iter().map(|primitive| primitive.triangles().len()).sum()

@@ -59,6 +59,11 @@ impl Scene {
         self.meshes.insert(Arc::new(mesh))
     }
 
+    /// Puts another mesh in the place of one, without copying the old one as indexing would.
+    pub fn replace_mesh(&mut self, id: MeshId, mesh: Mesh) {
+        self.meshes[id] = Arc::new(mesh);
+    }
+
     /// Adds a material for nodes to use.
     pub fn add_material(&mut self, material: Material) -> MaterialId {
         self.materials.insert(material)

@@ -3,7 +3,7 @@ use std::collections::HashSet;
 use spinney_scene::{NodeId, Scene};
 
 use crate::key::{HULL_VERTICES, HULLS};
-use crate::{Diagnostic, Effect, Level, Manifest, Member, NodeRef};
+use crate::{Diagnostic, Effect, Level, LevelKind, Manifest, Member, NodeRef};
 
 impl Manifest {
     /// The errors that keep this manifest from applying to a scene.
@@ -29,7 +29,7 @@ impl Manifest {
             let fractions = levels.iter().all(|it| (0.0..=1.0).contains(&it.screen_coverage));
             require(fractions, &group.node, "has a screen coverage outside 0 to 1");
             for (place, level) in levels.iter().enumerate() {
-                let Some(simplify) = &level.simplify else { continue };
+                let LevelKind::Simplified(simplify) = &level.kind else { continue };
                 let derived = place > 0 && members(level).eq(members(&levels[0]));
                 require(derived, &group.node, "generates a level from other than the finest one");
                 let sound = simplify.ratio > 0.0
@@ -68,7 +68,7 @@ impl Manifest {
         }
 
         let levels = self.mesh_groups.iter().flat_map(|group| &group.levels);
-        let drawn = levels.filter(|level| level.simplify.is_none()).flat_map(members);
+        let drawn = levels.filter(|level| level.is_authored()).flat_map(members);
         let mut seen = HashSet::new();
         let colliders = self.colliders.iter().map(|it| (&it.node, it.also_drawn));
         for (at, is_second_role) in drawn.map(|at| (at, false)).chain(colliders) {

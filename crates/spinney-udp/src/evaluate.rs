@@ -9,8 +9,8 @@ use crate::origins::Origins;
 use crate::roles::{self, Roles};
 use crate::settings::{Settings, Spellings};
 use crate::{
-    Cause, Collider, Conventions, Coordinates, Diagnostic, Effect, Level, Manifest, Member,
-    MeshGroup, NodeRef, Options, Rule, Simplify, thresholds,
+    Cause, Collider, Conventions, Coordinates, Diagnostic, Effect, Level, LevelKind, Manifest,
+    Member, MeshGroup, NodeRef, Options, Rule, Simplify, thresholds,
 };
 
 const DEFAULT_LOD_RATIO: f64 = 0.5;
@@ -123,8 +123,8 @@ impl<'a> Writer<'a> {
             by_level.into_iter().map(|(level, meshes)| Level::new(level, 0.0, meshes)).collect();
         if numbers == [0] {
             for (level, simplify) in (1..).zip(self.generated_levels(part)) {
-                let simplify = Some(simplify);
-                levels.push(Level { level, simplify, ..levels[0].clone() });
+                let kind = LevelKind::Simplified(simplify);
+                levels.push(Level { level, kind, ..levels[0].clone() });
             }
         } else if let Some((Setting::Count(1..), cause @ Cause::Property(_))) =
             (part.meshes.iter().map(|mesh| mesh.node).chain([part.anchor]))

@@ -52,8 +52,8 @@ pub use diagnostic::{Diagnostic, Severity};
 pub use error::Error;
 pub use evaluate::{Evaluation, evaluate};
 pub use manifest::{
-    Cause, Collider, Coordinates, Effect, Level, Manifest, Member, MeshGroup, NodeRef, Rule, Shape,
-    Simplify, Tangents, VertexColors,
+    Cause, Collider, Coordinates, Effect, Level, LevelKind, Manifest, Member, MeshGroup, NodeRef,
+    Rule, Shape, Simplify, Tangents, VertexColors,
 };
 pub use options::{Conventions, Options};
 pub use properties::game_properties;

@@ -100,17 +100,58 @@ pub struct Level {
     pub level: u8,
     /// The least fraction of the screen's height that the part covers while this level is drawn.
     pub screen_coverage: f64,
-    /// At least one.
+    /// At least one. Those of a generated level are the finest level's.
     pub meshes: Vec<Member>,
-    /// If present, the level is generated from its meshes, which are those of the finest level.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub simplify: Option<Simplify>,
+    /// Where its triangles come from.
+    #[serde(flatten)]
+    pub kind: LevelKind,
 }
 
 impl Level {
-    /// A level from its parts.
+    /// An authored level from its parts.
     pub fn new(level: u8, screen_coverage: f64, meshes: Vec<Member>) -> Self {
-        Self { level, screen_coverage, meshes, simplify: None }
+        Self { level, screen_coverage, meshes, kind: LevelKind::Authored }
+    }
+
+    /// Whether an artist made it.
+    pub fn is_authored(&self) -> bool {
+        self.kind == LevelKind::Authored
+    }
+}
+
+/// Where the triangles of a [`Level`] come from.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(from = "LevelKeys", into = "LevelKeys")]
+#[non_exhaustive]
+pub enum LevelKind {
+    /// Its meshes, as the artist made them.
+    Authored,
+    /// The finest level's, with fewer triangles.
+    Simplified(Simplify),
+}
+
+/// A level's kind, as a manifest spells it.
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+struct LevelKeys {
+    /// If present, the level is generated from its meshes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    simplify: Option<Simplify>,
+}
+
+impl From<LevelKeys> for LevelKind {
+    fn from(keys: LevelKeys) -> Self {
+        keys.simplify.map_or(Self::Authored, Self::Simplified)
+    }
+}
+
+impl From<LevelKind> for LevelKeys {
+    fn from(kind: LevelKind) -> Self {
+        match kind {
+            LevelKind::Authored => Self { simplify: None },
+            LevelKind::Simplified(simplify) => Self { simplify: Some(simplify) },
+        }
     }
 }
 

@@ -291,8 +291,12 @@ fn generated_levels_are_asked_for_from_above_and_spare_authored_parts() {
     check(&nodes, &[], &["t/a: 0=t/a 1=t/a 2=t/a", "t/b_lod0: 0=t/b_lod0 1=t/b_lod1"]);
     let manifest = evaluate(&nodes, &[]).manifest;
     let levels = manifest.mesh_groups[0].levels.iter();
-    let levels: Vec<_> =
-        levels.map(|it| (it.screen_coverage, it.simplify.as_ref().map(|it| it.ratio))).collect();
+    let levels: Vec<_> = levels
+        .map(|it| match &it.kind {
+            spinney_udp::LevelKind::Simplified(how) => (it.screen_coverage, Some(how.ratio)),
+            _ => (it.screen_coverage, None),
+        })
+        .collect();
     assert_eq!(levels, [(0.25, None), (0.125, Some(0.25)), (0.0, Some(0.0625))]);
 }
 
@@ -403,7 +407,7 @@ fn marked_scene() -> impl Strategy<Value = Scene> {
 
 fn drawn(manifest: &Manifest) -> Vec<usize> {
     let levels = manifest.mesh_groups.iter().flat_map(|group| &group.levels);
-    let authored = levels.filter(|level| level.simplify.is_none());
+    let authored = levels.filter(|level| level.is_authored());
     authored.flat_map(|level| &level.meshes).map(|member| member.node.index).collect()
 }
 

@@ -143,7 +143,6 @@ fn term_holds(text: &str, depth: usize) -> IResult<&str, bool> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -193,7 +192,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+        #![proptest_config(spinney_strategies::seeded(256))]
         #[test]
         fn damage_gives_entries_or_a_line_of_the_file(
             edits: [(prop::sample::Index, u8); 3],

@@ -87,7 +87,6 @@ pub(crate) fn split(text: &str) -> (usize, Vec<&str>) {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -116,7 +115,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+        #![proptest_config(spinney_strategies::seeded(256))]
         #[test]
         fn reading_a_path_twice_changes_nothing(text in r"[aé./\\]{0,12}") {
             if let Ok(path) = AssetPath::new(&text) {

@@ -37,13 +37,13 @@ impl<'a> Recorder<'a> {
         found
     }
 
-    /// Does as [`Vfs::namesakes`], and records it.
-    pub fn namesakes(&self, file_name: &str) -> &'a [(RootKind, AssetPath)] {
+    /// Does as [`Vfs::files_named`], and records it.
+    pub fn files_named(&self, file_name: &str) -> &'a [(RootKind, AssetPath)] {
         self.file_names.lock().insert(file_name.to_owned());
-        self.vfs.namesakes(file_name)
+        self.vfs.files_named(file_name)
     }
 
-    /// Every distinct file name whose namesakes were asked for, in order.
+    /// Every distinct file name that was asked for, in order.
     pub fn file_names(&self) -> Vec<String> {
         self.file_names.lock().iter().cloned().collect()
     }

@@ -152,7 +152,7 @@ impl Vfs {
     }
 
     /// The files of that name in any folder of any root. The first call walks every root.
-    pub fn namesakes(&self, file_name: &str) -> &[(RootKind, AssetPath)] {
+    pub fn files_named(&self, file_name: &str) -> &[(RootKind, AssetPath)] {
         let by_name = self.by_file_name.get_or_init(|| {
             let mut by_name = HashMap::<String, Vec<_>>::new();
             for kind in [RootKind::Content, RootKind::Game] {

@@ -35,6 +35,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+pub use crate::convert::Conversion;
 pub use crate::host::Host;
 
 macro_rules! examples {
@@ -97,10 +98,6 @@ enum Command {
     Completions(completions::Args),
 }
 
-// For the Python package, whose `convert` must write as the command does.
-#[doc(hidden)]
-pub use crate::convert::Conversion;
-
 /// Runs a command line, whose first word is the program's name, and returns the exit status.
 pub fn run(arguments: impl IntoIterator<Item = OsString>, host: Option<&dyn Host>) -> u8 {
     let status = match Cli::try_parse_from(arguments) {
@@ -115,7 +112,11 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>, host: Option<&dyn Host
             return if message.use_stderr() { 2 } else { 0 };
         }
     };
-    [0, 2].into_iter().find(|&code| status == ExitCode::from(code)).unwrap_or(1)
+    match status {
+        ExitCode::SUCCESS => 0,
+        ExitCode::FAILURE => 1,
+        _ => 2,
+    }
 }
 
 fn dispatch(command: Command, host: Option<&dyn Host>) -> ExitCode {
@@ -160,3 +161,11 @@ mod tests {
         }
     }
 }
+
+/// Compiles the manual's Rust samples.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/engines.md")]
+#[doc = include_str!("../../../docs/extending.md")]
+#[doc = include_str!("../../../docs/teams.md")]
+#[doc = include_str!("../../../docs/vegetation.md")]
+struct Manual;

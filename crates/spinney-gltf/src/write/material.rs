@@ -206,6 +206,21 @@ impl Writer<'_> {
             return index;
         }
         let image = &self.scene[id];
+        // Some exporters name an image by the path that it had.
+        let name = image.name.rsplit(['/', '\\']).next().map(str::to_owned);
+        if let Some(uri) = &image.uri {
+            let linked = json::Image {
+                name,
+                uri: Some(uri.clone()),
+                buffer_view: None,
+                mime_type: None,
+                extensions: None,
+                extras: None,
+            };
+            let index = Some(self.root.push(linked));
+            self.materials.images.insert(id, index);
+            return index;
+        }
         let bytes = image.data.as_ref()?;
         if let Some(&index) = self.materials.images_by_content.get(bytes) {
             self.materials.images.insert(id, Some(index));
@@ -225,8 +240,7 @@ impl Writer<'_> {
             let view =
                 self.push_view(without_private_metadata(bytes).iter().map(|&byte| [byte]), None);
             self.root.push(json::Image {
-                // Some exporters name an image by the path that it had.
-                name: image.name.rsplit(['/', '\\']).next().map(str::to_owned),
+                name,
                 buffer_view: Some(view),
                 mime_type: Some(json::image::MimeType(mime_type.to_owned())),
                 uri: None,

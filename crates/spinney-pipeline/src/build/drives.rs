@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use spinney_vfs::AssetPath;
 
-use crate::Project;
-use crate::paths::route;
+use crate::project::Project;
+use crate::project::paths::route;
 
 /// Device and inode, which tell an emptied folder from a mount point with nothing on it.
 pub(super) type Identity = Option<(u64, u64)>;

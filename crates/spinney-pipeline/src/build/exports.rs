@@ -6,8 +6,9 @@ use std::time::Duration;
 use spinney_deps::{Input, Store};
 use spinney_vfs::{AssetPath, RootKind, Vfs};
 
-use crate::report::Findings;
-use crate::{DependencyKind, Diagnostic, inputs};
+use crate::Diagnostic;
+use crate::compile::findings::{DependencyKind, Findings};
+use crate::compile::inputs;
 
 /// A checkout or a copy writes files in any order, and artists save just after exporting.
 const GRACE: Duration = Duration::from_secs(60);

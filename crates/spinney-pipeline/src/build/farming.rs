@@ -7,7 +7,12 @@ use parking_lot::Mutex;
 use spinney_vfs::AssetPath;
 
 use super::run::{Outcome, Run};
-use crate::{Diagnostic, Error, Farm, Filled, Progress, Status};
+use crate::Diagnostic;
+use crate::build::farm::Farm;
+use crate::build::farm::Filled;
+use crate::build::progress::Progress;
+use crate::build::report::Status;
+use crate::error::Error;
 
 pub(super) fn update_all(
     run: &Run<'_, '_>,

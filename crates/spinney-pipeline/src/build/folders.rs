@@ -9,9 +9,10 @@ use spinney_vfs::{AssetPath, RootKind, Vfs};
 
 use super::drives::{Identities, Identity, identity};
 use super::sources::{is_product, is_source};
-use crate::paths::route;
-use crate::project::real_path;
-use crate::{Error, ErrorKind, Project};
+use crate::build::job::JobKind;
+use crate::error::{Error, ErrorKind};
+use crate::project::Project;
+use crate::project::paths::{real_path, route};
 
 /// Writes nothing, so that a mistyped folder leaves no trace.
 pub(super) fn check(Project { content, out, .. }: &Project) -> Result<(), Error> {
@@ -84,7 +85,7 @@ impl Owner {
         let Some(last) = last.filter(|last| last.content != self.content) else { return Ok(()) };
         let other = real_path(&project.out)?.join(&last.content);
         let are_elsewhere = missing.iter().any(|source| other.join(source).exists());
-        if are_elsewhere || missing.len() == store.jobs().len() {
+        if are_elsewhere || missing.len() == JobKind::Model.jobs(store).len() {
             let other = other.canonicalize().unwrap_or(other);
             return Err(Error::new(&project.out, ErrorKind::OutputOfOtherContent(other)));
         }

@@ -5,20 +5,28 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use spinney_deps::{Entry, Input, Store};
+use spinney_prefab::ProductKind;
 use spinney_vfs::{AssetPath, RootKind, Vfs};
 
 use super::drives::Unmounted;
 use super::{Made, exports, observe, status};
-use crate::builtin::{MANIFEST_ENDING, MODEL_ENDING, PHYSICS_ENDING, PREFAB_ENDING};
-use crate::cache::{Query, SharedCache};
-use crate::compile::idle_rule_warning;
-use crate::report::{Findings, Reporter};
-use crate::{Build, Diagnostic, Progress, Report, Status, inputs};
+use crate::Diagnostic;
+use crate::build::Build;
+use crate::build::cache::{Query, SharedCache};
+use crate::build::job::JobKind;
+use crate::build::progress::Progress;
+use crate::build::report::Reporter;
+use crate::build::report::{Report, Status};
+use crate::build::texture_jobs::TextureJobs;
+use crate::compile::findings::Findings;
+use crate::compile::inputs::opened;
+use crate::compile::{idle_rule_warning, inputs};
 
 pub(super) struct Run<'a, 'b> {
     pub(super) build: &'a Build<'b>,
     store: &'a Store,
     cache: &'a SharedCache,
+    textures: &'a TextureJobs<'a>,
     pub(super) vfs: Vfs,
     pub(super) unmounted: Unmounted,
     /// By which of the project's rules cover a source, as nothing else of the source matters.
@@ -54,15 +62,23 @@ impl Outcome {
 }
 
 impl<'a, 'b> Run<'a, 'b> {
-    pub(super) fn new(build: &'a Build<'b>, store: &'a Store, cache: &'a SharedCache) -> Self {
+    pub(super) fn new(
+        build: &'a Build<'b>,
+        store: &'a Store,
+        cache: &'a SharedCache,
+        textures: &'a TextureJobs<'a>,
+    ) -> Self {
         let vfs = build.project.sources_vfs();
         let unmounted = Unmounted::default();
-        Self { build, store, cache, vfs, unmounted, settings: Mutex::default() }
+        Self { build, store, cache, textures, vfs, unmounted, settings: Mutex::default() }
     }
 
     /// The same run, with a fresh view of the files.
     pub(super) fn anew(self) -> Self {
-        Self { unmounted: self.unmounted, ..Self::new(self.build, self.store, self.cache) }
+        Self {
+            unmounted: self.unmounted,
+            ..Self::new(self.build, self.store, self.cache, self.textures)
+        }
     }
 
     fn settings(&self, source: &AssetPath) -> Arc<[Input]> {
@@ -78,9 +94,9 @@ impl<'a, 'b> Run<'a, 'b> {
 
     /// Saves each new source a flush of its own.
     pub(super) fn expect_products(&self, sources: &[AssetPath]) {
-        let endings = [MODEL_ENDING, PHYSICS_ENDING, MANIFEST_ENDING, PREFAB_ENDING];
-        let job =
-            |it: &AssetPath| (it.to_string(), endings.map(|end| format!("{it}.{end}")).into());
+        let job = |it: &AssetPath| {
+            (it.to_string(), ProductKind::ALL.map(|kind| kind.of(it.as_str())).into())
+        };
         let new = sources.iter().filter(|source| !self.store.has(source.as_str()));
         // What fails here fails again for each source, whose own error says more.
         _ = self.store.expect(new.map(job).collect());
@@ -89,7 +105,22 @@ impl<'a, 'b> Run<'a, 'b> {
     /// The sources on record that are not among these.
     pub(super) fn missing(&self, sources: &[AssetPath]) -> Vec<String> {
         let present: HashSet<&str> = sources.iter().map(AssetPath::as_str).collect();
-        self.store.jobs().into_iter().filter(|job| !present.contains(job.as_str())).collect()
+        JobKind::Model
+            .jobs(self.store)
+            .into_iter()
+            .filter(|job| !present.contains(job.as_str()))
+            .collect()
+    }
+
+    /// The textures that any model in the output folder links. One that failed keeps its last.
+    pub(super) fn linked_textures(&self, outcomes: &[Outcome]) -> HashSet<String> {
+        let current = || outcomes.iter().filter(|outcome| outcome.status != Status::Failed);
+        let known: HashSet<&str> = current().map(|outcome| outcome.source.as_str()).collect();
+        let others =
+            JobKind::Model.jobs(self.store).into_iter().filter(|job| !known.contains(&job[..]));
+        let stored = others.filter_map(|job| self.store.summary::<Findings>(&job));
+        let textures = current().flat_map(|outcome| outcome.findings.textures.clone());
+        textures.chain(stored.flat_map(|findings| findings.textures)).map(|it| it.path).collect()
     }
 
     pub(super) fn remove(&self, source: String) -> Outcome {
@@ -131,10 +162,15 @@ impl<'a, 'b> Run<'a, 'b> {
             return Err("forced".to_owned());
         }
         match status(self.store, source, &self.settings(source), &self.vfs, self.store.hashes()) {
-            spinney_deps::Status::Fresh(done) => Ok(Outcome {
-                products: done.products,
-                ..Outcome::new(source.to_string(), Status::Fresh, None, done.summary)
-            }),
+            spinney_deps::Status::Fresh(done) => {
+                match self.textures.first_missing(&done.summary.textures) {
+                    Some(path) => Err(format!("the texture {path} was missing or out of date")),
+                    None => Ok(Outcome {
+                        products: done.products,
+                        ..Outcome::new(source.to_string(), Status::Fresh, None, done.summary)
+                    }),
+                }
+            }
             spinney_deps::Status::Stale(reason) => {
                 let reason = reason.to_string();
                 if let Some(cause) = self.unmounted_input(source) {
@@ -159,6 +195,9 @@ impl<'a, 'b> Run<'a, 'b> {
     ) -> Option<Outcome> {
         let Entry { inputs, products, summary: findings, .. } =
             self.cache.get(self.query(source, &self.settings(source)))?;
+        if self.textures.first_missing(&findings.textures).is_some() {
+            return None;
+        }
         let made = Made { inputs, products: Some(products), findings };
         Some(self.commit(source, status, reason.to_owned(), made))
     }
@@ -167,7 +206,7 @@ impl<'a, 'b> Run<'a, 'b> {
         (self.build.progress)(Progress::Building(source.as_str()));
         let settings = self.settings(source);
         let query = self.query(source, &settings);
-        let made = self.build.make(query);
+        let made = self.build.make(query, self.textures);
         if let Some(products) = &made.products {
             self.cache.put(query, &made.inputs, products, &made.findings);
         }
@@ -220,7 +259,8 @@ impl<'a, 'b> Run<'a, 'b> {
         let sources: Vec<_> = outcomes.into_iter().map(row).collect();
         let mut indirect_paths = self.vfs.indirect_paths();
         let content = &self.build.project.content;
-        indirect_paths.extend(sources.iter().flat_map(|row| crate::opened::paths(row, content)));
+        indirect_paths
+            .extend(sources.iter().flat_map(|row| opened::paths(&row.dependencies, content)));
         Report { sources, diagnostics, skipped: Vec::new(), indirect_paths }
     }
 }

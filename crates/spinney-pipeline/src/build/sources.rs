@@ -7,10 +7,12 @@ use std::path::Path;
 
 use rayon::prelude::*;
 use spinney_deps::{STATE_FOLDER, Store};
+use spinney_prefab::ProductKind;
 use spinney_vfs::{AssetPath, RootKind, Vfs};
 
-use crate::builtin::{MODEL_ENDING, PHYSICS_ENDING, PREFAB_ENDING};
-use crate::{Diagnostic, Project, SkipReason, Skipped};
+use crate::Diagnostic;
+use crate::build::report::{SkipReason, Skipped};
+use crate::project::Project;
 
 const SOURCE_EXTENSIONS: [&str; 3] = ["fbx", "gltf", "glb"];
 
@@ -81,11 +83,11 @@ pub(crate) fn is_source(path: &AssetPath) -> bool {
 
 /// A built model is named for its source, and has a prefab beside it.
 pub(super) fn is_product(path: &AssetPath, vfs: &Vfs) -> bool {
-    let source = [PHYSICS_ENDING, MODEL_ENDING]
+    let source = [ProductKind::Physics, ProductKind::Model]
         .into_iter()
-        .find_map(|ending| path.as_str().strip_suffix(ending)?.strip_suffix('.'))
+        .find_map(|kind| kind.source_of(path.as_str()))
         .filter(|source| has_source_extension(source));
-    let prefab = source.and_then(|it| AssetPath::new(&format!("{it}.{PREFAB_ENDING}")).ok());
+    let prefab = source.and_then(|it| AssetPath::new(&ProductKind::Prefab.of(it)).ok());
     prefab.is_some_and(|prefab| vfs.find(RootKind::Content, &prefab).is_some())
 }
 

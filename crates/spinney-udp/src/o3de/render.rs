@@ -7,7 +7,9 @@ use spinney_scene::NodeId;
 
 use super::Reader;
 use super::format::{AdvancedRule, Choice, Group, GroupRule, LodRule, RenderFields};
-use crate::{Effect, Level, Member, MeshGroup, Rule, Simplify, Tangents, VertexColors, thresholds};
+use crate::{
+    Effect, Level, LevelKind, Member, MeshGroup, Rule, Simplify, Tangents, VertexColors, thresholds,
+};
 
 const MAX_LODS: usize = 5;
 const DEFAULT_GENERATED_LEVELS: usize = 3;
@@ -109,8 +111,8 @@ impl Reader<'_> {
         };
         let ratios = successors(Some(step), |ratio| Some(ratio * step)).take(count);
         for (level, ratio) in (levels[0].level + 1..).zip(ratios) {
-            let simplify = Some(Simplify::new(ratio, max_error, self.cause.clone()));
-            levels.push(Level { level, simplify, ..levels[0].clone() });
+            let kind = LevelKind::Simplified(Simplify::new(ratio, max_error, self.cause.clone()));
+            levels.push(Level { level, kind, ..levels[0].clone() });
         }
     }
 

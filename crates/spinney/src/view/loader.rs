@@ -146,11 +146,11 @@ impl Loader<'_> {
         trail.inputs.push(path.to_owned());
         let mut surfaces = Models::new(self.confine.clone());
         let file = spinney_world::load(path, &mut |model| {
-            trail.inputs.push(model.to_owned());
-            // Only for the files that shape it: the surface is read below, which reports any fault.
-            let _ = self.model(model, folder_of(path), &mut Files::default(), trail);
+            // Either may be why it fails to load.
+            trail.inputs.extend([model.to_owned(), model.with_added_extension("toml")]);
             Ok(surfaces.get(model)?.world_triangles())
         });
+        trail.inputs.extend(surfaces.watched_paths().cloned());
         let file = file.inspect_err(|error| {
             if let spinney_world::ErrorKind::Asset { path, .. } = &error.kind {
                 trail.inputs.push(path.clone());

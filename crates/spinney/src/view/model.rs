@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use serde::Serialize;
+use spinney_pipeline::prefab::ProductKind;
 use spinney_pipeline::{Compiled, Diagnostic, MaterialReport, SourceReport};
 
 use super::files::Files;
 
-/// What follows a source's path in the names of its model, physics and prefab.
-const ENDINGS: [&str; 3] = [".glb", ".physics.glb", ".prefab.json"];
+const SHOWN: [ProductKind; 3] = [ProductKind::Model, ProductKind::Physics, ProductKind::Prefab];
 
 #[derive(Clone, Default, PartialEq, Serialize)]
 pub(super) struct Model {
@@ -39,9 +39,8 @@ impl Model {
 
     /// `None` unless the file is a build's model, with its prefab beside it.
     pub(super) fn product(path: &Path, files: &mut Files) -> Option<Self> {
-        let source = path.to_str()?.strip_suffix(ENDINGS[0])?;
-        let [model, physics, prefab] =
-            ENDINGS.map(|it| files.add_path(format!("{source}{it}").into()));
+        let source = ProductKind::Model.source_of(path.to_str()?)?;
+        let [model, physics, prefab] = SHOWN.map(|kind| files.add_path(kind.of(source).into()));
         let name = path.file_name()?.to_string_lossy().into_owned();
         Some(Self { name, model: Some(model?), physics, prefab: Some(prefab?), ..Self::default() })
     }
@@ -52,7 +51,7 @@ impl Model {
 
     fn new(row: SourceReport, mut url: impl FnMut(&str) -> Option<String>) -> Self {
         let SourceReport { source: name, materials, diagnostics, .. } = row;
-        let [model, physics, prefab] = ENDINGS.map(|ending| url(&format!("{name}{ending}")));
+        let [model, physics, prefab] = SHOWN.map(|kind| url(&kind.of(&name)));
         Self { name, model, physics, prefab, materials, diagnostics }
     }
 

@@ -1,0 +1,90 @@
+//! Turns what was found of a source into its row of a report.
+
+use std::cell::OnceCell;
+use std::path::Path;
+
+use spinney_deps::Store;
+use spinney_material::{Catalog, Options};
+use spinney_vfs::Vfs;
+
+use super::{Report, SourceReport, Status};
+use crate::Diagnostic;
+use crate::build::exports;
+use crate::build::job::JobKind;
+use crate::compile::findings::Findings;
+use crate::error::Error;
+
+/// Adds the warnings that depend on files which the source itself does not.
+pub(crate) struct Reporter<'a> {
+    vfs: &'a Vfs,
+    materials: &'a Options,
+    catalog: OnceCell<Catalog>,
+}
+
+impl<'a> Reporter<'a> {
+    pub(crate) fn new(vfs: &'a Vfs, materials: &'a Options) -> Self {
+        Self { vfs, materials, catalog: OnceCell::new() }
+    }
+
+    pub(crate) fn row(
+        &self,
+        source: String,
+        status: Status,
+        reason: Option<String>,
+        mut products: Vec<String>,
+        findings: Findings,
+    ) -> SourceReport {
+        let old_exports = exports::warnings(&source, &findings, self.vfs);
+        let Findings { materials, textures, dependencies, mut diagnostics, unresolved, .. } =
+            findings;
+        diagnostics.extend(self.misses(&unresolved).into_iter().chain(old_exports));
+        products.sort();
+        SourceReport {
+            source,
+            status,
+            reason,
+            products,
+            materials,
+            textures,
+            dependencies,
+            diagnostics,
+        }
+    }
+
+    pub(crate) fn misses(&self, names: &[String]) -> Vec<Diagnostic> {
+        let catalog = || self.catalog.get_or_init(|| Catalog::new(self.vfs, self.materials));
+        names.iter().map(|name| miss_warning(name, catalog())).collect()
+    }
+}
+
+impl Report {
+    /// The sources whose products are whole in an output folder, as they were when built. Each
+    /// counts as fresh: the sources themselves are not looked at, and need not be there.
+    ///
+    /// # Errors
+    ///
+    /// If the build's state cannot be read.
+    pub fn stored(out: &Path) -> Result<Self, Error> {
+        let store = Store::read(out)?;
+        let (vfs, materials) = (Vfs::new(), Options::default());
+        let reporter = Reporter::new(&vfs, &materials);
+        let row = |source: String| match store.status(&source, &|input| input.fingerprint) {
+            spinney_deps::Status::Fresh(done) => {
+                Some(reporter.row(source, Status::Fresh, None, done.products, done.summary))
+            }
+            spinney_deps::Status::Stale(_) => None,
+        };
+        Ok(Self {
+            sources: JobKind::Model.jobs(&store).into_iter().filter_map(row).collect(),
+            ..Self::default()
+        })
+    }
+}
+
+fn miss_warning(name: &str, catalog: &Catalog) -> Diagnostic {
+    let fix = match catalog.suggest(name).as_slice() {
+        [] => format!("name it by its path, or set `{}`", spinney_material::PATH_PROPERTY),
+        namesakes => format!("did you mean `{}`?", namesakes.join("` or `")),
+    };
+    Diagnostic::warning(format!("material {name:?} matches no material file; {fix}"))
+}

@@ -1,0 +1,26 @@
+use spinney_scene::LimitExceeded;
+
+/// Why some bytes give no texture.
+#[derive(Debug, Clone, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the messages say what each variant is")]
+pub enum Error {
+    #[error("it is no PNG, JPEG, TGA, BMP, TIFF or DDS image")]
+    UnknownFormat,
+    #[error("it is a Git LFS pointer; run `git lfs pull`")]
+    LfsPointer,
+    #[error("it is damaged or cut short")]
+    Damaged,
+    #[error(transparent)]
+    Limit(#[from] LimitExceeded),
+    #[error("{0} is not supported")]
+    Unsupported(String),
+    #[error("{0}")]
+    Codec(String),
+}
+
+impl From<image::ImageError> for Error {
+    fn from(cause: image::ImageError) -> Self {
+        Self::Codec(cause.to_string())
+    }
+}

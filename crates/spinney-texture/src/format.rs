@@ -1,0 +1,57 @@
+//! Tells a picture's format, and whether its file is whole, without decoding it.
+
+use image::ImageFormat;
+
+use crate::Error;
+
+/// This much of a file's start tells its format.
+pub const SIGNATURE_BYTES: u64 = 32;
+
+/// Whether a file that starts with these [`SIGNATURE_BYTES`] may be a picture.
+pub fn has_signature(start: &[u8]) -> bool {
+    format(start).is_ok()
+}
+
+pub(crate) fn format(bytes: &[u8]) -> Result<ImageFormat, Error> {
+    Ok(match bytes {
+        [0x89, b'P', b'N', b'G', ..] => ImageFormat::Png,
+        [0xFF, 0xD8, 0xFF, ..] => ImageFormat::Jpeg,
+        [b'B', b'M', ..] => ImageFormat::Bmp,
+        [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => ImageFormat::Tiff,
+        [b'D', b'D', b'S', b' ', ..] => ImageFormat::Dds,
+        // TGA has no signature, but its palette flag, image type and depth have few values.
+        [_, 0 | 1, 1..=3 | 9..=11, ..] if matches!(bytes.get(16), Some(8 | 15 | 16 | 24 | 32)) => {
+            ImageFormat::Tga
+        }
+        _ if bytes.starts_with(b"version https://git-lfs") => return Err(Error::LfsPointer),
+        _ => return Err(Error::UnknownFormat),
+    })
+}
+
+/// Checksums find damage at a small part of the cost of decoding.
+pub(crate) fn png_is_whole(bytes: &[u8]) -> bool {
+    let walk = || {
+        let mut rest = bytes.get(8..)?;
+        loop {
+            let (length, body) = rest.split_first_chunk()?;
+            let length = (u32::from_be_bytes(*length) as usize).checked_add(4)?;
+            let (chunk, after) = body.split_at_checked(length)?;
+            let (checksum, after) = after.split_first_chunk()?;
+            // Readers skip a damaged chunk that is optional, which a lowercase name marks.
+            if chunk[0].is_ascii_uppercase() && crc32fast::hash(chunk).to_be_bytes() != *checksum {
+                return None;
+            }
+            if chunk.starts_with(b"IEND") {
+                return Some(());
+            }
+            rest = after;
+        }
+    };
+    walk().is_some()
+}
+
+/// Whether the last scan is followed by an end marker. A thumbnail has both markers too.
+pub(crate) fn jpeg_is_whole(bytes: &[u8]) -> bool {
+    let mut markers = bytes.windows(2).rev();
+    markers.find(|pair| matches!(pair, [0xFF, 0xD9 | 0xDA])).is_some_and(|pair| pair[1] == 0xD9)
+}

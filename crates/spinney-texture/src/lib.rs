@@ -1,0 +1,42 @@
+//! Turns the pictures that a scene's materials show into the textures that glTF wants.
+//!
+//! Start at [`embed`]. With [`prepare`], the caller makes each [`Recipe`] and so can share or
+//! cache the results.
+//!
+//! ```
+//! use spinney_scene::{Budget, Image, Limits, Material, Scene, TextureMap};
+//!
+//! let mut scene = Scene::default();
+//! let mut image = Image::default();
+//! image.data = Some(b"no picture"[..].into());
+//! let mut material = Material::new("paint");
+//! material.base_color_map = Some(TextureMap::new(scene.add_image(image)));
+//! scene.add_material(material);
+//!
+//! let warnings = spinney_texture::embed(&mut scene, &Budget::new(&Limits::default(), 0));
+//! assert!(warnings[0].message.contains("was left out"));
+//! ```
+//!
+//! # Invariants
+//!
+//! - Opens no file, and tells a format from the bytes, never from a name.
+//! - A picture is decoded at most once, and only after its size is claimed from the budget.
+//! - A recipe's result depends on its [fingerprint](Recipe::fingerprint) alone.
+//! - A picture that is damaged or too large is one warning, and costs no other its place.
+
+mod coverage;
+mod dds;
+mod error;
+mod format;
+mod library;
+mod materials;
+mod picture;
+mod recipe;
+#[cfg(test)]
+mod tests;
+
+pub use error::Error;
+pub use format::{SIGNATURE_BYTES, has_signature};
+pub use library::{Made, Maker};
+pub use materials::{embed, prepare};
+pub use recipe::Recipe;

@@ -1,0 +1,186 @@
+//! A scene's pictures, each opened once, and the textures that have been made of them.
+
+use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use spinney_scene::{
+    Budget, Image, ImageChannel, ImageId, Scene, TextureMap, Warning, WarningKind,
+};
+
+use crate::coverage::Coverage;
+use crate::picture::Picture;
+use crate::recipe::{Operation, Plane, Source};
+use crate::{Error, Recipe};
+
+/// Makes a texture, or finds one that was made before. It is called on several threads.
+pub type Maker<'a> = dyn Fn(&Recipe) -> Result<Made, Error> + Sync + 'a;
+
+/// Where a texture is.
+#[derive(Debug, Clone)]
+pub enum Made {
+    /// In the model.
+    Embedded(Arc<[u8]>),
+    /// In a file of its own, at this path from the model.
+    Linked(String),
+}
+
+/// A texture that a material wants, in terms of the scene's images.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Order {
+    images: Vec<ImageId>,
+    operation: Operation,
+}
+
+impl Order {
+    pub(crate) fn copy(image: ImageId) -> Self {
+        Self { images: vec![image], operation: Operation::Copy }
+    }
+
+    /// Each of the four channels is the one that its map reads.
+    pub(crate) fn pack(maps: [Option<TextureMap>; 4]) -> Self {
+        let mut images = Vec::new();
+        let mut plane = |map: TextureMap| {
+            let source = images.iter().position(|&it| it == map.image).unwrap_or(images.len());
+            images.extend((source == images.len()).then_some(map.image));
+            Plane { source, channel: map.channel, inverted: map.inverted }
+        };
+        let planes = maps.map(|map| map.map(&mut plane));
+        Self { images, operation: Operation::Pack(planes) }
+    }
+}
+
+pub(crate) struct Library<'a> {
+    pub(crate) scene: &'a mut Scene,
+    budget: &'a Budget,
+    maker: &'a Maker<'a>,
+    /// `None` for an image that is missing or unsound.
+    pictures: HashMap<ImageId, Option<Arc<Picture>>>,
+    coverages: HashMap<(ImageId, ImageChannel, bool), Coverage>,
+    textures: HashMap<Order, Option<ImageId>>,
+    /// The images that now hold a texture in place of their picture.
+    replaced: HashSet<ImageId>,
+    pub(crate) warnings: Vec<Warning>,
+}
+
+impl<'a> Library<'a> {
+    pub(crate) fn new(scene: &'a mut Scene, budget: &'a Budget, maker: &'a Maker<'a>) -> Self {
+        let (pictures, coverages, textures, replaced, warnings) = Default::default();
+        Self { scene, budget, maker, pictures, coverages, textures, replaced, warnings }
+    }
+
+    /// The map, if its picture is there and looks sound.
+    pub(crate) fn usable(&mut self, map: Option<TextureMap>) -> Option<TextureMap> {
+        map.filter(|map| self.picture(map.image).is_some())
+    }
+
+    /// What the channel that a map reads would do as opacity.
+    pub(crate) fn coverage(&mut self, map: TextureMap) -> Option<Coverage> {
+        let key = (map.image, map.channel, map.inverted);
+        if !self.coverages.contains_key(&key) {
+            let picture = self.picture(map.image)?;
+            let coverage = if map.channel == ImageChannel::Alpha && !picture.may_have_alpha {
+                Coverage::Solid
+            } else {
+                let plane = Plane { source: 0, channel: map.channel, inverted: map.inverted };
+                let pixels = picture.claim(self.budget).and_then(|()| picture.pixels());
+                let pixels = pixels.map_err(|cause| self.reject(map.image, &cause)).ok()?;
+                Coverage::of(pixels.pixels().map(|&pixel| plane.read(pixel)))
+            };
+            self.coverages.insert(key, coverage);
+        }
+        Some(self.coverages[&key])
+    }
+
+    /// Makes the textures that are new, side by side.
+    pub(crate) fn make<'o>(&mut self, orders: impl Iterator<Item = &'o Order>) {
+        let mut pending = Vec::new();
+        for order in orders {
+            if let Entry::Vacant(place) = self.textures.entry(order.clone()) {
+                place.insert(None);
+                // In order, so that the same texture goes past a limit in every run.
+                let recipe = self.recipe(order);
+                pending.extend(recipe.map(|it| (order, it.claim(self.budget).map(|()| it))));
+            }
+        }
+        let maker = self.maker;
+        let made: Vec<_> = (pending.into_par_iter())
+            .map(|(order, recipe)| (order, recipe.and_then(|it| maker(&it))))
+            .collect();
+        for (order, made) in made {
+            let image = made.map(|made| self.add(order, made));
+            let image = image.map_err(|cause| self.warn(&order.images, &cause)).ok();
+            self.textures.insert(order.clone(), image);
+        }
+    }
+
+    /// The image that holds a texture, unless it could not be made.
+    pub(crate) fn texture(&self, order: &Order) -> Option<ImageId> {
+        *self.textures.get(order)?
+    }
+
+    /// Frees a picture's pixels. A model may link any file at all, and what glTF does not take
+    /// must not travel on inside the scene.
+    pub(crate) fn close(&mut self, image: ImageId) {
+        let is_portable = self.pictures.remove(&image).flatten().is_some_and(|it| it.is_portable());
+        if !is_portable && !self.replaced.contains(&image) {
+            self.scene[image].data = None;
+        }
+    }
+
+    fn picture(&mut self, image: ImageId) -> Option<Arc<Picture>> {
+        if !self.pictures.contains_key(&image) {
+            let opened = self.scene[image].data.clone().map(|it| Picture::open(it, self.budget));
+            let opened = opened.and_then(|it| it.map_err(|cause| self.reject(image, &cause)).ok());
+            self.pictures.insert(image, opened.map(Arc::new));
+        }
+        self.pictures[&image].clone()
+    }
+
+    fn recipe(&mut self, order: &Order) -> Option<Recipe> {
+        let mut sources = Vec::new();
+        for &image in &order.images {
+            sources.push(Source {
+                picture: self.picture(image)?,
+                file: self.scene[image].file.clone(),
+            });
+        }
+        Some(Recipe { sources, operation: order.operation })
+    }
+
+    fn add(&mut self, order: &Order, made: Made) -> ImageId {
+        let first = order.images[0];
+        let id = if order.operation == Operation::Copy && self.replaced.insert(first) {
+            first
+        } else {
+            let names: Vec<_> =
+                order.images.iter().map(|&id| format!("{:.200}", self.scene[id].name)).collect();
+            let mut image = Image::default();
+            image.name = names.join("+");
+            self.scene.add_image(image)
+        };
+        let image = &mut self.scene[id];
+        match made {
+            Made::Embedded(bytes) => image.data = Some(bytes),
+            Made::Linked(uri) => (image.data, image.uri) = (None, Some(uri)),
+        }
+        id
+    }
+
+    fn reject(&mut self, image: ImageId, cause: &Error) {
+        self.pictures.insert(image, None);
+        self.warn(&[image], cause);
+    }
+
+    fn warn(&mut self, images: &[ImageId], cause: &Error) {
+        let images = images.iter().map(|&id| &self.scene[id]);
+        let paths: Vec<&str> =
+            images.map(|it| it.paths.first().unwrap_or(&it.name).as_str()).collect();
+        let message = format!("texture \"{}\" was left out: {cause}", paths.join("\" with \""));
+        let warning = Warning::new(WarningKind::Unsupported, spinney_text::printable(&message));
+        if self.warnings.last() != Some(&warning) {
+            self.warnings.push(warning);
+        }
+    }
+}

@@ -1,0 +1,181 @@
+//! Decides which textures each material needs: opacity goes into the color's alpha, and
+//! metalness and roughness into one image.
+
+use std::collections::HashMap;
+
+use spinney_scene::{
+    AlphaMode, Budget, ImageChannel, ImageId, Material, MaterialId, Scene, TextureMap, Warning,
+    WarningKind,
+};
+
+use crate::coverage::Coverage;
+use crate::library::{Library, Order};
+use crate::{Made, Maker};
+
+/// Gives every material its textures, as PNG or JPEG bytes in the scene.
+pub fn embed(scene: &mut Scene, budget: &Budget) -> Vec<Warning> {
+    let materials: Vec<MaterialId> = scene.materials().map(|(id, _)| id).collect();
+    prepare(scene, &materials, budget, &|recipe| recipe.make().map(Made::Embedded))
+}
+
+/// Points these materials' maps, which show pictures as an importer found them, at the textures
+/// that `maker` gives.
+pub fn prepare(
+    scene: &mut Scene,
+    materials: &[MaterialId],
+    budget: &Budget,
+    maker: &Maker<'_>,
+) -> Vec<Warning> {
+    // Unlike glTF, FBX has no way to say that a color's alpha counts.
+    let guesses_alpha = scene.source.format.starts_with("FBX");
+    let mut last_users = HashMap::<ImageId, MaterialId>::new();
+    for &id in materials {
+        last_users.extend(scene[id].maps().map(|map| (map.image, id)));
+    }
+    let mut library = Library::new(scene, budget, maker);
+    for &id in materials {
+        let material = library.scene[id].clone();
+        let images: Vec<ImageId> = material.maps().map(|map| map.image).collect();
+        let mut plan = Plan { library: &mut library, material, color: None, metal_roughness: None };
+        plan.opacity(guesses_alpha);
+        plan.metal_roughness();
+        library.scene[id] = plan.carry_out();
+        for image in images {
+            if last_users.get(&image) == Some(&id) {
+                last_users.remove(&image);
+                library.close(image);
+            }
+        }
+    }
+    library.warnings
+}
+
+/// One material, with the maps that need more than a copy of their picture.
+struct Plan<'l, 'a> {
+    library: &'l mut Library<'a>,
+    material: Material,
+    color: Option<Order>,
+    metal_roughness: Option<Order>,
+}
+
+impl Plan<'_, '_> {
+    fn opacity(&mut self, guesses_alpha: bool) {
+        let color = self.library.usable(self.material.base_color_map);
+        let Some(mut opacity) = self.library.usable(self.material.opacity_map) else {
+            if let Some(color) = color
+                && guesses_alpha
+                && self.material.alpha_mode == AlphaMode::Opaque
+                && self.library.coverage(reading(color, ImageChannel::Alpha))
+                    == Some(Coverage::CutOut)
+            {
+                self.cut_out();
+            }
+            return;
+        };
+        self.material.opacity_map = None;
+        let is_in_color = color.is_some_and(|color| color.image == opacity.image);
+        if is_in_color {
+            opacity = reading(opacity, ImageChannel::Alpha);
+        } else if color.is_some_and(|color| !coincide(color, opacity)) {
+            return self.leave_out("opacity", "color");
+        } else if opacity.channel == ImageChannel::Alpha
+            && self.library.coverage(reading(opacity, ImageChannel::Alpha)) == Some(Coverage::Solid)
+        {
+            opacity.channel = ImageChannel::Gray;
+        }
+        let Some(coverage) = self.library.coverage(opacity) else { return };
+        if !is_in_color {
+            let [red, green, blue] = [ImageChannel::Red, ImageChannel::Green, ImageChannel::Blue]
+                .map(|channel| color.map(|color| reading(color, channel)));
+            self.color = Some(Order::pack([red, green, blue, Some(opacity)]));
+            let mut map = color.unwrap_or(opacity);
+            map.factor = color.and_then(|color| color.factor);
+            self.material.base_color_map = Some(map);
+        }
+        // A map with no factor comes from a source that has stated its own mode.
+        let Some(factor) = opacity.factor else { return };
+        match coverage {
+            Coverage::Solid => return,
+            Coverage::CutOut => self.cut_out(),
+            Coverage::Soft => self.material.alpha_mode = AlphaMode::Blend,
+        }
+        self.material.base_color.w = factor.x;
+    }
+
+    fn metal_roughness(&mut self) {
+        let mut metal = self.library.usable(self.material.metallic_map);
+        let rough = self.library.usable(self.material.roughness_map);
+        // One image has one placement, and roughness shows more than metalness does.
+        if metal.zip(rough).is_some_and(|(metal, rough)| !coincide(metal, rough)) {
+            metal = None;
+            self.leave_out("metalness", "roughness");
+        }
+        let Some(map) = rough.or(metal) else { return };
+        let is_in_place = |source: Option<TextureMap>, channel: ImageChannel| {
+            source.is_some_and(|it| {
+                (it.image, it.channel, it.inverted) == (map.image, channel, false)
+            })
+        };
+        if !(is_in_place(rough, ImageChannel::Green) && is_in_place(metal, ImageChannel::Blue)) {
+            self.metal_roughness = Some(Order::pack([None, rough, metal, None]));
+        }
+        // A channel with no source is full, so that the plain value shows through.
+        let packed = |channel: ImageChannel, source: Option<TextureMap>| {
+            let mut map = reading(map, channel);
+            map.factor = source.and_then(|source| source.factor);
+            Some(map)
+        };
+        self.material.metallic_map = packed(ImageChannel::Blue, metal);
+        self.material.roughness_map = packed(ImageChannel::Green, rough);
+    }
+
+    /// A map whose picture is missing stays, since it still names the file.
+    fn carry_out(self) -> Material {
+        let Self { library, mut material, color, metal_roughness } = self;
+        let slots = [
+            (&mut material.base_color_map, color),
+            (&mut material.metallic_map, metal_roughness.clone()),
+            (&mut material.roughness_map, metal_roughness),
+            (&mut material.normal_map, None),
+            (&mut material.occlusion_map, None),
+            (&mut material.emissive_map, None),
+        ];
+        let mut orders = Vec::new();
+        for (slot, order) in slots {
+            if let Some(map) = library.usable(*slot) {
+                orders.push((slot, order.unwrap_or_else(|| Order::copy(map.image))));
+            }
+        }
+        library.make(orders.iter().map(|(_, order)| order));
+        for (slot, order) in orders {
+            *slot = slot.zip(library.texture(&order)).map(|(mut map, image)| {
+                map.image = image;
+                map
+            });
+        }
+        material
+    }
+
+    /// Leaves are single sheets, and FBX does not say which materials are seen from behind.
+    fn cut_out(&mut self) {
+        self.material.alpha_mode = AlphaMode::Mask { cutoff: 0.5 };
+        self.material.double_sided = true;
+    }
+
+    fn leave_out(&mut self, map: &str, winner: &str) {
+        let name = &self.material.name;
+        let message = format!(
+            "material {name:?}: left out the {map} map, as its UV set or placement differs from the {winner} map's"
+        );
+        self.library.warnings.push(Warning::new(WarningKind::Unsupported, message));
+    }
+}
+
+fn reading(mut map: TextureMap, channel: ImageChannel) -> TextureMap {
+    (map.channel, map.inverted) = (channel, false);
+    map
+}
+
+fn coincide(a: TextureMap, b: TextureMap) -> bool {
+    a.uv_set == b.uv_set && a.transform == b.transform
+}

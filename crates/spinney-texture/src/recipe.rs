@@ -1,0 +1,156 @@
+//! How one texture is made of a model's pictures.
+
+use std::borrow::Cow;
+use std::io::Cursor;
+use std::sync::Arc;
+
+use image::imageops::{self, FilterType};
+use image::{DynamicImage, ImageFormat, Rgba, RgbaImage};
+use spinney_scene::{Budget, ImageChannel, Limit};
+
+use crate::Error;
+use crate::picture::{Picture, claim_pixels};
+
+/// All that it takes to make one texture.
+#[derive(Debug)]
+pub struct Recipe {
+    pub(crate) sources: Vec<Source>,
+    pub(crate) operation: Operation,
+}
+
+#[derive(Debug)]
+pub(crate) struct Source {
+    pub(crate) picture: Arc<Picture>,
+    pub(crate) file: Option<String>,
+}
+
+/// What is done with a recipe's sources.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Operation {
+    /// The one source, as it is.
+    Copy,
+    /// Red, green, blue and alpha. A channel with no plane is full.
+    Pack([Option<Plane>; 4]),
+}
+
+/// Where one channel of a packed texture comes from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Plane {
+    /// An index into the recipe's sources.
+    pub(crate) source: usize,
+    pub(crate) channel: ImageChannel,
+    pub(crate) inverted: bool,
+}
+
+impl Plane {
+    pub(crate) fn read(self, Rgba([red, green, blue, alpha]): Rgba<u8>) -> u8 {
+        let value = match self.channel {
+            ImageChannel::Red => red,
+            ImageChannel::Green => green,
+            ImageChannel::Blue => blue,
+            ImageChannel::Alpha => alpha,
+            _ => ((u16::from(red) + u16::from(green) + u16::from(blue)) / 3) as u8,
+        };
+        if self.inverted { !value } else { value }
+    }
+}
+
+impl Recipe {
+    /// The files that its pictures came from. An embedded picture has none.
+    pub fn files(&self) -> impl Iterator<Item = &str> {
+        self.sources.iter().filter_map(|source| source.file.as_deref())
+    }
+
+    /// A hash of all that shapes the texture, and of nothing else: no name and no path.
+    pub fn fingerprint(&self) -> blake3::Hash {
+        let mut hasher = blake3::Hasher::new();
+        hasher.update(format!("{:?}", self.operation).as_bytes());
+        for source in &self.sources {
+            hasher.update(source.picture.hash().as_bytes());
+        }
+        hasher.finalize()
+    }
+
+    /// The usual extension of the file that [`make`](Self::make) gives.
+    pub fn extension(&self) -> &'static str {
+        if self.verbatim().is_some_and(|bytes| bytes.starts_with(b"\xFF")) { "jpg" } else { "png" }
+    }
+
+    /// Makes the texture's file: a sound PNG or JPEG as it is, and anything else as a PNG.
+    ///
+    /// # Errors
+    ///
+    /// If a picture turns out to be damaged.
+    pub fn make(&self) -> Result<Arc<[u8]>, Error> {
+        match self.verbatim() {
+            Some(bytes) => Ok(Arc::clone(bytes)),
+            None => encode_png(self.pixels()?.into_owned()),
+        }
+    }
+
+    /// Claims the work of [`make`](Self::make).
+    pub(crate) fn claim(&self, budget: &Budget) -> Result<(), Error> {
+        if self.verbatim().is_some() {
+            return Ok(());
+        }
+        self.sources.iter().try_for_each(|source| source.picture.claim(budget))?;
+        if self.operation == Operation::Copy {
+            return Ok(());
+        }
+        let size = self.size();
+        // One picture may be packed with very many others.
+        budget.claim(Limit::UnpackedBytes, 1024)?;
+        claim_pixels(size, 1, budget)?;
+        for Source { picture, .. } in self.sources.iter().filter(|it| it.picture.size != size) {
+            // Resizing goes by way of rows of floats.
+            claim_pixels((picture.size.0, size.1), 4, budget)?;
+        }
+        Ok(())
+    }
+
+    fn verbatim(&self) -> Option<&Arc<[u8]>> {
+        let picture = &self.sources[0].picture;
+        (self.operation == Operation::Copy && picture.is_portable()).then_some(&picture.bytes)
+    }
+
+    /// As wide and as high as the largest source.
+    fn size(&self) -> (u32, u32) {
+        let sizes = self.sources.iter().map(|source| source.picture.size);
+        sizes.fold((1, 1), |a, b| (a.0.max(b.0), a.1.max(b.1)))
+    }
+
+    fn pixels(&self) -> Result<Cow<'_, RgbaImage>, Error> {
+        let (width, height) = self.size();
+        let mut sources = Vec::new();
+        for source in &self.sources {
+            let pixels = source.picture.pixels()?;
+            sources.push(if pixels.dimensions() == (width, height) {
+                Cow::Borrowed(pixels)
+            } else {
+                Cow::Owned(imageops::resize(pixels, width, height, FilterType::Triangle))
+            });
+        }
+        let planes = match self.operation {
+            Operation::Copy => return Ok(sources.swap_remove(0)),
+            Operation::Pack(planes) => planes,
+        };
+        let mut packed = RgbaImage::from_pixel(width, height, Rgba([u8::MAX; 4]));
+        for (channel, plane) in planes.into_iter().enumerate() {
+            let Some(plane) = plane else { continue };
+            for (pixel, &from) in packed.pixels_mut().zip(sources[plane.source].pixels()) {
+                pixel[channel] = plane.read(from);
+            }
+        }
+        Ok(Cow::Owned(packed))
+    }
+}
+
+/// With alpha only if some pixel needs it.
+fn encode_png(pixels: RgbaImage) -> Result<Arc<[u8]>, Error> {
+    let is_opaque = pixels.pixels().all(|pixel| pixel[3] == u8::MAX);
+    let image = DynamicImage::from(pixels);
+    let image = if is_opaque { image.into_rgb8().into() } else { image };
+    let mut png = Cursor::new(Vec::new());
+    image.write_to(&mut png, ImageFormat::Png)?;
+    Ok(png.into_inner().into())
+}
