@@ -1,4 +1,4 @@
-//! Measures spinney beside its peers, and prints a table. `docs/speed.md` has the method.
+//! Measures spinney beside its peers, and prints a table. `docs/measurements.md` has the method.
 
 mod building;
 mod inputs;

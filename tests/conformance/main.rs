@@ -1,6 +1,6 @@
 //! Compares spinney's reading of every FBX file under a folder with that of the `ufbx` crate.
 //!
-//! Run it as `cargo xtask conformance DIR`. `docs/conformance.md` has the method.
+//! Run it as `cargo xtask conformance DIR`. `docs/measurements.md` has the method.
 //!
 //! # Invariants
 //!

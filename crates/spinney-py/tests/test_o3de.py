@@ -345,7 +345,7 @@ def test_an_unknown_event_is_refused():
 
 
 def test_the_documented_script_works(project):
-    page = Path(__file__).resolve().parents[3] / "docs" / "python-o3de.md"
+    page = Path(__file__).resolve().parents[3] / "docs" / "o3de.md"
     Path("script.py").write_text(re.search(r"```python\n(.*?)```", page.read_text(), re.S)[1])
     spinney.build(out="out", scripts=["script.py"])
     assert levels(car_manifest()) == {"Body": 0, "Body_far": 1}
