@@ -1,6 +1,6 @@
 use std::fmt::{Debug, Display};
 
-use crate::SectorId;
+use crate::sector::SectorId;
 
 /// Why a world, a request or a fill was refused.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

@@ -32,70 +32,28 @@
 //! - A query is lock-free, and no request or drain waits for a fill.
 //! - The hash, the noise and the order of arithmetic are part of the interface: changing any of
 //!   them replants every stored world.
+//! - Imports run one way: from `system` to `fill` to `world` to `math`.
 
-// What a world is made of.
-mod area;
-mod descriptor;
 mod error;
-mod filter;
-mod gradient;
-mod hash;
-mod heightmap;
-mod host;
+mod fill;
 mod math;
-mod mesh;
-mod modifier;
-mod noise;
-mod raster;
-mod settings;
-mod shape;
-mod surface;
-mod tag;
-mod world;
-
-// Filling one sector: pure functions of a plan.
-mod bvh;
-mod draft;
-mod ground;
-mod plan;
-mod pose;
 mod sector;
-mod snapshot;
-mod spacing;
-mod turn;
-
-// Keeping a view filled, and reading it.
-mod census;
-mod coordinator;
-mod handle;
-mod instance;
-mod job;
-mod schedule;
-mod stream;
 mod system;
-mod table;
+mod world;
 
 pub use glam;
 
-pub use crate::area::{Area, AreaKind, Blender, MeshBlocker, Spawner};
-pub use crate::census::{AreaCensus, Census, Refusal};
-pub use crate::coordinator::Step;
-pub use crate::descriptor::{Descriptor, Overrides, Radius, Selector, Sort, TagOverride};
 pub use crate::error::Error;
-pub use crate::filter::{Filter, Stage, TagRule};
-pub use crate::gradient::{Band, DitherPattern, Gradient, MixOp, Ramp};
-pub use crate::handle::Handle;
-pub use crate::host::{AreaSource, FilterSource, GradientSource, HostArea, Point, Verdict};
-pub use crate::instance::{Instance, InstanceId};
+pub use crate::fill::{InstanceId, Refusal};
 pub use crate::math::{Aabb, Range, rotation_from_degrees};
-pub use crate::mesh::Mesh;
-pub use crate::modifier::{Modifier, Snap};
-pub use crate::raster::{Raster, Sampling, Wrap};
 pub use crate::sector::SectorId;
-pub use crate::settings::{Settings, SnapMode};
-pub use crate::shape::Shape;
-pub use crate::stream::{Event, Stream};
-pub use crate::surface::{Surface, SurfaceHit, SurfaceModifier, SurfaceSource};
-pub use crate::system::{Stepper, System};
-pub use crate::tag::Tag;
-pub use crate::world::World;
+pub use crate::system::{
+    AreaCensus, Census, Event, Handle, Instance, Step, Stepper, Stream, System,
+};
+pub use crate::world::{
+    Area, AreaKind, AreaSource, Band, Blender, Descriptor, DitherPattern, Filter, FilterSource,
+    Gradient, GradientSource, HostArea, Mesh, MeshBlocker, MixOp, Modifier, Overrides, Point,
+    Radius, Ramp, Raster, Sampling, Selector, Settings, Shape, Snap, SnapMode, Sort, Spawner,
+    Stage, Surface, SurfaceHit, SurfaceModifier, SurfaceSource, Tag, TagOverride, TagRule, Verdict,
+    World, Wrap,
+};

@@ -1,5 +1,9 @@
 //! Ranges, boxes, and the few formulas whose rounding every placement depends on.
 
+pub(crate) mod bvh;
+pub(crate) mod hash;
+pub(crate) mod noise;
+
 use glam::{DQuat, DVec3};
 
 use crate::error::{Error, require};

@@ -2,8 +2,6 @@ use std::fmt;
 
 use glam::DVec2;
 
-use crate::{Aabb, Settings};
-
 /// A sector's place in the grid: it starts at these coordinates times the sector size.
 ///
 /// Sectors sort by `z`, then `x`, which is the order in which queries visit them.
@@ -66,13 +64,6 @@ pub(crate) struct SectorRect {
 }
 
 impl SectorRect {
-    pub(crate) fn covering(bounds: Aabb, settings: &Settings) -> Option<Self> {
-        (!bounds.is_empty()).then(|| Self {
-            min: settings.sector_at(bounds.min),
-            max: settings.sector_at(bounds.max),
-        })
-    }
-
     pub(crate) fn contains(self, sector: SectorId) -> bool {
         (self.min.x..=self.max.x).contains(&sector.x)
             && (self.min.z..=self.max.z).contains(&sector.z)

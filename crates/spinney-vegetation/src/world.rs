@@ -1,5 +1,32 @@
-use crate::plan::Registry;
-use crate::{Area, Error, Settings, Surface, SurfaceModifier};
+//! Describing a world: its ground, its areas, and the rules that they apply to one point.
+
+mod area;
+mod descriptor;
+pub(crate) mod filter;
+mod gradient;
+pub(crate) mod ground;
+mod heightmap;
+mod host;
+mod mesh;
+pub(crate) mod modifier;
+mod raster;
+pub(crate) mod settings;
+mod shape;
+mod surface;
+pub(crate) mod tag;
+
+pub use self::area::{Area, AreaKind, Blender, MeshBlocker, Spawner};
+pub use self::descriptor::{Descriptor, Overrides, Radius, Selector, Sort, TagOverride};
+pub use self::filter::{Filter, Stage, TagRule};
+pub use self::gradient::{Band, DitherPattern, Gradient, MixOp, Ramp};
+pub use self::host::{AreaSource, FilterSource, GradientSource, HostArea, Point, Verdict};
+pub use self::mesh::Mesh;
+pub use self::modifier::{Modifier, Snap};
+pub use self::raster::{Raster, Sampling, Wrap};
+pub use self::settings::{Settings, SnapMode};
+pub use self::shape::Shape;
+pub use self::surface::{Surface, SurfaceHit, SurfaceModifier, SurfaceSource};
+pub use self::tag::Tag;
 
 /// Everything that decides what grows where.
 #[derive(Clone, Debug, Default)]
@@ -20,16 +47,4 @@ pub struct World {
     /// Forgets a sector's samples of the ground once it is filled. That saves 48 bytes a point,
     /// and makes every refill sample again. What grows is the same.
     pub discards_samples: bool,
-}
-
-impl World {
-    /// Makes the checks that starting a system would.
-    pub fn validate(&self) -> Result<(), Error> {
-        Registry::new(self.clone())?.plan(None).map(drop)
-    }
-
-    /// The farthest that a modifier can move an instance from its grid point, in X or in Z.
-    pub fn largest_offset_meters(&self) -> Result<f64, Error> {
-        Ok(Registry::new(self.clone())?.plan(None)?.largest_offset())
-    }
 }

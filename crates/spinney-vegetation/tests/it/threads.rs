@@ -69,10 +69,11 @@ fn a_handle_still_answers_after_the_threads_have_stopped() {
     assert_eq!((count(&handle), Arc::strong_count(&armed)), (144, 1));
 }
 
-/// A thread that spins or polls never shows the kernel one unbroken sleep.
+/// A thread that spins, or polls more often than `WATCH`, never shows one unbroken sleep that long.
 #[test]
 #[cfg(target_os = "linux")]
 fn an_idle_thread_sleeps_and_queries_do_not_wake_it() {
+    const WATCH: Duration = Duration::from_millis(600);
     let (sender, receiver) = std::sync::mpsc::channel();
     let (system, armed) = with_trap(0, move || {
         sender.send(std::fs::canonicalize("/proc/thread-self/status").unwrap()).unwrap();
@@ -87,14 +88,15 @@ fn an_idle_thread_sleeps_and_queries_do_not_wake_it() {
         status.lines().filter(wanted).collect::<String>()
     };
     let sleeps_through_queries = |_| {
-        std::thread::yield_now();
-        let before = activity();
-        for _ in 0..20 {
+        let (start, before) = (std::time::Instant::now(), activity());
+        while start.elapsed() < WATCH && activity() == before {
             assert!(system.stream().drain(Duration::MAX, drop) && count(&system) == 144);
+            std::thread::yield_now();
         }
         before.contains("sleeping") && activity() == before
     };
-    assert!((0..5000).any(sleeps_through_queries));
+    // The first tries may catch it on its way to sleep.
+    assert!((0..10).any(sleeps_through_queries));
 }
 
 #[test]

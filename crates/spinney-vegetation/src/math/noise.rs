@@ -1,0 +1,81 @@
+//! Perlin's improved noise (2002) in two dimensions.
+
+use std::cell::Cell;
+
+use crate::math::hash::Hash;
+use crate::math::{floor, lerp};
+
+const SLOPES: [[f64; 2]; 8] = [
+    [1.0, 1.0],
+    [-1.0, 1.0],
+    [1.0, -1.0],
+    [-1.0, -1.0],
+    [1.0, 0.0],
+    [-1.0, 0.0],
+    [0.0, 1.0],
+    [0.0, -1.0],
+];
+const MEMO_SLOTS: usize = 32;
+
+/// A noise's hash, and the lowest corner of a square of its lattice.
+type Square = (u64, i64, i64);
+/// The low byte of each corner's hash, row by row.
+type Corners = [u8; 4];
+
+thread_local! {
+    /// The corners of the square that each noise was last asked about, as the next point usually
+    /// falls in it too. It saves time and changes no value.
+    static MEMO: [Cell<Option<(Square, Corners)>>; MEMO_SLOTS] =
+        const { [const { Cell::new(None) }; MEMO_SLOTS] };
+}
+
+/// From -1 to 1.
+#[inline]
+pub(crate) fn noise_at(hash: Hash, x: f64, z: f64) -> f64 {
+    let (i, j) = (floor(x), floor(z));
+    let (u, v) = (x - i as f64, z - j as f64);
+    let corners = MEMO.with(|memo| {
+        let (square, slot) = ((hash.0, i, j), &memo[hash.0 as usize % MEMO_SLOTS]);
+        match slot.get() {
+            Some((known, corners)) if known == square => corners,
+            _ => {
+                let corners = hash_corners(hash, i, j);
+                slot.set(Some((square, corners)));
+                corners
+            }
+        }
+    });
+    let rise = |corner: usize, u: f64, v: f64| {
+        let [along_x, along_z] = SLOPES[usize::from(corners[corner]) % SLOPES.len()];
+        along_x * u + along_z * v
+    };
+    let fade = |t: f64| t * t * t * (t * (6.0 * t - 15.0) + 10.0);
+    let near = lerp(rise(0, u, v), rise(1, u - 1.0, v), fade(u));
+    let far = lerp(rise(2, u, v - 1.0), rise(3, u - 1.0, v - 1.0), fade(u));
+    lerp(near, far, fade(v))
+}
+
+fn hash_corners(hash: Hash, i: i64, j: i64) -> Corners {
+    let (left, right) = (hash.and_signed(i), hash.and_signed(i.wrapping_add(1)));
+    let corner = |column: Hash, down: i64| column.and_signed(j.wrapping_add(down)).0 as u8;
+    [corner(left, 0), corner(right, 0), corner(left, 1), corner(right, 1)]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn noise_does_not_depend_on_what_was_asked_before() {
+        let questions =
+            [(0, 0.3, 0.6), (MEMO_SLOTS as u64, 0.3, 0.6), (0, 1.3, 0.6), (0, 0.3, 1.6)];
+        let ask = |(hash, x, z)| noise_at(Hash(hash), x, z);
+        for question in questions {
+            let on_a_new_thread = std::thread::spawn(move || ask(question)).join().unwrap();
+            for earlier in questions {
+                ask(earlier);
+                assert_eq!(ask(question), on_a_new_thread);
+            }
+        }
+    }
+}

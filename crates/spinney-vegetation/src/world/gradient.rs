@@ -1,0 +1,374 @@
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use crate::error::{Error, between, finite, non_negative, positive, require};
+use crate::math::noise::noise_at;
+use crate::math::{EPSILON, Range, floor, ratio, slope_degrees};
+use crate::world::ground::Ground;
+use crate::world::host::HostCallback;
+use crate::world::{GradientSource, Raster, Sampling, Shape, Tag, Wrap, tag};
+
+/// Inputs are shared, so a few dozen mixers could otherwise ask for 2⁶⁴ evaluations a point.
+const MOST_EVALUATIONS: usize = 1024;
+
+/// A value from 0 to 1 at every position. Cloning is cheap.
+#[derive(Clone, Debug)]
+pub struct Gradient {
+    kind: Arc<Kind>,
+    evaluations: usize,
+}
+
+#[derive(Debug)]
+enum Kind {
+    Host(HostCallback<dyn GradientSource>),
+    Constant(f64),
+    Random { seed: u64 },
+    Perlin { seed: u64, frequency: f64, amplitudes: Vec<f64>, total: f64 },
+    Image(Raster, Wrap, Sampling),
+    Altitude(Range),
+    Slope(Range, Ramp),
+    SurfaceMask(Vec<Tag>),
+    Falloff { shape: Shape, width: f64, height: Option<f64> },
+    Invert(Gradient),
+    Threshold(Gradient, f64),
+    Levels { input: Gradient, from: Range, mid: f64, to: Range },
+    Smoothstep(Gradient, Band),
+    Dither { input: Gradient, side: i64, points_per_meter: Option<f64>, offset: [i64; 2] },
+    Mixer(Vec<(Gradient, MixOp, f64)>),
+}
+
+/// How a slope gradient runs from the low end of its range to the high end.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Ramp {
+    /// From 1 to 0.
+    #[default]
+    Down,
+    /// From 0 to 1.
+    Up,
+    /// Up and down again.
+    Smoothstep(Band),
+}
+
+/// A band of input values with soft edges.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Band {
+    low: f64,
+    high: f64,
+    strength: f64,
+}
+
+/// The Bayer matrix that a dither compares with.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DitherPattern {
+    /// 4 by 4 cells.
+    #[default]
+    Four,
+    /// 8 by 8 cells.
+    Eight,
+}
+
+/// How a mixer's layer `v` combines with the result so far, `r`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MixOp {
+    /// `v` times the opacity, with nothing of `r`.
+    Initialize,
+    /// `v`.
+    Normal,
+    /// `r · v`.
+    Multiply,
+    /// `r + v`.
+    Add,
+    /// `r − v`.
+    Subtract,
+    /// The smaller.
+    Min,
+    /// The larger.
+    Max,
+    /// The mean.
+    #[default]
+    Average,
+    /// `1 − (1 − r)(1 − v)`.
+    Screen,
+    /// `2rv` where `r` is under ½, else `1 − 2(1 − r)(1 − v)`.
+    Overlay,
+}
+
+impl Gradient {
+    /// A host's own gradient. Fails if its reach is negative or not finite.
+    pub fn new(source: impl GradientSource + 'static) -> Result<Self, Error> {
+        let rule =
+            HostCallback::<dyn GradientSource>::new(source.reach_meters(), Arc::new(source))?;
+        Ok(Self::leaf(Kind::Host(rule)))
+    }
+
+    /// The same value everywhere, clamped to 0..1. NaN counts as 0.
+    pub fn constant(value: f64) -> Self {
+        Self::leaf(Kind::Constant(value))
+    }
+
+    /// White noise.
+    pub fn random(seed: u64) -> Self {
+        Self::leaf(Kind::Random { seed })
+    }
+
+    /// Perlin noise. Each of 1 to 16 octaves has twice the frequency of the one before, and
+    /// `persistence` times its weight.
+    pub fn perlin(
+        seed: u64,
+        frequency: f64,
+        octaves: u32,
+        persistence: f64,
+    ) -> Result<Self, Error> {
+        non_negative("frequency", frequency)?;
+        between("octaves", octaves, 1, 16)?;
+        non_negative("persistence", persistence)?;
+        let weights = std::iter::successors(Some(1.0), |weight| Some(weight * persistence));
+        let amplitudes: Vec<f64> = weights.take(octaves as usize).collect();
+        Ok(Self::leaf(Kind::Perlin { seed, frequency, total: amplitudes.iter().sum(), amplitudes }))
+    }
+
+    /// A picture whose pixels tile the raster's rectangle.
+    pub fn image(raster: Raster, wrap: Wrap, sampling: Sampling) -> Self {
+        Self::leaf(Kind::Image(raster, wrap, sampling))
+    }
+
+    /// Where the highest ground lies in `heights`; 0 where there is none.
+    pub fn altitude(heights: Range) -> Self {
+        Self::leaf(Kind::Altitude(heights))
+    }
+
+    /// Where the slope of the highest ground lies in `degrees`; 0 where there is none.
+    pub fn slope(degrees: Range, ramp: Ramp) -> Self {
+        Self::leaf(Kind::Slope(degrees, ramp))
+    }
+
+    /// The largest weight of any of the tags, on any surface.
+    pub fn surface_mask(tags: Vec<Tag>) -> Self {
+        Self::leaf(Kind::SurfaceMask(tags))
+    }
+
+    /// 1 in the shape, falling to 0 at `width` from it, measured at the middle of its height.
+    pub fn shape_falloff(shape: Shape, width: f64) -> Result<Self, Error> {
+        non_negative("width", width)?;
+        let height = Some((shape.bounds().min.y + shape.bounds().max.y) / 2.0);
+        Ok(Self::leaf(Kind::Falloff { shape, width, height }))
+    }
+
+    /// As [`Gradient::shape_falloff`], but measured from the point's own height.
+    pub fn shape_falloff_3d(shape: Shape, width: f64) -> Result<Self, Error> {
+        non_negative("width", width)?;
+        Ok(Self::leaf(Kind::Falloff { shape, width, height: None }))
+    }
+
+    /// One minus this gradient.
+    pub fn invert(self) -> Result<Self, Error> {
+        Self::branch(Kind::Invert(self))
+    }
+
+    /// 1 where this gradient is above `threshold`, else 0.
+    pub fn threshold(self, threshold: f64) -> Result<Self, Error> {
+        finite("threshold", threshold)?;
+        Self::branch(Kind::Threshold(self, threshold))
+    }
+
+    /// Maps `from` onto `to`, through the power 1 / `mid` (0.01 to 10).
+    pub fn levels(self, from: Range, mid: f64, to: Range) -> Result<Self, Error> {
+        between("mid", mid, 0.01, 10.0)?;
+        Self::branch(Kind::Levels { input: self, from, mid, to })
+    }
+
+    /// 1 where this gradient is well inside the band, and 0 outside it.
+    pub fn smoothstep(self, band: Band) -> Result<Self, Error> {
+        Self::branch(Kind::Smoothstep(self, band))
+    }
+
+    /// Turns this gradient into an ordered pattern of 0 and 1, shifted by `offset` cells. Without
+    /// `points_per_meter`, the cells are those of the planting grid.
+    pub fn dither(
+        self,
+        pattern: DitherPattern,
+        points_per_meter: Option<f64>,
+        offset: [i64; 2],
+    ) -> Result<Self, Error> {
+        points_per_meter.map_or(Ok(()), |count| positive("points_per_meter", count))?;
+        let side = if pattern == DitherPattern::Four { 4 } else { 8 };
+        Self::branch(Kind::Dither { input: self, side, points_per_meter, offset })
+    }
+
+    /// Starts from 0 and applies each layer: a gradient, an operation and an opacity from 0 to 1.
+    pub fn mixer(mut layers: Vec<(Gradient, MixOp, f64)>) -> Result<Self, Error> {
+        layers.iter().try_for_each(|layer| between("opacity", layer.2, 0.0, 1.0))?;
+        layers.retain(|layer| layer.2 > 0.0);
+        Self::branch(Kind::Mixer(layers))
+    }
+
+    pub(crate) fn reads_tags(&self) -> bool {
+        matches!(*self.kind, Kind::SurfaceMask(_)) || self.kind.inputs().any(Self::reads_tags)
+    }
+
+    pub(crate) fn reads_host(&self) -> bool {
+        matches!(*self.kind, Kind::Host(_)) || self.kind.inputs().any(Self::reads_host)
+    }
+
+    /// How far from a point, in X or Z, the gradient may look at the ground.
+    pub(crate) fn reach(&self, ground: &Ground) -> f64 {
+        let own = match *self.kind {
+            Kind::Dither { points_per_meter, .. } => {
+                1.0 / points_per_meter.unwrap_or(ground.points_per_meter)
+            }
+            Kind::Host(ref rule) => rule.reach,
+            _ => 0.0,
+        };
+        own + self.kind.inputs().map(|input| input.reach(ground)).fold(0.0, f64::max)
+    }
+
+    pub(crate) fn value(&self, ground: &Ground, at: DVec3) -> f64 {
+        let value = self.unclamped(ground, at);
+        if value > 0.0 { value.min(1.0) } else { 0.0 }
+    }
+
+    fn unclamped(&self, ground: &Ground, at: DVec3) -> f64 {
+        match &*self.kind {
+            Kind::Host(rule) => rule.source.value(at),
+            Kind::Constant(value) => *value,
+            Kind::Random { seed } => ground.seed.and(*seed).and(0).random_at(at),
+            Kind::Perlin { seed, frequency, amplitudes, total } => {
+                let (hash, mut frequency, mut sum) = (ground.seed.and(*seed), *frequency, 0.0);
+                for (amplitude, octave) in amplitudes.iter().zip(0..) {
+                    let noise = noise_at(hash.and(octave), at.x * frequency, at.z * frequency);
+                    sum += amplitude * (noise + 1.0) / 2.0;
+                    frequency *= 2.0;
+                }
+                sum / total
+            }
+            Kind::Image(raster, wrap, sampling) => raster.tile_value(*wrap, *sampling, at.x, at.z),
+            Kind::Altitude(heights) => {
+                let column = ground.unpainted_column(at.x, at.z);
+                column.first().map_or(0.0, |hit| heights.ratio(hit.height))
+            }
+            Kind::Slope(degrees, ramp) => {
+                let column = ground.unpainted_column(at.x, at.z);
+                column
+                    .first()
+                    .map_or(0.0, |hit| ramp.apply(degrees.ratio(slope_degrees(hit.normal))))
+            }
+            Kind::SurfaceMask(tags) => (ground.column(at.x, at.z).iter())
+                .flat_map(|hit| tags.iter().filter_map(|&tag| tag::weight_of(&hit.tags, tag)))
+                .fold(0.0, f64::max),
+            Kind::Falloff { shape, width, height } => {
+                let distance = shape.distance(at.with_y(height.unwrap_or(at.y)));
+                if distance <= EPSILON { 1.0 } else { 1.0 - distance / width }
+            }
+            Kind::Invert(input) => 1.0 - input.value(ground, at),
+            Kind::Threshold(input, threshold) => f64::from(input.value(ground, at) > *threshold),
+            Kind::Levels { input, from, mid, to } => {
+                let t = from.ratio(input.value(ground, at));
+                to.at(if *mid == 1.0 { t } else { t.powf(1.0 / mid) })
+            }
+            Kind::Smoothstep(input, band) => band.apply(input.value(ground, at)),
+            Kind::Dither { input, side, points_per_meter, offset } => {
+                let scale = points_per_meter.unwrap_or(ground.points_per_meter);
+                let (i, j) = (floor(at.x * scale + EPSILON), floor(at.z * scale + EPSILON));
+                let value =
+                    input.value(ground, DVec3::new(i as f64 / scale, at.y, j as f64 / scale));
+                let rank = bayer(*side, i.wrapping_add(offset[0]), j.wrapping_add(offset[1]));
+                f64::from(value > rank as f64 / (side * side) as f64)
+            }
+            Kind::Mixer(layers) => layers.iter().fold(0.0, |result, (input, op, opacity)| {
+                let kept = if *op == MixOp::Initialize { 0.0 } else { result * (1.0 - opacity) };
+                kept + opacity * op.apply(result, input.value(ground, at))
+            }),
+        }
+    }
+
+    fn leaf(kind: Kind) -> Self {
+        Self { kind: Arc::new(kind), evaluations: 1 }
+    }
+
+    fn branch(kind: Kind) -> Result<Self, Error> {
+        let evaluations = 1 + kind.inputs().map(|input| input.evaluations).sum::<usize>();
+        let limit = format!("made of at most {MOST_EVALUATIONS} gradients");
+        require(evaluations <= MOST_EVALUATIONS, "input", &limit, evaluations)?;
+        Ok(Self { kind: Arc::new(kind), evaluations })
+    }
+}
+
+impl Kind {
+    fn inputs(&self) -> impl Iterator<Item = &Gradient> {
+        let (single, layers) = match self {
+            Self::Invert(input)
+            | Self::Threshold(input, _)
+            | Self::Levels { input, .. }
+            | Self::Smoothstep(input, _)
+            | Self::Dither { input, .. } => (Some(input), &[][..]),
+            Self::Mixer(layers) => (None, &layers[..]),
+            _ => (None, &[][..]),
+        };
+        single.into_iter().chain(layers.iter().map(|layer| &layer.0))
+    }
+}
+
+impl Ramp {
+    fn apply(self, t: f64) -> f64 {
+        match self {
+            Self::Down => 1.0 - t,
+            Self::Up => t,
+            Self::Smoothstep(band) => band.apply(t),
+        }
+    }
+}
+
+impl Band {
+    /// The values within `width / 2` of `midpoint`. Each edge fades over `strength`, inward.
+    pub fn new(midpoint: f64, width: f64, strength: f64) -> Result<Self, Error> {
+        finite("midpoint", midpoint)?;
+        non_negative("width", width)?;
+        non_negative("strength", strength)?;
+        Ok(Self { low: midpoint - width / 2.0, high: midpoint + width / 2.0, strength })
+    }
+
+    fn apply(self, value: f64) -> f64 {
+        let smooth = |t: f64| t * t * (3.0 - 2.0 * t);
+        smooth(ratio(self.low, self.low + self.strength, value))
+            * (1.0 - smooth(ratio(self.high - self.strength, self.high, value)))
+    }
+}
+
+impl MixOp {
+    fn apply(self, r: f64, v: f64) -> f64 {
+        match self {
+            Self::Initialize | Self::Normal => v,
+            Self::Multiply => r * v,
+            Self::Add => r + v,
+            Self::Subtract => r - v,
+            Self::Min => r.min(v),
+            Self::Max => r.max(v),
+            Self::Average => (r + v) / 2.0,
+            Self::Screen => 1.0 - (1.0 - r) * (1.0 - v),
+            Self::Overlay if r < 0.5 => 2.0 * r * v,
+            Self::Overlay => 1.0 - 2.0 * (1.0 - r) * (1.0 - v),
+        }
+    }
+}
+
+/// An entry of the endlessly repeated Bayer matrix, whose side is a power of two.
+fn bayer(side: i64, column: i64, row: i64) -> i64 {
+    (0..side.trailing_zeros()).fold(0, |rank, bit| {
+        4 * rank + [[0, 2], [3, 1]][((row >> bit) & 1) as usize][((column >> bit) & 1) as usize]
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bayer_matrix_is_the_classic_one_and_wraps() {
+        let rows = [0, 1, 2, -1].map(|row| [0, 1, 2, 7].map(|column| bayer(4, column, row)));
+        assert_eq!(rows, [[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]]);
+    }
+}

@@ -1,0 +1,111 @@
+//! Sampling every surface at once, along one vertical line.
+
+use glam::{DVec2, DVec3};
+use smallvec::SmallVec;
+
+use crate::math::Aabb;
+use crate::math::bvh::{Bvh, footprint};
+use crate::math::hash::Hash;
+use crate::world::tag::{self, Weights};
+use crate::world::{Settings, Shape, Surface, SurfaceModifier, Tag};
+
+/// Hits this close, in height and in each component of the normal, are one point.
+const MERGE_DISTANCE: f64 = 0.001;
+
+/// What gradients, filters and modifiers may look at.
+pub(crate) struct Ground {
+    /// The hash of the world's seed, with which every random value starts.
+    pub(crate) seed: Hash,
+    pub(crate) points_per_meter: f64,
+    surfaces: Vec<Surface>,
+    pub(crate) modifiers: Vec<SurfaceModifier>,
+    surface_index: Bvh,
+    modifier_index: Bvh,
+    /// The tags of every hit, if there is one surface and nothing paints it.
+    uniform_tags: Option<Weights>,
+}
+
+pub(crate) struct Hit {
+    pub(crate) height: f64,
+    pub(crate) normal: DVec3,
+    pub(crate) surface: u32,
+    pub(crate) tags: Weights,
+}
+
+/// The hits of one vertical line, highest first.
+pub(crate) type Column = SmallVec<[Hit; 2]>;
+
+impl Ground {
+    pub(crate) fn new(
+        seed: u64,
+        settings: &Settings,
+        surfaces: Vec<Surface>,
+        modifiers: Vec<SurfaceModifier>,
+    ) -> Self {
+        let uniform_tags = (surfaces.len() == 1 && modifiers.is_empty()).then(|| {
+            let mut tags = Weights::new();
+            tag::add_all(&mut tags, &surfaces[0].tags, 1.0);
+            tags
+        });
+        let points_per_meter = f64::from(settings.sector_point_density) / settings.sector_size();
+        let surface_index = Bvh::new(surfaces.iter().map(|surface| footprint(surface.bounds())));
+        let modifier_index = Bvh::new(modifiers.iter().map(|modifier| {
+            footprint(modifier.shape.as_ref().map_or(Aabb::EVERYWHERE, Shape::outer_bounds))
+        }));
+        Self {
+            seed: Hash::of(seed),
+            points_per_meter,
+            surfaces,
+            modifiers,
+            surface_index,
+            modifier_index,
+            uniform_tags,
+        }
+    }
+
+    /// The only surface and the tags of all its hits, where there is no [`Column`] to merge, sort
+    /// or paint.
+    pub(crate) fn uniform(&self) -> Option<(&Surface, &[(Tag, f64)])> {
+        self.uniform_tags.as_deref().map(|tags| (&self.surfaces[0], tags))
+    }
+
+    /// The hits at (x, z), with the surfaces' own tags only.
+    pub(crate) fn unpainted_column(&self, x: f64, z: f64) -> Column {
+        let mut column = Column::new();
+        for index in self.surface_index.at(DVec2::new(x, z)) {
+            let surface = &self.surfaces[index as usize];
+            let Some(found) = surface.hit(x, z) else { continue };
+            let twin = column.iter().position(|hit| {
+                (hit.height - found.height).abs() <= MERGE_DISTANCE
+                    && hit.normal.abs_diff_eq(found.normal, MERGE_DISTANCE)
+            });
+            let slot = twin.unwrap_or(column.len());
+            if twin.is_none() {
+                let (height, normal) = (found.height, found.normal);
+                column.push(Hit { height, normal, surface: index, tags: Weights::new() });
+            }
+            tag::add_all(&mut column[slot].tags, &surface.tags, 1.0);
+        }
+        if column.len() > 1 {
+            column.sort_by(|a, b| b.height.total_cmp(&a.height));
+        }
+        column
+    }
+
+    pub(crate) fn column(&self, x: f64, z: f64) -> Column {
+        let mut column = self.unpainted_column(x, z);
+        for index in self.modifier_index.at(DVec2::new(x, z)) {
+            let modifier = &self.modifiers[index as usize];
+            for hit in &mut column {
+                let position = DVec3::new(x, hit.height, z);
+                if modifier.shape.as_ref().is_none_or(|shape| shape.contains(position)) {
+                    let weight = modifier.weight.value(self, position);
+                    if modifier.range.holds(weight) {
+                        tag::add_all(&mut hit.tags, &modifier.tags, weight);
+                    }
+                }
+            }
+        }
+        column
+    }
+}
