@@ -1,7 +1,11 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use crate::excerpt::{excerpt, harmless};
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use spinney_text::{nearest, printable};
+
+/// The most columns that an excerpt takes.
+const EXCERPT_WIDTH: usize = 110;
 
 /// Why a world file was refused.
 ///
@@ -94,19 +98,11 @@ impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let place = self.place.map(|place| format!(":{place}")).unwrap_or_default();
         let cause = self.kind.to_string().lines().collect::<Vec<_>>().join("; ");
-        f.write_str(&harmless(&format!("{}{place}: {cause}", self.path.display())))?;
-        self.excerpt
-            .iter()
-            .flat_map(|lines| lines.iter())
-            .try_for_each(|line| write!(f, "\n{line}"))
-    }
-}
-
-impl Place {
-    fn after(text: &str) -> Self {
-        let last_line = text.rsplit('\n').next().unwrap_or("");
-        let next = |count: usize| u32::try_from(count + 1).unwrap_or(u32::MAX);
-        Self { line: next(text.matches('\n').count()), column: next(last_line.chars().count()) }
+        f.write_str(&printable(&format!("{}{place}: {cause}", self.path.display())))?;
+        if let Some([line, mark]) = self.excerpt.as_deref() {
+            write!(f, "\n {line}\n {mark}")?;
+        }
+        Ok(())
     }
 }
 
@@ -116,9 +112,11 @@ impl fmt::Display for Place {
     }
 }
 
-/// An error that knows only its byte offset so far.
+/// An error that knows only its byte offset so far, or not even that if serde made it.
+#[derive(Debug, thiserror::Error)]
+#[error("{kind}")]
 pub(crate) struct Fault {
-    offset: usize,
+    offset: Option<usize>,
     kind: Box<ErrorKind>,
 }
 
@@ -126,7 +124,22 @@ pub(crate) type Result<T, E = Fault> = std::result::Result<T, E>;
 
 impl Fault {
     pub(crate) fn new(offset: usize, kind: ErrorKind) -> Self {
-        Self { offset, kind: Box::new(kind) }
+        Self { offset: Some(offset), kind: Box::new(kind) }
+    }
+
+    pub(crate) fn unplaced(kind: ErrorKind) -> Self {
+        Self { offset: None, kind: Box::new(kind) }
+    }
+
+    /// Gives a fault that has no place that of the value under `key`.
+    pub(crate) fn or_at(mut self, offset: usize, key: &str) -> Self {
+        if self.offset.is_none()
+            && let ErrorKind::Invalid(message) = &mut *self.kind
+        {
+            *message = format!("`{key}` {message}");
+        }
+        self.offset.get_or_insert(offset);
+        self
     }
 
     pub(crate) fn unknown<'a>(
@@ -144,18 +157,30 @@ impl Fault {
     }
 
     pub(crate) fn locate(self, path: &Path, text: &str) -> Error {
-        let place = Place::after(&text[..text.floor_char_boundary(self.offset)]);
-        let excerpt = excerpt(text, place).map(Box::new);
+        let (before, after) = text.split_at(text.floor_char_boundary(self.offset.unwrap_or(0)));
+        let line = before.matches('\n').count() + 1;
+        let before = before.rsplit('\n').next().unwrap_or("");
+        let count = |number: usize| u32::try_from(number).unwrap_or(u32::MAX);
+        let place = Place { line: count(line), column: count(before.chars().count() + 1) };
+        let excerpt = excerpt(line, before, after.lines().next().unwrap_or(""));
         Error { path: path.to_owned(), place: Some(place), kind: *self.kind, excerpt }
     }
 }
 
-pub(crate) fn nearest<'a, T: AsRef<str>>(name: &str, known: &'a [T]) -> Option<&'a T> {
-    // Comparing takes quadratic time, and nobody mistypes so long a name.
-    let name = Some(name).filter(|name| name.len() <= 200)?.to_lowercase();
-    let scored =
-        known.iter().map(|one| (strsim::jaro_winkler(&name, &one.as_ref().to_lowercase()), one));
-    scored.filter(|&(score, _)| score >= 0.8).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, one)| one)
+/// A line, and a mark between its two parts. `None` if the line is blank.
+fn excerpt(number: usize, before: &str, after: &str) -> Option<Box<[String; 2]>> {
+    let [before, after] = [before, after].map(|part| printable(&part.replace('\t', "    ")));
+    let mark = AnnotationKind::Primary.span(before.len()..before.len());
+    let line = before + &after;
+    if line.trim_matches(' ').is_empty() {
+        return None;
+    }
+    let snippet = Snippet::source(line).line_start(number).annotation(mark);
+    let report = [Group::with_level(Level::ERROR).element(snippet)];
+    let shown = Renderer::plain().term_width(EXCERPT_WIDTH).render(&report);
+    // It starts with an empty margin.
+    let mut lines = shown.lines().skip(1).map(str::to_owned);
+    Some(Box::new([lines.next()?, lines.next()?]))
 }
 
 fn hint(nearest: Option<&str>, known: &[String]) -> String {

@@ -1,6 +1,7 @@
 //! Reads a world file into a vegetation [`World`].
 //!
-//! Start at [`load`], or at [`parse`] if you have the text.
+//! Start at [`load`], or at [`parse`] if you have the text. An engine with a file system of its
+//! own starts at [`from_bytes`].
 //!
 //! ```
 //! let text = r#"
@@ -20,39 +21,33 @@
 //! - A world that loads also starts, and keeps to its `[limits]`.
 //! - Every later release reads a file of version 1 as this one does.
 
-mod area;
-mod coverage;
-mod descriptor;
-mod effort;
+mod de;
 mod error;
-mod excerpt;
-mod gradient;
-mod limits;
-mod picture;
-mod reader;
-mod rule;
+mod file;
+mod host;
+mod node;
+mod reference;
+mod resolve;
 #[cfg(feature = "schema")]
 mod schema;
-mod shape;
-mod surface;
-mod value;
 
 use std::path::{Path, PathBuf};
 
-use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
-use glam::{DAffine3, DVec3};
+use glam::DAffine3;
 use spinney_vegetation::World;
+use toml::de::{DeTable, DeValue};
 
+use crate::error::Fault;
 pub use crate::error::{Error, ErrorKind, Place};
+use crate::host::Disk;
+pub use crate::host::{Host, HostError, ReadModel};
+use crate::node::Node;
+pub use crate::reference::{Need, Reference};
 #[cfg(feature = "schema")]
 pub use crate::schema::schema;
 
 /// The newest version of the format that this release reads.
 pub const FORMAT_VERSION: u32 = 1;
-
-/// Gives the triangles that a model file draws at its finest level, in world pose, Y up, in meters.
-pub type ReadModel<'a> =
-    dyn FnMut(&Path) -> Result<Vec<[DVec3; 3]>, Box<dyn std::error::Error + Send + Sync>> + 'a;
 
 /// A world, and what an exporter needs to draw it.
 #[derive(Clone, Debug)]
@@ -80,7 +75,7 @@ pub struct PlacedModel {
 impl WorldFile {
     /// The file that a descriptor's asset names.
     pub fn asset_path(&self, asset: &str) -> PathBuf {
-        reader::resolve(&self.folder, asset)
+        host::locate(&self.folder, asset)
     }
 }
 
@@ -89,21 +84,43 @@ impl WorldFile {
 /// The text may be UTF-8, UTF-16 or Windows-1252.
 pub fn load(path: &Path, read_model: &mut ReadModel<'_>) -> Result<WorldFile, Error> {
     let bytes = std::fs::read(path).map_err(|error| Error::unreadable(path, error))?;
-    let guess = match bytes[..] {
-        [1..=0x7F, 0, ..] => UTF_16LE,
-        [0, 1..=0x7F, ..] => UTF_16BE,
-        _ if str::from_utf8(&bytes).is_ok() => UTF_8,
-        _ => WINDOWS_1252,
-    };
-    // A byte-order mark overrules the guess.
-    parse(&guess.decode(&bytes).0, path, read_model)
+    from_bytes(&bytes, path, &mut Disk(read_model))
 }
 
 /// Reads a world from its text. `path` names it in errors, and its paths start from there.
 pub fn parse(text: &str, path: &Path, read_model: &mut ReadModel<'_>) -> Result<WorldFile, Error> {
+    read(text, path, |file, root, folder| resolve::world(file, root, folder, &mut Disk(read_model)))
+}
+
+/// As [`load`], but opens nothing itself: `bytes` are the world file's, and the host gives the rest.
+pub fn from_bytes(bytes: &[u8], path: &Path, host: &mut dyn Host) -> Result<WorldFile, Error> {
+    let text = spinney_text::decode(bytes);
+    read(&text, path, |file, root, folder| resolve::world(file, root, folder, host))
+}
+
+/// The files that a world names, sorted, for a host that must load them before [`from_bytes`].
+///
+/// Only the world's keys and types are checked.
+pub fn references(bytes: &[u8], path: &Path) -> Result<Vec<Reference>, Error> {
+    let text = spinney_text::decode(bytes);
+    read(&text, path, |file, root, folder| Ok(reference::list(file, root, folder)))
+}
+
+/// Gives `finish` the typed file, the document that it was read from, and its folder.
+fn read<T>(
+    text: &str,
+    path: &Path,
+    finish: impl FnOnce(&file::World, Node<'_>, &Path) -> Result<T, Fault>,
+) -> Result<T, Error> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-    let folder = path.parent().unwrap_or(Path::new(""));
-    reader::read(text, folder, read_model).map_err(|fault| fault.locate(path, text))
+    let table = DeTable::parse(text).map_err(|error| {
+        let fault = spinney_text::toml::Fault::of(&error, text);
+        Fault::new(fault.offset, ErrorKind::Syntax(fault.message)).locate(path, text)
+    })?;
+    let document = DeValue::Table(table.into_inner());
+    let (root, folder) = (Node::root(&document), path.parent().unwrap_or(Path::new("")));
+    let result = file::World::read(root).and_then(|file| finish(&file, root, folder));
+    result.map_err(|fault| fault.locate(path, text))
 }
 
 #[cfg(doctest)]

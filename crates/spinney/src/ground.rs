@@ -42,10 +42,12 @@ pub(crate) fn add_group(scene: &mut Scene, name: &str, world_from_group: &DAffin
 }
 
 fn add_plain_ground(scene: &mut Scene, group: NodeId, primitive: Primitive) {
-    let mut soil = Material::new("ground");
-    (soil.base_color, soil.metallic, soil.roughness) = (Vec4::new(0.2, 0.22, 0.1, 1.0), 0.0, 1.0);
+    let mut material = Material::new("ground");
+    material.base_color = Vec4::new(0.2, 0.22, 0.1, 1.0);
+    material.metallic = 0.0;
+    material.roughness = 1.0;
     let mut mesh = MeshInstance::new(scene.add_mesh(Mesh::new("ground", vec![primitive])));
-    mesh.materials.push(Some(scene.add_material(soil)));
+    mesh.materials.push(Some(scene.add_material(material)));
     scene[group].content = Content::Mesh(mesh);
 }
 

@@ -29,7 +29,7 @@ fn a_long_line_is_cut_around_the_place() {
     let gap = |width| " ".repeat(width);
     check_excerpt(
         &format!("seed ={0}true{0}# far", gap(500)),
-        [&format!(" 1 | ...{}true{}...", gap(50), gap(46)), &format!("   | {}^", gap(53))],
+        [&format!(" 1 | ...{}true{}...", gap(49), gap(47)), &format!("   | {}^", gap(52))],
     );
 }
 
@@ -182,5 +182,41 @@ fn a_file_cut_anywhere_loads_or_names_a_place() {
     assert!(parse(Path::new(""), &text).is_ok());
     for (end, _) in text.char_indices() {
         assert!(parse(Path::new(""), &text[..end]).err().is_none_or(|error| error.place.is_some()));
+    }
+}
+
+#[test]
+fn an_error_deep_in_tables_with_kinds_keeps_its_own_line() {
+    let deep = |last: &str| {
+        let filter = "[[area.filters]]\nkind = 'distribution'\n[area.filters.gradient]";
+        let shape = "kind = 'shape_falloff'\n[area.filters.gradient.shape]\nkind = 'sphere'";
+        spawner(&format!("{filter}\n{shape}\n{last}"))
+    };
+    check(&deep("centre = 1"), "10:1: unknown key `centre`; did you mean `center`?");
+    check(&deep("center = [1, 2]"), "10:10: `center` must be a list of 3, not a list of 2");
+    check(&deep("radius = '1'"), "10:10: `radius` must be a finite number, not the string \"1\"");
+    check(
+        &deep("rest = 1"),
+        "10:1: unknown key `rest`; expected one of `center`, `rotation`, `radius`, `kind`",
+    );
+}
+
+#[test]
+fn dotted_keys_within_inline_tables_do_not_overflow_the_stack() {
+    let mut table = String::from("1");
+    for _ in 0..20 {
+        let kinds: String = (0..60).map(|n| "input.".repeat(n) + "kind = 'invert', ").collect();
+        table = format!("{{ {kinds}{}input = {table} }}", "input.".repeat(59));
+    }
+    assert!(message(&format!("gradient.a = {table}")).contains("nest more than"));
+}
+
+#[test]
+fn a_long_line_of_wide_and_combining_letters_can_be_cut_anywhere() {
+    for letters in ["森", "e\u{301}", "a🌲\u{200d}"] {
+        for count in 0..130 {
+            let name = letters.repeat(count);
+            assert_eq!(message(&format!("list.'{name}' = 1 # {name}")).lines().count(), 3);
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 mod errors;
 mod gradients;
+mod host;
 mod limits;
 mod planting;
 mod saved;

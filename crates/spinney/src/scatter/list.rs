@@ -1,8 +1,8 @@
 //! The instances as JSON or CSV, one to a line.
 
-use std::borrow::Cow;
 use std::io::{self, Write};
 
+use csv::{QuoteStyle, WriterBuilder};
 use serde::Serialize;
 use spinney_vegetation::Instance;
 
@@ -11,6 +11,8 @@ use crate::models::Models;
 use crate::output::Draft;
 
 const JSON_VERSION: u32 = 1;
+/// A spreadsheet runs a cell that starts with one of these as a formula.
+const FORMULA_STARTS: [char; 6] = ['=', '+', '-', '@', '\t', '\r'];
 
 #[derive(Clone, Copy)]
 pub(super) enum Syntax {
@@ -32,6 +34,19 @@ struct Record<'a> {
     scale: f64,
 }
 
+impl<'a> Record<'a> {
+    fn of(instance: &'a Instance) -> Self {
+        let without_negative_zero = |value: f64| value + 0.0;
+        Self {
+            area: instance.area(),
+            descriptor: &instance.descriptor().name,
+            position: instance.position().to_array().map(without_negative_zero),
+            rotation: instance.orientation().to_array().map(without_negative_zero),
+            scale: instance.scale(),
+        }
+    }
+}
+
 impl List {
     pub(super) fn start(syntax: Syntax, file: &mut Draft) -> anyhow::Result<Self> {
         file.write(|out| match syntax {
@@ -41,44 +56,24 @@ impl List {
         Ok(Self { syntax, is_empty: true })
     }
 
-    fn line(&mut self, instance: &Instance, line: &mut Vec<u8>) -> io::Result<()> {
-        let without_negative_zero = |value: f64| value + 0.0;
-        let record = Record {
-            area: instance.area(),
-            descriptor: &instance.descriptor().name,
-            position: instance.position().to_array().map(without_negative_zero),
-            rotation: instance.orientation().to_array().map(without_negative_zero),
-            scale: instance.scale(),
-        };
-        match self.syntax {
-            Syntax::Json => {
-                line.extend_from_slice(if std::mem::take(&mut self.is_empty) {
-                    b"\n"
-                } else {
-                    b",\n"
-                });
-                Ok(serde_json::to_writer(line, &record)?)
-            }
-            Syntax::Csv => {
-                write!(line, "{},{}", cell(record.area), cell(record.descriptor))?;
-                let mut numbers =
-                    record.position.into_iter().chain(record.rotation).chain([record.scale]);
-                numbers.try_for_each(|number| write!(line, ",{number}"))?;
-                writeln!(line)
-            }
+    fn write_json(&mut self, instances: &[Instance], out: &mut dyn Write) -> io::Result<()> {
+        let mut line = Vec::new();
+        for instance in instances {
+            line.clear();
+            line.extend_from_slice(if self.is_empty { b"\n" } else { b",\n" });
+            self.is_empty = false;
+            serde_json::to_writer(&mut line, &Record::of(instance))?;
+            out.write_all(&line)?;
         }
+        Ok(())
     }
 }
 
 impl Sink for List {
     fn add(&mut self, instances: &[Instance], file: &mut Draft) -> anyhow::Result<()> {
-        let mut line = Vec::new();
-        file.write(|out| {
-            instances.iter().try_for_each(|instance| {
-                line.clear();
-                self.line(instance, &mut line)?;
-                out.write_all(&line)
-            })
+        file.write(|out| match self.syntax {
+            Syntax::Json => self.write_json(instances, out),
+            Syntax::Csv => write_csv(instances, out),
         })
     }
 
@@ -90,11 +85,34 @@ impl Sink for List {
     }
 }
 
-/// Quotes as RFC 4180 asks. A name that a spreadsheet would run as a formula gets a `'` in front.
-fn cell(name: &str) -> Cow<'_, str> {
-    let guard = if name.starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" };
-    if guard.is_empty() && !name.contains([',', ';', '"', '\n', '\r']) {
-        return name.into();
+fn write_csv(instances: &[Instance], out: &mut dyn Write) -> io::Result<()> {
+    let mut number = Vec::new();
+    for run in instances.chunk_by(|a, b| needs_quotes(a) == needs_quotes(b)) {
+        let style =
+            if needs_quotes(&run[0]) { QuoteStyle::NonNumeric } else { QuoteStyle::Necessary };
+        let mut writer = WriterBuilder::new().quote_style(style).from_writer(&mut *out);
+        for record in run.iter().map(Record::of) {
+            for name in [record.area, record.descriptor] {
+                if name.starts_with(FORMULA_STARTS) {
+                    writer.write_field(format!("'{name}"))?;
+                } else {
+                    writer.write_field(name)?;
+                }
+            }
+            for value in record.position.into_iter().chain(record.rotation).chain([record.scale]) {
+                number.clear();
+                write!(number, "{value}")?;
+                writer.write_field(&number)?;
+            }
+            writer.write_record(None::<&[u8]>)?;
+        }
+        writer.flush()?;
     }
-    format!("\"{guard}{}\"", name.replace('"', "\"\"")).into()
+    Ok(())
+}
+
+/// Beyond RFC 4180: a spreadsheet may also split cells at a semicolon, or at a guarded name's tab.
+fn needs_quotes(instance: &Instance) -> bool {
+    let names = [instance.area(), &instance.descriptor().name];
+    names.iter().any(|name| name.starts_with(FORMULA_STARTS) || name.contains(';'))
 }

@@ -4,14 +4,13 @@
 //! nothing for it. Several tabs can fly in different places.
 
 use std::collections::BTreeMap;
-use std::ops::ControlFlow;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 use serde_json::{Value, json};
 use spinney_gltf::Export;
-use spinney_vegetation::{Aabb, System};
+use spinney_vegetation::{Aabb, Event, Instance, InstanceId, Stream, System};
 use spinney_world::WorldFile;
 
 use super::http::Query;
@@ -27,6 +26,9 @@ pub(super) struct Planting {
     /// In order, as the page's list of models has them.
     assets: Vec<String>,
     system: System,
+    stream: Stream,
+    /// What the stream has created and not yet destroyed.
+    instances: BTreeMap<InstanceId, Instance>,
     planted: Option<View>,
 }
 
@@ -41,7 +43,16 @@ impl Planting {
         assets: Vec<String>,
     ) -> anyhow::Result<Self> {
         let system = System::start(file.world.clone())?;
-        Ok(Self { file, surfaces, assets, system, planted: None })
+        let stream = system.stream();
+        Ok(Self {
+            file,
+            surfaces,
+            assets,
+            system,
+            stream,
+            instances: BTreeMap::new(),
+            planted: None,
+        })
     }
 
     pub(super) fn describe(&self) -> Value {
@@ -70,6 +81,15 @@ impl Planting {
         self.system.set_camera(camera)?;
         self.system.settle()?;
         let milliseconds = start.elapsed().as_secs_f64() * 1e3;
+        self.stream.drain(Duration::MAX, |event| match event {
+            Event::Create(instance) => {
+                self.instances.insert(instance.id(), instance);
+            }
+            Event::Destroy(id) => {
+                self.instances.remove(&id);
+            }
+            _ => {}
+        });
         let last = self.planted.replace(view);
         let filled =
             view.sectors().filter(|&it| !last.is_some_and(|last| last.contains(it))).count();
@@ -101,7 +121,7 @@ impl Planting {
     /// By sector, and then by model. Positions count from the sector's corner, to fit in `f32`.
     fn batches(&self, held: Option<View>) -> BTreeMap<[i32; 2], BTreeMap<usize, Vec<u8>>> {
         let mut batches = BTreeMap::<_, BTreeMap<_, Vec<u8>>>::new();
-        self.system.enumerate_instances_in_overlapping_sectors(Aabb::EVERYWHERE, |instance| {
+        for instance in self.instances.values() {
             let sector = IVec2::new(instance.sector().x, instance.sector().z);
             if !held.is_some_and(|held| held.contains(sector))
                 && let Ok(model) = self.assets.binary_search(&instance.descriptor().asset)
@@ -113,8 +133,7 @@ impl Planting {
                 let batch = batches.entry(sector.to_array()).or_default().entry(model).or_default();
                 batch.extend(numbers.flat_map(|number| (number as f32).to_le_bytes()));
             }
-            ControlFlow::Continue(())
-        });
+        }
         batches
     }
 

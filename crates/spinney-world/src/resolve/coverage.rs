@@ -27,7 +27,7 @@ impl SizeClass {
 }
 
 /// A share of a view for each box. Their sum is at least what the boxes cover of any one view.
-pub(crate) fn shares(boxes: &[Aabb], settings: &Settings) -> Vec<f64> {
+pub(super) fn shares(boxes: &[Aabb], settings: &Settings) -> Vec<f64> {
     let sector = f64::from(settings.sector_size_in_meters);
     let spacing = sector / f64::from(settings.sector_point_density);
     let view = sector * f64::from(settings.view_area_grid_size);

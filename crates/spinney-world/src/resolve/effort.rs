@@ -7,19 +7,22 @@ use std::collections::{BTreeSet, HashMap};
 use std::iter::Sum;
 
 use spinney_vegetation::{Aabb, Area, AreaKind, Shape, World};
+use toml::de::DeValue;
 
-use crate::coverage::shares;
+use super::budget::{Limit, rule_weight, text_bytes};
+use super::coverage::shares;
+use super::shape::optional_shape;
+use super::{DEEPEST_NESTING, Resolver};
 use crate::error::Result;
-use crate::limits::{Limit, rule_weight};
-use crate::reader::{DEEPEST_NESTING, Reader};
-use crate::value::{Table, Value};
+use crate::file;
+use crate::node::Node;
 
 /// A point with this many tags takes as much memory as two.
 const TAGS_PER_POINT: f64 = 16.0;
 
 /// What one evaluation of a table takes.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Effort {
+pub(super) struct Effort {
     steps: f64,
     /// How often it samples the ground, whose cost is known only once all surfaces are.
     samples: f64,
@@ -74,24 +77,24 @@ impl Rules {
     }
 }
 
-impl<'a> Reader<'a, '_> {
+impl<'a> Resolver<'a> {
     /// Claims the points, the steps and the inherited rules. `descriptor_weights` has an entry for
     /// each area.
-    pub(crate) fn claim_planting(
+    pub(super) fn claim_planting(
         &mut self,
-        root: Table<'a>,
+        file: &file::World,
+        root: Node<'a>,
         world: &World,
         descriptor_weights: &[f64],
     ) -> Result<()> {
-        let ground = self.claim_ground(root, world)?;
+        let ground = self.claim_ground(file, root, world)?;
         let bounds: Vec<Aabb> = world.areas.iter().map(area_bounds).collect();
         let shares = shares(&bounds, &world.settings);
         let mut areas = HashMap::new();
-        let values: Vec<Value<'a>> = root.list("area")?;
-        for (index, (area, value)) in world.areas.iter().zip(values).enumerate() {
-            let mut rules = self.rules(area, value.read()?, shares[index], &ground);
+        for (index, (area, at)) in root.get("area").each(&world.areas).enumerate() {
+            let mut rules = self.rules(area, at, shares[index], &ground);
             rules.count += descriptor_weights[index];
-            areas.insert(&*area.name, (area, rules, value));
+            areas.insert(&*area.name, (area, rules, at));
         }
         let listed: BTreeSet<_> = world.areas.iter().flat_map(children).collect();
         for top in world.areas.iter().filter(|area| !listed.contains(&area.name)) {
@@ -120,82 +123,84 @@ impl<'a> Reader<'a, '_> {
         Ok(())
     }
 
-    fn claim_ground(&mut self, root: Table<'a>, world: &World) -> Result<Ground> {
+    fn claim_ground(
+        &mut self,
+        file: &file::World,
+        root: Node<'a>,
+        world: &World,
+    ) -> Result<Ground> {
         let settings = &world.settings;
-        let surfaces: Vec<Value<'a>> = root.list("surface")?;
-        let modifiers: Vec<Value<'a>> = root.list("surface_modifier")?;
-        let tags_of = |value: &Value<'a>| value.read::<Table<'a>>()?.list::<&str>("tags");
-        let mut tags = BTreeSet::new();
-        for value in surfaces.iter().chain(&modifiers) {
-            tags.extend(tags_of(value)?);
-        }
+        let surfaces = root.get("surface").each(&file.surface);
+        let modifiers = || root.get("surface_modifier").each(&file.surface_modifier);
+        let mut tags: BTreeSet<_> = file.surface.iter().flat_map(|it| &it.tags).collect();
+        tags.extend(file.surface_modifier.iter().flat_map(|it| &it.tags));
         let tag_count = tags.len() as f64;
         let side = f64::from(settings.view_area_grid_size * settings.sector_point_density);
         let points_per_layer = side * side * (tag_count / TAGS_PER_POINT).max(1.0);
 
         let (mut layers, mut unpainted) = (0.0, 0.0);
         let bounds: Vec<Aabb> = world.surfaces.iter().map(|surface| surface.bounds()).collect();
-        for (value, share) in surfaces.iter().zip(shares(&bounds, settings)) {
+        for ((table, at), share) in surfaces.zip(shares(&bounds, settings)) {
             layers += share;
-            self.budget.claim(Limit::Points, share * points_per_layer, *value)?;
+            self.budget.claim(Limit::Points, share * points_per_layer, at)?;
             // Each hit is compared with those before it, and so is each tag.
-            let merging = layers + tags_of(value)?.len() as f64 * tag_count;
-            let steps = share * (1.0 + self.effort(*value, false).steps + merging);
-            self.budget.claim(Limit::Steps, steps, *value)?;
+            let merging = layers + table.tags.len() as f64 * tag_count;
+            let steps = share * (1.0 + self.effort(at, false).steps + merging);
+            self.budget.claim(Limit::Steps, steps, at)?;
             unpainted += steps;
         }
         let mut steps_per_sample = unpainted;
         let mut bounds = Vec::new();
-        for value in &modifiers {
-            let shape: Option<Shape> = value.read::<Table<'a>>()?.optional("shape")?;
+        for (table, at) in modifiers() {
+            let shape = optional_shape(&table.shape, at)?;
             bounds.push(shape.map_or(Aabb::EVERYWHERE, |shape| shape.bounds()));
         }
-        for (value, share) in modifiers.iter().zip(shares(&bounds, settings)) {
-            let merging = tags_of(value)?.len() as f64 * tag_count;
-            let painting = self.effort(*value, false).total(unpainted) + merging;
+        for ((table, at), share) in modifiers().zip(shares(&bounds, settings)) {
+            let merging = table.tags.len() as f64 * tag_count;
+            let painting = self.effort(at, false).total(unpainted) + merging;
             let steps = layers * share * (1.0 + painting);
-            self.budget.claim(Limit::Steps, steps, *value)?;
+            self.budget.claim(Limit::Steps, steps, at)?;
             steps_per_sample += steps;
         }
         Ok(Ground { layers, steps_per_sample })
     }
 
-    fn rules(&self, area: &Area, table: Table<'a>, share: f64, ground: &Ground) -> Rules {
-        let parts = || {
-            ["shape", "filters", "modifiers", "selector"]
-                .into_iter()
-                .filter_map(|key| table.value(key))
-        };
-        let effort: Effort = parts().map(|part| self.effort(part, false)).sum();
-        let has = |rule: Value<'a>, key: &str| rule.raw().get(key).is_some();
+    fn rules(&self, area: &Area, table: Node<'a>, share: f64, ground: &Ground) -> Rules {
+        let parts = ["shape", "filters", "modifiers", "selector"].map(|key| table.get(key));
+        let effort: Effort = parts.into_iter().map(|part| self.effort(part, false)).sum();
+        let listed = || parts.into_iter().flat_map(Node::items);
         Rules {
-            count: parts().flat_map(Value::items).map(|rule| rule_weight(rule.text_bytes())).sum(),
+            count: listed().map(|rule| rule_weight(text_bytes(rule))).sum(),
             descriptors: area.descriptors.len() as f64,
             steps: 1.0 + effort.total(ground.steps_per_sample),
             share,
-            has_fallbacks: (parts().flat_map(Value::items))
-                .any(|rule| has(rule, "allow_overrides") || has(rule, "radius")),
+            has_fallbacks: listed().any(|rule| rule.has("allow_overrides") || rule.has("radius")),
             name_bytes: area.name.len(),
         }
     }
 
-    /// The parser limits this recursion, and any gradient that is named has been estimated before.
-    pub(crate) fn effort(&self, value: Value<'a>, is_gradient: bool) -> Effort {
-        if let Some(name) = value.raw().as_str() {
-            let named = self.efforts.get(name).filter(|_| is_gradient);
-            return named.copied().unwrap_or(Effort::STEP);
+    /// Reading the file has limited this recursion, and any gradient that is named has been
+    /// estimated before.
+    pub(super) fn effort(&self, node: Node<'a>, is_gradient: bool) -> Effort {
+        match node.value {
+            Some(DeValue::Table(_)) => {}
+            Some(DeValue::String(name)) => {
+                let named = self.efforts.get(&**name).filter(|_| is_gradient);
+                return named.copied().unwrap_or(Effort::STEP);
+            }
+            Some(DeValue::Array(_)) => {
+                let items = node.items().map(|item| self.effort(item, is_gradient));
+                return items.chain([Effort::STEP]).sum();
+            }
+            _ => return Effort::default(),
         }
-        let Some(table) = value.as_table() else {
-            let items = value.items().map(|item| self.effort(item, is_gradient));
-            return items.chain(value.raw().is_array().then_some(Effort::STEP)).sum();
-        };
-        let samples = match table.value("kind").and_then(|kind| kind.raw().as_str()) {
+        let samples = match node.get("kind").as_str() {
             Some("altitude" | "slope" | "surface_mask") => is_gradient,
             kind => matches!(kind, Some("surface_depth" | "position")),
         };
         // A mesh is indexed, so its size matters little.
-        let inner = (table.entries().filter(|&(key, _)| !matches!(key, "kind" | "mesh")))
-            .map(|(key, value)| self.effort(value, matches!(key, "gradient" | "input")));
+        let inner = (node.entries().filter(|it| !matches!(it.key, "kind" | "mesh")))
+            .map(|it| self.effort(it, matches!(it.key, "gradient" | "input")));
         inner.chain([Effort { steps: 1.0, samples: samples.into() }]).sum()
     }
 }
