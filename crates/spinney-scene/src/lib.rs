@@ -33,6 +33,7 @@ mod limits;
 mod material;
 mod mesh;
 mod node;
+mod pose;
 mod property;
 mod scene;
 mod transform;
@@ -53,6 +54,7 @@ pub use mesh::{
 pub use node::{
     Camera, Content, Light, LightKind, LodGroup, LodThresholds, MeshInstance, Node, Projection,
 };
+pub use pose::RestPose;
 pub use property::{PropertyMap, Value};
 pub use scene::{ImageId, MaterialId, MeshId, NodeId, Scene, SkinId, Source};
 pub use transform::Transform;

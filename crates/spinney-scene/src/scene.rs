@@ -1,7 +1,6 @@
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
-use glam::DVec3;
 use slotmap::SlotMap;
 
 use crate::hierarchy::{Children, Entry};
@@ -92,26 +91,6 @@ impl Scene {
     /// Every image, used or not, in the order of adding.
     pub fn images(&self) -> impl ExactSizeIterator<Item = (ImageId, &Image)> {
         self.images.iter()
-    }
-
-    /// The triangles of every mesh node, hidden or not, in world space, with no skin or morph
-    /// applied. They are counterclockwise from the front, also below a mirror.
-    pub fn world_triangles(&self) -> Vec<[DVec3; 3]> {
-        let mut triangles = Vec::new();
-        for (id, world_from_node) in self.world_transforms() {
-            let Some(instance) = self[id].mesh() else { continue };
-            let world_from_mesh = world_from_node * instance.offset.to_affine();
-            let mirrored = world_from_mesh.matrix3.determinant() < 0.0;
-            for primitive in &self[instance.mesh].primitives {
-                let positions = &primitive.vertices().positions;
-                triangles.extend(primitive.triangles().iter().map(|&[a, b, c]| {
-                    (if mirrored { [a, c, b] } else { [a, b, c] }).map(|vertex| {
-                        world_from_mesh.transform_point3(positions[vertex as usize].as_dvec3())
-                    })
-                }));
-            }
-        }
-        triangles
     }
 }
 
