@@ -1,11 +1,14 @@
 //! Generated levels of detail and tangents, on the sample project's files.
 
-use glam::Vec3;
+use std::collections::BTreeSet;
+
+use glam::{Vec2, Vec3};
 use serde_json::Value;
 use spinney_pipeline::load_lod0;
-use spinney_scene::Scene;
+use spinney_scene::{Content, Mesh, MeshInstance, Node, Primitive, Scene, Topology, Vertices};
 
 use crate::scratch::Scratch;
+use crate::textures::{flat, png};
 
 /// A project of one sample model, whose sidecar sets `keys`.
 fn project(model: &str, keys: &str) -> Scratch {
@@ -32,10 +35,112 @@ fn grass_halves_at_each_level_and_reports_its_error() {
 }
 
 #[test]
-fn a_level_that_misses_its_target_says_what_to_change() {
+fn a_level_that_saves_nothing_is_left_out_and_says_what_to_change() {
     let keys = "'o3de.default.lod.generate' = 2, 'o3de.default.lod.error' = 0.00001";
-    let stderr = project("nature/terrain", keys).succeed(&["build"]).stderr;
-    assert!(stderr.contains("level 2 has") && stderr.contains("raise `o3de.default.lod.error`"));
+    let scratch = project("nature/terrain", keys);
+    let stderr = scratch.succeed(&["build"]).stderr;
+    assert!(stderr.contains("level 1 has") && stderr.contains("raise `o3de.default.lod.error`"));
+    assert_eq!(lods(&scratch).len(), 1);
+}
+
+#[test]
+fn a_key_says_that_cards_are_no_foliage() {
+    let keys = "'o3de.default.lod.generate' = 2, 'o3de.default.lod.foliage' = false";
+    let scratch =
+        project("nature/grass_tuft", &format!("{keys}, 'o3de.default.lod.error' = 0.001"));
+    scratch.succeed(&["build"]);
+    assert_eq!(lods(&scratch).len(), 1);
+}
+
+/// Rolling land of 16 by 16 m with flat shading, whose corner is at `x`. `uv` is by face.
+fn land(x: f32, uv: fn(u32) -> Vec2) -> Mesh {
+    let mut vertices = Vertices::default();
+    vertices.uv_sets.push(Vec::new());
+    for cell in 0..256 {
+        for (right, down) in [(0, 0), (0, 1), (1, 0), (1, 0), (0, 1), (1, 1)] {
+            let (x, z) = (x + (cell % 16 + right) as f32, (cell / 16 + down) as f32);
+            // Sheared, so that no border lies along a side of the box.
+            vertices.positions.push(Vec3::new(
+                x + z / 4.0,
+                (x * 0.3).sin() * (z * 0.4).cos(),
+                z + x / 4.0,
+            ));
+            vertices.uv_sets[0].push(uv(cell));
+        }
+    }
+    let primitive = Primitive::new(Topology::Triangles, vertices, (0..1536).collect()).unwrap();
+    Mesh::default().with_primitives(vec![primitive])
+}
+
+fn built(meshes: Vec<Mesh>) -> Scratch {
+    built_with(Scene::default(), meshes)
+}
+
+/// The meshes get the scene's material, if it has one.
+fn built_with(mut scene: Scene, meshes: Vec<Mesh>) -> Scratch {
+    let scratch = Scratch::empty();
+    for mesh in meshes {
+        let mut node = Node::new("land");
+        let mut instance = MeshInstance::new(scene.add_mesh(mesh));
+        instance.materials = scene.materials().map(|(id, _)| Some(id)).collect();
+        node.content = Content::Mesh(instance);
+        scene.add_node(None, node);
+    }
+    let rule = "[[rule]]\nset = { 'o3de.default.lod.generate' = 2 }";
+    scratch.write("spinney.toml", format!("content = 'content'\n{rule}"));
+    scratch.write("content/a.fbx", spinney_gltf::Export::new(&scene).to_glb().unwrap().to_bytes());
+    scratch.succeed(&["build"]);
+    scratch
+}
+
+#[test]
+fn a_level_takes_over_where_its_error_is_two_pixels() {
+    let lods = lods(&built(vec![land(0.0, |_| Vec2::ZERO)]));
+    let diagonal = Vec3::new(20.0, 2.0, 20.0).length() as f64;
+    assert_eq!(lods.len(), 3);
+    for pair in lods.windows(2) {
+        let error = pair[1]["error_meters"].as_f64().unwrap() / diagonal;
+        let pixels = error * pair[0]["screen_coverage"].as_f64().unwrap() * 1080.0;
+        assert!((pixels - 2.0).abs() < 0.1, "{pixels}");
+    }
+}
+
+#[test]
+fn specks_on_one_swatch_are_no_seams_and_neighboring_texels_are() {
+    let specks = land(0.0, |cell| Vec2::splat(0.1 + (cell * 37 % 256) as f32 * 4e-5));
+    assert!(lods(&built(vec![specks]))[2]["triangles"].as_u64().unwrap() <= 128);
+    let checkers = land(0.0, |cell| Vec2::new(((cell + cell / 16) % 2) as f32 / 256.0, 0.5));
+    assert_eq!(lods(&built(vec![checkers])).len(), 1);
+}
+
+#[test]
+fn seams_go_where_the_material_cannot_show_them() {
+    let level_count = |picture: Option<Vec<u8>>| {
+        let (mut scene, mut material) = (Scene::default(), spinney_scene::Material::new("paint"));
+        if let Some(bytes) = picture {
+            let mut image = spinney_scene::Image::default();
+            image.data = Some(bytes.into());
+            material.base_color_map = Some(spinney_scene::TextureMap::new(scene.add_image(image)));
+        }
+        scene.add_material(material);
+        let islands =
+            land(0.0, |cell| Vec2::new((cell % 2) as f32, (cell / 16 % 2) as f32) * 0.5 + 0.25);
+        lods(&built_with(scene, vec![islands])).len()
+    };
+    let checkers = png(2, |x, y| [200 * ((x + y) % 2) as u8, 0, 0, 255]);
+    assert_eq!([None, Some(flat(9)), Some(checkers)].map(level_count), [3, 3, 1]);
+}
+
+#[test]
+fn meshes_that_meet_keep_their_common_edge() {
+    let scratch = built(vec![land(0.0, |_| Vec2::ZERO), land(16.0, |_| Vec2::ZERO)]);
+    let scene = spinney_import::import_file(&scratch.path("out/a.fbx.glb")).unwrap().scene;
+    assert_eq!(scene.meshes().count(), 6);
+    for (_, mesh) in scene.meshes() {
+        let points = mesh.primitives[0].vertices().positions.iter();
+        let on_edge = points.filter(|it| it.x - (it.z - 4.0) / 4.0 == 16.0);
+        assert_eq!(on_edge.map(|it| it.z as i32).collect::<BTreeSet<_>>().len(), 17);
+    }
 }
 
 #[test]

@@ -47,7 +47,8 @@ pub(crate) fn find(surface: &Surface<'_>) -> Cards {
     }
     for (material, found) in by_material {
         let is_cut_out = surface.cut_out_materials.contains(&material);
-        if found.len() >= FEWEST_CARDS && (is_cut_out || face_many_ways(&found)) {
+        let guess = || found.len() >= FEWEST_CARDS && (is_cut_out || face_many_ways(&found));
+        if surface.foliage.unwrap_or_else(guess) {
             cards.foliage.push(found);
         } else {
             cards.solid.extend(found.into_iter().flat_map(|card| card.triangles));
@@ -68,7 +69,7 @@ pub(crate) fn thin(
     let cover: f32 = cards.iter().map(|card| card.area(surface, Vec3::ONE)).sum();
     let count = ((cards.len() as f32 * ratio).round() as usize).max(FEWEST_KEPT).min(cards.len());
     let mut kept: Vec<&Card> = Vec::new();
-    result.error = result.error.max(choose(&mut cards, count, &mut kept));
+    choose(&mut cards, count, &mut kept);
 
     // A card that meets the box grows on along its other axes: grass gets wider, and no taller.
     let scale = |card: &Card, growth: f32| {
@@ -92,7 +93,7 @@ pub(crate) fn thin(
                 *numbers.entry(vertex).or_insert_with(|| {
                     let old = surface.positions[vertex as usize];
                     let new = center + (old - card.center) * scale;
-                    result.error = result.error.max(new.distance(old));
+
                     result.positions.push(new);
                     result.sources.push(vertex);
                     result.sources.len() as u32 - 1
@@ -163,20 +164,19 @@ fn face_many_ways(cards: &[Card]) -> bool {
 }
 
 /// Cuts the cards into `count` clusters of equal number, and keeps the middle card of each.
-/// Returns the greatest distance from a card to the one that is kept for it.
-fn choose<'a>(cards: &'a mut [Card], count: usize, kept: &mut Vec<&'a Card>) -> f32 {
+fn choose<'a>(cards: &'a mut [Card], count: usize, kept: &mut Vec<&'a Card>) {
     let (least, most) = bounds(cards.iter().map(|card| card.center));
     if count == 1 {
         let offset = |card: &Card| card.center.distance_squared(least.midpoint(most));
         let middle = cards.iter().min_by(|a, b| offset(a).total_cmp(&offset(b)));
-        let middle = middle.expect("no cluster is empty");
-        kept.push(middle);
-        return cards.iter().map(|card| card.center.distance(middle.center)).fold(0.0, f32::max);
+        kept.push(middle.expect("no cluster is empty"));
+        return;
     }
     let axis = (most - least).max_position();
     cards.sort_by(|a, b| a.center[axis].total_cmp(&b.center[axis]));
     let (low, high) = cards.split_at_mut(cards.len() * (count / 2) / count);
-    choose(low, count / 2, kept).max(choose(high, count - count / 2, kept))
+    choose(low, count / 2, kept);
+    choose(high, count - count / 2, kept);
 }
 
 #[cfg(test)]
@@ -231,5 +231,8 @@ mod tests {
         let panes = Surface::new(&positions, &triangles);
         assert!(find(&panes).foliage.is_empty());
         assert!(find(&Surface { cut_out_materials: &[0], ..panes }).solid.is_empty());
+        assert!(find(&Surface { foliage: Some(true), ..panes }).solid.is_empty());
+        let signs = Surface { cut_out_materials: &[0], foliage: Some(false), ..panes };
+        assert!(find(&signs).foliage.is_empty());
     }
 }

@@ -19,6 +19,8 @@ pub enum Error {
     #[error("{triangles} triangles meet at one point")]
     #[non_exhaustive]
     Crowded { triangles: usize },
+    #[error("thousands of triangles lie across one another")]
+    Tangled,
     #[error("the mesh reaches more than 1e12 from the origin")]
     Huge,
 }

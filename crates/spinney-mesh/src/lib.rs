@@ -16,9 +16,11 @@
 //! - Degenerate geometry is an expected input.
 //! - Equal inputs give equal outputs.
 
+mod borders;
 mod cards;
 mod crowding;
 mod decompose;
+mod deviation;
 mod error;
 mod fit;
 mod hull;
@@ -30,6 +32,7 @@ mod tangents;
 
 pub use glam;
 
+pub use borders::border_vertices;
 pub use decompose::concave_islands;
 pub use decompose::decompose;
 pub use error::Error;

@@ -1,21 +1,24 @@
 //! Fewer triangles, by meshoptimizer's edge collapses (after Garland and Heckbert, 1997).
 
-use std::collections::HashMap;
+mod search;
+mod twins;
+mod welded;
 
 use glam::{Vec3, Vec4};
-use meshopt::SimplifyOptions;
 
+use self::search::NEGLIGIBLE;
+use self::welded::Welded;
 use crate::Error;
+use crate::borders::tile_edges;
 use crate::cards::{self, Cards};
 use crate::crowding::Valences;
-use crate::error::{check, check_length};
+use crate::deviation::{Precision, Target, widest};
+use crate::error::{check_length, check_solid};
 use crate::solid::bounds;
 
-/// meshoptimizer takes 32 numbers a vertex.
-const MOST_ATTRIBUTES: usize = 8;
 const LARGEST_FAN: usize = 8192;
 
-/// What [`simplify`] works on. Each slice but `triangles` is empty or has an entry for each vertex.
+/// What [`simplify`] works on. A slice of values for vertices is empty or has one for each.
 #[derive(Debug, Clone, Copy, Default)]
 #[non_exhaustive]
 pub struct Surface<'a> {
@@ -31,6 +34,11 @@ pub struct Surface<'a> {
     pub materials: &'a [u32],
     /// The materials that have holes cut by a texture, which marks their cards as foliage.
     pub cut_out_materials: &'a [u32],
+    /// Whether its cards are foliage. `None` leaves that to a guess, material by material.
+    pub foliage: Option<bool>,
+    /// The vertices that must stay, such as those where it meets another mesh. Those that shape a
+    /// border along a side of its box always do.
+    pub locked: &'a [u32],
     /// Values that should change little, such as UVs. Larger ones count more. Eight sets are read.
     pub attributes: &'a [Vec<Vec4>],
 }
@@ -68,8 +76,10 @@ pub struct Simplified {
     pub positions: Vec<Vec3>,
     /// Of the new vertices. There is at least one, if there was one before.
     pub triangles: Vec<[u32; 3]>,
-    /// An estimate of how far the surface has moved, in the unit of the positions.
+    /// The farthest that a point of either surface is from the other, in the unit of the positions.
     pub error: f32,
+    /// The same, apart from foliage.
+    pub solid_error: f32,
     /// What kept it from its target, if it has over half as many triangles again.
     pub obstacle: Option<Obstacle>,
 }
@@ -80,7 +90,7 @@ pub struct Simplified {
 pub enum Obstacle {
     /// The limit on the error.
     MaxError {
-        /// The limit that would do.
+        /// About the limit that would do.
         needed: f32,
     },
     /// Seams and borders meet at too many of its vertices.
@@ -97,9 +107,10 @@ pub enum Obstacle {
 /// # Errors
 ///
 /// If an index is out of range, a position is not finite, the slices differ in length, or
-/// thousands of triangles meet at one point.
+/// thousands of triangles meet at one point or lie across one another.
 pub fn simplify(surface: &Surface<'_>, ratio: f32, max_error: f32) -> Result<Simplified, Error> {
-    check(surface.positions, surface.triangles.as_flattened())?;
+    check_solid(surface.positions, surface.triangles.as_flattened())?;
+    check_solid(surface.positions, surface.locked)?;
     let lengths = [
         ("normals", surface.normals.len()),
         ("seam numbers", surface.seams.len()),
@@ -117,28 +128,39 @@ pub fn simplify(surface: &Surface<'_>, ratio: f32, max_error: f32) -> Result<Sim
     if valences.exceed(LARGEST_FAN) {
         return Err(Error::Crowded { triangles: valences.most() });
     }
-    let welded = Welded::new(surface, &solid);
-    let (triangles, error) = welded.collapse(ratio, max_error.max(0.0));
-    let corners: Vec<u32> = triangles.iter().flat_map(|&it| welded.unweld(surface, it)).collect();
-    let used = crate::compact(&corners, surface.positions.len())?;
+    let mut welded = Welded::new(surface, &solid);
+    for vertex in tile_edges(surface, &solid).into_iter().chain(surface.locked.iter().copied()) {
+        welded.lock_vertex(surface, vertex);
+    }
+    let (least, most) = bounds(surface.positions.iter().copied());
+    let size = (most - least).max_element().max(0.0);
+    let target = ((welded.triangles.len() as f32 * ratio).ceil() as usize).max(1);
+    let outcome = search::reduce(&mut welded, target, max_error.clamp(0.0, 2.0), size)?;
+
+    let corners = welded.unweld(surface, &outcome.triangles);
+    let used = crate::compact(corners.as_flattened(), surface.positions.len())?;
     let mut result = Simplified {
         positions: used.sources.iter().map(|&it| surface.positions[it as usize]).collect(),
         triangles: used.indices.as_chunks().0.to_vec(),
         sources: used.sources,
-        error: error * meshopt::simplify_scale_decoder(&welded.positions),
+        error: outcome.error,
+        solid_error: outcome.error,
         obstacle: None,
     };
-    for cards in foliage {
-        cards::thin(surface, cards, ratio, &mut result);
+    if !foliage.is_empty() {
+        for cards in foliage {
+            cards::thin(surface, cards, ratio, &mut result);
+        }
+        result.error = result.error.max(distance_between(surface, &result, size)?);
     }
-
     if !is_near(result.triangles.len(), surface.triangles.len()) {
-        let (fewest, needed) = welded.collapse(ratio, f32::MAX);
-        let is_tiny = solid.len() as f32 * ratio < 4.0;
-        result.obstacle = Some(if is_tiny || is_near(triangles.len(), solid.len()) {
+        let (fewest, estimate) = welded.collapse(target, f32::MAX);
+        let count = welded.triangles.len();
+        result.obstacle = Some(if target < 4 || is_near(outcome.triangles.len(), count) {
             Obstacle::TooFew
-        } else if is_near(fewest.len(), solid.len()) {
-            Obstacle::MaxError { needed }
+        } else if is_near(fewest.len(), count) {
+            // The measured error is usually up to twice the estimate.
+            Obstacle::MaxError { needed: 2.0 * estimate.max(max_error) }
         } else {
             Obstacle::Seams
         });
@@ -146,87 +168,16 @@ pub fn simplify(surface: &Surface<'_>, ratio: f32, max_error: f32) -> Result<Sim
     Ok(result)
 }
 
-/// The surface with one vertex for all that differ in nothing but their normal. meshoptimizer
-/// takes any split for a seam, so a flat-shaded mesh would otherwise not lose a triangle.
-#[derive(Default)]
-struct Welded {
-    positions: Vec<[f32; 3]>,
-    attributes: Vec<f32>,
-    weights: Vec<f32>,
-    /// The surface's vertices that each one stands for.
-    members: Vec<Vec<u32>>,
-    indices: Vec<u32>,
-}
-
-impl Welded {
-    fn new(surface: &Surface<'_>, triangles: &[[u32; 3]]) -> Self {
-        let sets = surface.attributes.iter().filter(|set| !set.is_empty()).take(MOST_ATTRIBUTES);
-        let mut welded = Self { weights: vec![1.0; 4 * sets.clone().count()], ..Self::default() };
-        let mut by_key = HashMap::new();
-        let mut numbers: Vec<Option<u32>> = vec![None; surface.positions.len()];
-        for &vertex in triangles.as_flattened() {
-            let at = vertex as usize;
-            let number = *numbers[at].get_or_insert_with(|| {
-                let key = (surface.point(vertex), surface.seams.get(at), surface.material(vertex));
-                let number = *by_key.entry(key).or_insert_with(|| {
-                    let values = sets.clone().flat_map(|set| set[at].to_array());
-                    welded
-                        .attributes
-                        .extend(values.map(|it| if it.is_finite() { it } else { 0.0 }));
-                    welded.positions.push(surface.positions[at].to_array());
-                    welded.members.push(Vec::new());
-                    welded.members.len() - 1
-                });
-                welded.members[number].push(vertex);
-                number as u32
-            });
-            welded.indices.push(number);
-        }
-        // The vertices of cards count toward the size that the error is a fraction of.
-        let (least, most) = bounds(surface.positions.iter().copied());
-        for corner in [least, most].into_iter().filter(|corner| corner.is_finite()) {
-            welded.positions.push(corner.to_array());
-        }
-        welded.attributes.resize(welded.positions.len() * welded.weights.len(), 0.0);
-        welded
-    }
-
-    /// The triangles that are left, and the error as a fraction of the size.
-    fn collapse(&self, ratio: f32, max_error: f32) -> (Vec<[u32; 3]>, f32) {
-        let count = self.indices.len() / 3;
-        let mut target = ((count as f32 * ratio).ceil() as usize).max(1);
-        while target < count {
-            let mut error = 0.0;
-            let indices = meshopt::simplify_with_attributes_and_locks_decoder(
-                &self.indices,
-                &self.positions,
-                &self.attributes,
-                &self.weights,
-                size_of_val(self.weights.as_slice()),
-                &vec![false; self.positions.len()],
-                target * 3,
-                max_error,
-                SimplifyOptions::PreserveFolds | SimplifyOptions::ErrorClamped,
-                Some(&mut error),
-            );
-            if !indices.is_empty() {
-                return (indices.as_chunks().0.to_vec(), error);
-            }
-            target *= 2;
-        }
-        (self.indices.as_chunks().0.to_vec(), 0.0)
-    }
-
-    fn unweld(&self, surface: &Surface<'_>, triangle: [u32; 3]) -> [u32; 3] {
-        let members = triangle.map(|vertex| &self.members[vertex as usize]);
-        let facing = surface.cross(members.map(|members| members[0]));
-        let fit =
-            |vertex: u32| surface.normals.get(vertex as usize).map_or(0.0, |it| it.dot(facing));
-        members.map(|members| {
-            let best = members.iter().copied().max_by(|&a, &b| fit(a).total_cmp(&fit(b)));
-            best.expect("a welded vertex has a member")
-        })
-    }
+fn distance_between(surface: &Surface<'_>, result: &Simplified, size: f32) -> Result<f32, Error> {
+    let target = |positions: &[Vec3], triangles: &[[u32; 3]]| {
+        Target::new(triangles.iter().map(|it| it.map(|at| positions[at as usize])).collect())
+    };
+    let old = target(surface.positions, surface.triangles);
+    let new = target(&result.positions, &result.triangles);
+    let precision = Precision { floor: NEGLIGIBLE * size, goal: f32::INFINITY };
+    let lost = new.gaps(old.triangles(), precision)?;
+    let added = old.gaps(new.triangles(), precision)?;
+    Ok(widest(lost.iter().chain(&added)))
 }
 
 #[cfg(test)]
@@ -235,6 +186,7 @@ pub(crate) mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::error::check;
 
     /// A unit square of `side` by `side` cells, facing +Z.
     pub(crate) fn grid(side: u32, height: fn(f32, f32) -> f32) -> (Vec<Vec3>, Vec<[u32; 3]>) {
@@ -309,6 +261,55 @@ pub(crate) mod tests {
             xs.iter().all(|&x| x <= 0.25) || xs.iter().all(|&x| x >= 0.25)
         };
         assert!(result.triangles.len() <= 11 && result.triangles.iter().all(is_on_one_side));
+    }
+
+    /// A closed prism of eight sides, along Z.
+    fn rod(radius: f32, length: f32) -> (Vec<Vec3>, Vec<[u32; 3]>) {
+        let ring = (0..8)
+            .map(|at| glam::Vec2::from_angle(at as f32 * std::f32::consts::FRAC_PI_4) * radius);
+        let positions =
+            [0.0, -length].into_iter().flat_map(|z| ring.clone().map(move |it| it.extend(z)));
+        let walls =
+            (0..8).flat_map(|a| [[a, a + 8, (a + 1) % 8], [(a + 1) % 8, a + 8, (a + 1) % 8 + 8]]);
+        let caps = (1..7).flat_map(|a| [[0, a, a + 1], [8, a + 9, a + 8]]);
+        (positions.collect(), walls.chain(caps).collect())
+    }
+
+    #[test]
+    fn a_thin_pole_stays_and_the_limit_holds() {
+        let (mut positions, mut triangles) = faceted_hills();
+        let (points, faces) = rod(0.005, 3.0);
+        triangles.extend(faces.iter().map(|face| face.map(|at| at + positions.len() as u32)));
+        positions.extend(points);
+        let result = simplify(&Surface::new(&positions, &triangles), 0.25, 0.02).unwrap();
+        assert!(result.triangles.len() < 200, "{}", result.triangles.len());
+        assert!(result.positions.iter().filter(|it| it.z == -3.0).count() >= 3);
+        let reduced = result.triangles.iter().map(|it| it.map(|at| result.positions[at as usize]));
+        let points: Vec<_> = positions.iter().map(|&it| [it; 3]).collect();
+        let exact = Precision { floor: 0.0, goal: 0.0 };
+        let lost = widest(&Target::new(reduced.collect()).gaps(&points, exact).unwrap());
+        assert!(0.0 < lost && lost <= result.error && result.error <= 0.02 * 3.2);
+    }
+
+    #[test]
+    fn a_border_along_the_box_keeps_its_shape() {
+        let (positions, triangles) = grid(16, |x, y| (x * 6.0).sin() * (y * 5.0).cos() * 0.2);
+        let result = simplify(&Surface::new(&positions, &triangles), 0.2, 0.1).unwrap();
+        let on_side = |x: f32| result.positions.iter().filter(|it| it.x == x).count();
+        // The side at 0 is straight, so it needs fewer vertices to meet its neighbor.
+        assert!(on_side(1.0) == 17 && on_side(0.0) < 17);
+    }
+
+    #[test]
+    fn both_sides_of_a_sheet_reduce_alike() {
+        let (positions, fronts) = grid(16, |x, y| (x * 6.0).sin() * (y * 5.0).cos() * 0.1);
+        let sides = |(at, &[a, b, c]): (usize, &[u32; 3])| {
+            if at % 3 == 0 { [[a, b, c], [a, c, b]] } else { [[c, b, a], [a, b, c]] }
+        };
+        let triangles: Vec<_> = fronts.iter().enumerate().flat_map(sides).collect();
+        let result = simplify(&Surface::new(&positions, &triangles), 0.25, 0.05).unwrap();
+        assert!((200..=256).contains(&result.triangles.len()));
+        assert!(result.triangles.chunks(2).all(|it| it[1] == [it[0][0], it[0][2], it[0][1]]));
     }
 
     #[test]

@@ -77,7 +77,7 @@ impl Compiler<'_> {
         observe: impl FnOnce(&Scene, &Manifest),
     ) -> (Option<Vec<Product>>, Findings) {
         self.run(Some(sink), observe, |this, context, mut stage| {
-            this.or_fail(levels::generate(&mut stage))?;
+            this.or_fail(levels::generate(&mut stage, context.scene, &this.project.limits))?;
             this.diagnostics.lock().append(&mut stage.warnings);
             this.export(context, &stage)
         })

@@ -110,7 +110,7 @@ pub struct Lod {
     /// How many triangles it draws.
     #[serde(default)]
     pub triangles: usize,
-    /// If it was generated: an estimate of how far it strays from the finest level.
+    /// If it was generated: the farthest that it and the finest level are from one another.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub error_meters: Option<f32>,
     /// The engine material of each primitive at or below `node`, depth first.

@@ -32,6 +32,7 @@ mod library;
 mod materials;
 mod picture;
 mod recipe;
+mod swatches;
 #[cfg(test)]
 mod tests;
 
@@ -40,3 +41,4 @@ pub use format::{SIGNATURE_BYTES, has_signature};
 pub use library::{Made, Maker};
 pub use materials::{embed, prepare};
 pub use recipe::Recipe;
+pub use swatches::Swatches;

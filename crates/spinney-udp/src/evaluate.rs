@@ -136,7 +136,10 @@ impl<'a> Writer<'a> {
         let (switch_to, mut ceiling) =
             (thresholds::of(self.scene, part, self.conventions), 1.0_f64);
         for next in 1..levels.len() {
-            ceiling = ceiling.min(switch_to(levels[next].level));
+            // A generated level takes over by its error, which only the build can measure.
+            let level = levels[next].level;
+            let usual = if levels[next].is_authored() { thresholds::halving(level) } else { 1.0 };
+            ceiling = ceiling.min(switch_to(level).unwrap_or(usual));
             levels[next - 1].screen_coverage = ceiling;
         }
         let group = MeshGroup::new(&part.name, self.refer(part.anchor), levels);
@@ -158,10 +161,15 @@ impl<'a> Writer<'a> {
         };
         let step = number(Key::LodRatio, DEFAULT_LOD_RATIO);
         let max_error = number(Key::LodError, DEFAULT_LOD_ERROR);
+        let mut foliage = None;
+        if let Some((Setting::Switch(switch), cause)) = find(Key::LodFoliage) {
+            foliage = Some(*switch);
+            causes.push(cause.clone());
+        }
         causes.dedup();
         std::iter::successors(Some(step), |ratio| Some(ratio * step))
             .take((*count).into())
-            .map(|ratio| Simplify { ratio, max_error, causes: causes.clone() })
+            .map(|ratio| Simplify { ratio, max_error, foliage, causes: causes.clone() })
             .collect()
     }
 

@@ -27,6 +27,7 @@ pub(crate) enum Key {
     LodGenerate,
     LodRatio,
     LodError,
+    LodFoliage,
     Tangents,
     VertexColors,
     Collision,
@@ -41,12 +42,13 @@ pub(crate) enum Key {
     Component,
 }
 
-const KEYS: [(Key, &str); 17] = [
+const KEYS: [(Key, &str); 18] = [
     (Key::Material, "o3de.default.material"),
     (Key::Lod, "o3de.default.lod"),
     (Key::LodGenerate, "o3de.default.lod.generate"),
     (Key::LodRatio, "o3de.default.lod.ratio"),
     (Key::LodError, "o3de.default.lod.error"),
+    (Key::LodFoliage, "o3de.default.lod.foliage"),
     (Key::Tangents, "o3de.default.tangents"),
     (Key::VertexColors, "o3de.default.vertex_colors"),
     (Key::Collision, "o3de.default.physics.collision"),
@@ -73,6 +75,7 @@ pub(crate) enum Setting {
     VertexColors(VertexColors),
     /// `None` is a switch that is off.
     Collision(Option<Shape>),
+    Switch(bool),
     Count(u16),
     Number(f64),
     Vector([f64; 3]),
@@ -168,6 +171,7 @@ impl Key {
             Self::LodError => (number(value).filter(|&it| it > 0.0 && it <= 1.0))
                 .map(Setting::Number)
                 .ok_or("a number above 0 and at most 1"),
+            Self::LodFoliage => switch(value).map(Setting::Switch).ok_or("true or false"),
             Self::MaxVertices => count(value, HULL_VERTICES)
                 .map(Setting::Count)
                 .ok_or("a whole number from 4 to 255"),

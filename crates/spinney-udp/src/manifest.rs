@@ -99,6 +99,7 @@ pub struct Level {
     /// 0 is the finest.
     pub level: u8,
     /// The least fraction of the screen's height that the part covers while this level is drawn.
+    /// If the next level is generated, its measured error may lower this in the products.
     pub screen_coverage: f64,
     /// At least one. Those of a generated level are the finest level's.
     pub meshes: Vec<Member>,
@@ -164,6 +165,9 @@ pub struct Simplify {
     pub ratio: f64,
     /// The most that the surface may move, as a fraction of the mesh's size.
     pub max_error: f64,
+    /// Whether the mesh's cards are foliage, which is thinned. If absent, the build guesses.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub foliage: Option<bool>,
     /// What asked for the level, then what gave its ratio and error.
     pub causes: Vec<Cause>,
 }
@@ -171,7 +175,7 @@ pub struct Simplify {
 impl Simplify {
     /// A request with one cause.
     pub fn new(ratio: f64, max_error: f64, cause: Cause) -> Self {
-        Self { ratio, max_error, causes: vec![cause] }
+        Self { ratio, max_error, foliage: None, causes: vec![cause] }
     }
 }
 

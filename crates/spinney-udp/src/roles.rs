@@ -55,8 +55,13 @@ pub(crate) fn assign(
     let mut passed_down = HashMap::<NodeId, Mark>::new();
     for node in scene.nodes() {
         let inherited = scene.parent(node).and_then(|parent| passed_down.get(&parent));
+        // Earlier siblings have their marks by now.
+        let is_level = |sibling: NodeId| {
+            matches!(roles.marks.get(&sibling), Some(Mark { role: Role::Level { .. }, .. }))
+        };
+        let slot = lod_group_slot(scene, node, is_level).filter(|_| conventions.lod_group);
         let settings = &settings[&node];
-        let mut mark = mark_of(scene, node, settings, inherited, conventions);
+        let mut mark = mark_of(scene, node, settings, inherited, slot, conventions);
         passed_down.extend(mark.clone().map(|mark| (node, mark)));
 
         let is_open = scene[node].mesh().is_some()
@@ -89,13 +94,13 @@ fn mark_of(
     node: NodeId,
     settings: &Settings,
     inherited: Option<&Mark>,
+    slot: Option<(NodeId, u8)>,
     conventions: Conventions,
 ) -> Option<Mark> {
     if let Some(Mark { role: Role::Omitted, .. }) = inherited {
         return inherited.cloned();
     }
     let mark = |role, cause| Some(Mark { role, bearer: node, cause });
-    let slot = lod_group_slot(scene, node).filter(|_| conventions.lod_group);
     let lod_group = slot.map(|(group, _)| group).or(match inherited {
         Some(Mark { role: Role::Level { lod_group, .. }, .. }) => *lod_group,
         _ => None,
@@ -118,7 +123,7 @@ fn mark_of(
     if let Some(shape) = name.collider().filter(|_| may_collide) {
         return mark(Role::Collider(shape), by_name());
     }
-    if let Some((group, level)) = slot {
+    if let Some((group, level)) = slot.filter(|_| name.socket().is_none()) {
         return mark(Role::Level { level, lod_group }, Cause::LodGroup(scene[group].name.clone()));
     }
     if let Some((_, level)) = name.level().filter(|_| lod_group.is_none()) {
@@ -127,11 +132,16 @@ fn mark_of(
     inherited.filter(|mark| may_collide || !matches!(mark.role, Role::Collider(_))).cloned()
 }
 
-/// The LodGroup directly above a node, and the node's place among its children.
-fn lod_group_slot(scene: &Scene, node: NodeId) -> Option<(NodeId, u8)> {
+/// The LodGroup directly above a node, and the node's place among those of its children that
+/// `is_level` takes.
+fn lod_group_slot(
+    scene: &Scene,
+    node: NodeId,
+    is_level: impl Fn(NodeId) -> bool,
+) -> Option<(NodeId, u8)> {
     let group =
         scene.parent(node).filter(|&it| matches!(scene[it].content, Content::LodGroup(_)))?;
-    let place =
-        scene.children(group).take(u8::MAX.into()).take_while(|&child| child != node).count();
+    let before = scene.children(group).take(u8::MAX.into()).take_while(|&child| child != node);
+    let place = before.filter(|&child| is_level(child)).count();
     Some((group, u8::try_from(place).ok()?))
 }

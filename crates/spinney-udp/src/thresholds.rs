@@ -11,8 +11,12 @@ use crate::groups::Part;
 /// A LodGroup's distances name no camera, so they are converted for this one.
 const VERTICAL_FIELD_OF_VIEW_DEGREES: f64 = 60.0;
 
-/// For each level, the fraction of the screen's height below which it takes over.
-pub(crate) fn of(scene: &Scene, part: &Part, conventions: Conventions) -> impl Fn(u8) -> f64 {
+/// For each level, the fraction of the screen's height below which a LodGroup has it take over.
+pub(crate) fn of(
+    scene: &Scene,
+    part: &Part,
+    conventions: Conventions,
+) -> impl Fn(u8) -> Option<f64> {
     let authored = match &scene[part.anchor].content {
         Content::LodGroup(group) if conventions.lod_group => group.thresholds.as_ref(),
         _ => None,
@@ -29,7 +33,7 @@ pub(crate) fn of(scene: &Scene, part: &Part, conventions: Conventions) -> impl F
             }),
             _ => None,
         };
-        coverage.filter(|it| it.is_finite() && *it > 0.0).map_or(halving(next), |it| it.min(1.0))
+        coverage.filter(|it| it.is_finite() && *it > 0.0).map(|it| it.min(1.0))
     }
 }
 

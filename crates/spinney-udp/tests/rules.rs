@@ -297,7 +297,7 @@ fn generated_levels_are_asked_for_from_above_and_spare_authored_parts() {
             _ => (it.screen_coverage, None),
         })
         .collect();
-    assert_eq!(levels, [(0.25, None), (0.125, Some(0.25)), (0.0, Some(0.0625))]);
+    assert_eq!(levels, [(1.0, None), (1.0, Some(0.25)), (0.0, Some(0.0625))]);
 }
 
 #[test]

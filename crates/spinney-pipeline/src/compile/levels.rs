@@ -1,64 +1,137 @@
 //! Makes the meshes of generated levels of detail.
 
-use std::collections::{HashMap, HashSet};
+mod joins;
+mod palette;
+mod reduce;
+pub(crate) mod switching;
 
-use glam::{Vec3, Vec4};
-use spinney_mesh::{Obstacle, Surface};
-use spinney_scene::{AlphaMode, Mesh, NodeId, Scene, Topology, Vertices};
+use std::collections::HashMap;
+use std::sync::OnceLock;
+
+use rayon::prelude::*;
+use spinney_mesh::Obstacle;
+use spinney_scene::{AlphaMode, Limits, Mesh, MeshId, NodeId, Scene};
+use spinney_texture::Swatches;
 use spinney_udp::{LevelKind, Simplify};
 
+use self::palette::{Painting, UvUse};
+use self::reduce::{Reduced, reduce};
 use crate::Diagnostic;
 use crate::compile::budget::mesh_bytes;
 use crate::compile::stage::{Generated, Stage};
-use crate::compile::vertices;
 
-/// What a change of 1 in a UV or a color costs, beside moving a vertex by the mesh's whole size.
-const LOOK_WEIGHT: f32 = 0.1;
-/// The same for a joint's weight.
-const SKIN_WEIGHT: f32 = 0.5;
-/// Values that differ by less than one such step in 1 are an exporter's rounding, and no seam.
-const SEAM_STEPS: f32 = 16384.0;
+/// A mesh with fewer triangles is cheap to draw, so it is no news that it has no levels.
+const WORTH_A_WARNING: usize = 1000;
+/// A level with up to this many times the triangles that were asked for has met its goal.
+const NEAR_ENOUGH: f64 = 1.15;
 
-/// Fills the stage's generated levels. Nodes that share a mesh and a request share the result.
-pub(crate) fn generate(stage: &mut Stage<'_>) -> Result<(), Diagnostic> {
-    // All the work is claimed before any is done, so that a refusal is quick.
-    let (mut orders, mut claimed) = (Vec::new(), HashSet::new());
+/// One level of one mesh. Nodes that share the mesh and the request share it.
+struct Job<'a> {
+    finest: MeshId,
+    level: u8,
+    request: &'a Simplify,
+    cut_out: Vec<u32>,
+    /// For each primitive.
+    uv_uses: Vec<UvUse>,
+    nodes: Vec<NodeId>,
+}
+
+/// Fills the stage's generated levels. `source` still has the pictures of shared textures.
+pub(crate) fn generate(
+    stage: &mut Stage<'_>,
+    source: &Scene,
+    limits: &Limits,
+) -> Result<(), Diagnostic> {
+    let jobs = jobs(stage)?;
+    if jobs.is_empty() {
+        return Ok(());
+    }
+    let shared = joins::shared_vertices(stage)?;
+    let scene = &stage.scene;
+    let palettes: HashMap<_, _> =
+        source.images().map(|(id, it)| (id, (it, OnceLock::new()))).collect();
+    let painting = |uv_use: &UvUse| match uv_use {
+        UvUse::Unknown => Painting::Unknown,
+        UvUse::Nothing => Painting::None,
+        UvUse::Color(id) => {
+            let swatches = palettes.get(id).and_then(|(image, swatches)| {
+                swatches.get_or_init(|| Swatches::of(image.data.clone()?, limits)).as_ref()
+            });
+            swatches.map_or(Painting::Unknown, Painting::Palette)
+        }
+    };
+    let run = |job: &Job<'_>| {
+        let locked: Vec<u32> = shared.get(&job.finest).into_iter().flatten().copied().collect();
+        let finest = &scene[job.finest];
+        let strict = reduce(finest, job.request, &job.cut_out, &locked, &[])?;
+        // A game may yet put another texture on the UVs, so their seams go only where they must.
+        let count = strict.mesh.triangle_count();
+        if count as f64 <= NEAR_ENOUGH * job.request.ratio * finest.triangle_count() as f64 {
+            return Ok(strict);
+        }
+        let paintings: Vec<_> = job.uv_uses.iter().map(painting).collect();
+        if paintings.iter().all(|it| matches!(it, Painting::Unknown)) {
+            return Ok(strict);
+        }
+        let loose = reduce(finest, job.request, &job.cut_out, &locked, &paintings)?;
+        Ok(if loose.mesh.triangle_count() < count { loose } else { strict })
+    };
+    let results: Vec<_> = jobs.par_iter().map(run).collect();
+
+    for (job, result) in jobs.iter().zip(results) {
+        let finest = &stage.scene[job.finest];
+        if let Some(text) = shortfall(finest, job, &result) {
+            stage.warnings.push(Diagnostic::warning(text).at_node(&stage.scene[job.nodes[0]].name));
+        }
+        let (mesh, error, solid_error) = match result {
+            Ok(mut reduced) if reduced.mesh.triangle_count() < finest.triangle_count() => {
+                reduced.mesh.name = format!("{}.lod{}", finest.name, job.level);
+                (stage.scene.add_mesh(reduced.mesh), reduced.error, reduced.solid_error)
+            }
+            _ => (job.finest, 0.0, 0.0),
+        };
+        let is_surely_foliage = !job.cut_out.is_empty() || job.request.foliage == Some(true);
+        for &node in &job.nodes {
+            let scale = meters_per_unit(&stage.scene, node);
+            let solid_error_meters =
+                (is_surely_foliage && solid_error < error).then(|| f64::from(solid_error) * scale);
+            let made =
+                Generated { mesh, error_meters: f64::from(error) * scale, solid_error_meters };
+            stage.generated.insert((node, job.level), made);
+        }
+    }
+    Ok(())
+}
+
+/// All the work is claimed before any is done, so that a refusal is quick.
+fn jobs<'a>(stage: &Stage<'a>) -> Result<Vec<Job<'a>>, Diagnostic> {
+    let (mut jobs, mut places) = (Vec::<Job<'a>>::new(), HashMap::new());
     for level in stage.manifest.mesh_groups.iter().flat_map(|group| &group.levels) {
         let LevelKind::Simplified(request) = &level.kind else { continue };
         for member in &level.meshes {
             let node = stage.node(&member.node);
             let Some(finest) = stage.scene[node].mesh().map(|it| it.mesh) else { continue };
             let cut_out = cut_out_primitives(&stage.scene, node);
-            let key = (finest, request.ratio.to_bits(), request.max_error.to_bits(), cut_out);
-            if claimed.insert(key.clone()) {
+            let numbers = [request.ratio, request.max_error].map(f64::to_bits);
+            let uv_uses = uv_uses(&stage.scene, node);
+            let key =
+                (finest, level.level, numbers, request.foliage, cut_out.clone(), uv_uses.clone());
+            let place = *places.entry(key).or_insert(jobs.len());
+            if place == jobs.len() {
                 stage.budget.claim("generated levels", cost(&stage.scene[finest]))?;
+                jobs.push(Job {
+                    finest,
+                    level: level.level,
+                    request,
+                    cut_out,
+                    uv_uses,
+                    nodes: Vec::new(),
+                });
             }
-            orders.push((node, level.level, request, key));
+            jobs[place].nodes.push(node);
         }
     }
-
-    let mut made = HashMap::new();
-    for (node, level, request, key) in orders {
-        let (mesh, error) = *made.entry(key).or_insert_with_key(|&(finest, _, _, ref cut_out)| {
-            let (result, warning) = match reduce(&stage.scene[finest], request, cut_out) {
-                Ok(Reduced { mut mesh, error, obstacle }) => {
-                    mesh.name = format!("{}.lod{level}", mesh.name);
-                    let warning =
-                        obstacle.map(|it| shortfall(&stage.scene[finest], &mesh, request, it));
-                    ((stage.scene.add_mesh(mesh), error), warning)
-                }
-                Err(cause) => ((finest, 0.0), Some(format!("cannot be generated: {cause}"))),
-            };
-            stage.warnings.extend(warning.map(|text| {
-                Diagnostic::warning(format!("level {level} {text}"))
-                    .at_node(&stage.scene[node].name)
-            }));
-            result
-        });
-        let error_meters = f64::from(error) * meters_per_unit(&stage.scene, node);
-        stage.generated.insert((node, level), Generated { mesh, error_meters });
-    }
-    Ok(())
+    Ok(jobs)
 }
 
 /// Each primitive is picked from the vertices of them all.
@@ -67,115 +140,11 @@ fn cost(mesh: &Mesh) -> usize {
     mesh_bytes(mesh).saturating_add((vertices / 64).saturating_mul(mesh.primitives.len()))
 }
 
-struct Reduced {
-    mesh: Mesh,
-    error: f32,
-    obstacle: Option<Obstacle>,
-}
-
-/// All primitives are reduced as one surface, so that their borders stay closed.
-fn reduce(
-    finest: &Mesh,
-    request: &Simplify,
-    cut_out: &[u32],
-) -> Result<Reduced, spinney_mesh::Error> {
-    let joined = Joined::new(finest);
-    let mut surface = Surface::new(&joined.positions, &joined.triangles);
-    (surface.normals, surface.seams) = (&joined.normals, &joined.seams);
-    (surface.materials, surface.cut_out_materials) = (&joined.primitives, cut_out);
-    surface.attributes = &joined.attributes;
-    let result = spinney_mesh::simplify(&surface, request.ratio as f32, request.max_error as f32)?;
-
-    let mut corners: Vec<Vec<u32>> = vec![Vec::new(); finest.primitives.len()];
-    for triangle in &result.triangles {
-        let source = result.sources[triangle[0] as usize];
-        corners[joined.primitives[source as usize] as usize].extend(triangle);
-    }
-    let mut mesh = finest.clone();
-    for ((primitive, corners), start) in mesh.primitives.iter_mut().zip(corners).zip(joined.starts)
-    {
-        if primitive.topology() == Topology::Triangles {
-            let used = spinney_mesh::compact(&corners, result.sources.len())?;
-            let kept = || used.sources.iter().map(|&vertex| vertex as usize);
-            let sources: Vec<u32> = kept().map(|at| result.sources[at] - start).collect();
-            let mut picked = primitive.vertices().select(&sources);
-            picked.positions = kept().map(|at| result.positions[at]).collect();
-            let slot = primitive.material_slot;
-            *primitive = vertices::ordered(slot, Topology::Triangles, &picked, &used.indices);
-        }
-    }
-    Ok(Reduced { mesh, error: result.error, obstacle: result.obstacle })
-}
-
-/// A mesh's primitives, end to end.
-#[derive(Default)]
-struct Joined {
-    /// The first vertex of each primitive.
-    starts: Vec<u32>,
-    /// The primitive of each vertex.
-    primitives: Vec<u32>,
-    positions: Vec<Vec3>,
-    normals: Vec<Vec3>,
-    seams: Vec<u32>,
-    attributes: [Vec<Vec4>; 4],
-    triangles: Vec<[u32; 3]>,
-}
-
-impl Joined {
-    fn new(mesh: &Mesh) -> Self {
-        let all = || mesh.primitives.iter().flat_map(|it| it.vertices().positions.iter().copied());
-        let extent = all().fold(Vec3::MIN, Vec3::max) - all().fold(Vec3::MAX, Vec3::min);
-        let size = extent.max_element().max(f32::MIN_POSITIVE);
-        let (mut joined, mut seams) = (Self::default(), HashMap::new());
-        for (number, primitive) in (0..).zip(&mesh.primitives) {
-            let (vertices, start) = (primitive.vertices(), joined.positions.len() as u32);
-            joined.starts.push(start);
-            joined.triangles.extend(primitive.triangles().iter().map(|it| it.map(|at| at + start)));
-            joined.positions.extend(&vertices.positions);
-            joined.normals.extend(&vertices.normals);
-            joined.normals.resize(joined.positions.len(), Vec3::ZERO);
-            joined.primitives.resize(joined.positions.len(), number);
-            for (at, morph) in morph_summaries(vertices).into_iter().enumerate() {
-                let uvs = vertices.uv_sets.iter().map(|set| set[at].extend(0.0).extend(0.0));
-                let colors = vertices.color_sets.iter().map(|set| set[at]);
-                let (skin, morph) = (skin_summary(vertices, at), morph / size);
-                let look = [uvs.clone().next(), colors.clone().next()];
-                let [uv, color] = look.map(|it| it.unwrap_or_default() * LOOK_WEIGHT);
-                let values = [uv, color, skin * SKIN_WEIGHT, morph];
-                joined.attributes.iter_mut().zip(values).for_each(|(set, it)| set.push(it));
-
-                let handedness = vertices.tangents.get(at).map(|it| Vec4::splat(it.w));
-                let all = uvs.chain(colors).chain([skin, morph]).chain(handedness);
-                let key: Vec<_> = all.map(|it| (it * SEAM_STEPS).round().as_i64vec4()).collect();
-                let next = seams.len() as u32;
-                joined.seams.push(*seams.entry(key).or_insert(next));
-            }
-        }
-        joined
-    }
-}
-
-/// A vector for each joint or morph target, unlike its neighbors'. Weighted sums of these change
-/// where the weights do, and fit any number of joints into four values.
-fn signature(number: usize) -> Vec4 {
-    let steps = Vec4::new(0.856_675, 0.733_892, 0.628_707, 0.538_597);
-    (steps * (number + 1) as f32).fract() * 2.0 - 1.0
-}
-
-fn skin_summary(vertices: &Vertices, at: usize) -> Vec4 {
-    let sets = vertices.influence_sets.iter();
-    let influences = sets.flat_map(|set| set[at].joints.into_iter().zip(set[at].weights));
-    influences.map(|(joint, weight)| signature(joint.into()) * weight).sum()
-}
-
-fn morph_summaries(vertices: &Vertices) -> Vec<Vec4> {
-    let mut sums = vec![Vec4::ZERO; vertices.positions.len()];
-    for (target, morph) in vertices.morphs.iter().enumerate() {
-        for (&vertex, offset) in morph.vertices.iter().zip(&morph.positions) {
-            sums[vertex as usize] += offset.extend(offset.length()) * signature(target);
-        }
-    }
-    sums
+fn uv_uses(scene: &Scene, node: NodeId) -> Vec<UvUse> {
+    let Some(instance) = scene[node].mesh() else { return Vec::new() };
+    let slots =
+        scene[instance.mesh].primitives.iter().map(|it| instance.material(it.material_slot));
+    slots.map(|material| UvUse::of(material.map(|id| &scene[id]))).collect()
 }
 
 fn cut_out_primitives(scene: &Scene, node: NodeId) -> Vec<u32> {
@@ -199,23 +168,34 @@ fn meters_per_unit(scene: &Scene, node: NodeId) -> f64 {
     (0..3).map(|axis| world_from_mesh.matrix3.col(axis).length()).fold(0.0, f64::max)
 }
 
-fn shortfall(finest: &Mesh, reduced: &Mesh, request: &Simplify, obstacle: Obstacle) -> String {
-    let cause = match obstacle {
+/// Only the first level is judged: that the last ones reach a mesh's limits is usual.
+fn shortfall(
+    finest: &Mesh,
+    job: &Job<'_>,
+    result: &Result<Reduced, spinney_mesh::Error>,
+) -> Option<String> {
+    if job.level != 1 || finest.triangle_count() < WORTH_A_WARNING {
+        return None;
+    }
+    let reduced = match result {
+        Ok(reduced) => reduced,
+        Err(cause) => return Some(format!("levels cannot be generated: {cause}")),
+    };
+    let cause = match reduced.obstacle? {
         Obstacle::MaxError { needed } => format!(
             "fewer would move its surface by more than {} of its size; \
-             raise `o3de.default.lod.error` to {}, or generate fewer levels",
-            request.max_error,
+             raise `o3de.default.lod.error` to about {}",
+            job.request.max_error,
             ((f64::from(needed) * 1000.0).ceil() / 1000.0).min(1.0)
         ),
         Obstacle::Seams => {
             "UV seams, color edges, material borders or loose pieces hold the rest; \
-                            join them, or model this level"
+             join them, or model its levels"
                 .to_owned()
         }
-        _ => "so few cannot hold its shape; generate fewer levels, \
-              or raise `o3de.default.lod.ratio`"
-            .to_owned(),
+        _ => "so few cannot hold its shape; raise `o3de.default.lod.ratio`".to_owned(),
     };
-    let target = (finest.triangle_count() as f64 * request.ratio).ceil();
-    format!("has {} triangles where {target} were asked for: {cause}", reduced.triangle_count())
+    let target = (finest.triangle_count() as f64 * job.request.ratio).ceil();
+    let count = reduced.mesh.triangle_count();
+    Some(format!("level 1 has {count} triangles where {target} were asked for: {cause}"))
 }

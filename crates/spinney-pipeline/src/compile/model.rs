@@ -6,10 +6,11 @@ use std::iter::once;
 use spinney_gltf::{Export, Generator, Glb};
 use spinney_prefab::{Component, Lod};
 use spinney_scene::{Content, Node, NodeId, Scene, Track};
-use spinney_udp::{Level, MeshGroup};
+use spinney_udp::MeshGroup;
 
 use crate::Diagnostic;
 use crate::compile::budget::{ITEM, SourceBudget, channel_bytes};
+use crate::compile::levels::switching::{self, Kept};
 use crate::compile::stage::{NodeComponents, Stage, has_authored_levels};
 use crate::compile::{materials, placement};
 
@@ -27,10 +28,9 @@ pub(crate) struct Model<'a> {
 
 #[derive(Debug)]
 struct Part<'a> {
-    group: &'a MeshGroup,
     anchor: NodeId,
-    /// The top node of each of the group's levels.
-    levels: Vec<NodeId>,
+    /// Each with its top node.
+    levels: Vec<(Kept<'a>, NodeId)>,
 }
 
 impl<'a> Model<'a> {
@@ -53,13 +53,11 @@ impl<'a> Model<'a> {
         let (followers, holders, errors_meters) = Default::default();
         let mut model = Self { scene, parts: Vec::new(), followers, holders, errors_meters };
         for group in &stage.manifest.mesh_groups {
-            let levels = group
-                .levels
-                .iter()
-                .take(most)
-                .map(|level| model.add_level(stage, group, level))
-                .collect::<Result<_, _>>()?;
-            model.parts.push(Part { group, anchor: stage.node(&group.node), levels });
+            let mut levels = Vec::new();
+            for kept in switching::kept(stage, group)?.into_iter().take(most) {
+                levels.push((kept, model.add_level(stage, group, kept)?));
+            }
+            model.parts.push(Part { anchor: stage.node(&group.node), levels });
         }
         model.move_channels(&stage.budget)?;
         Ok(model)
@@ -73,31 +71,31 @@ impl<'a> Model<'a> {
     /// The file, and the component that each group's node gets.
     pub(crate) fn export(&self) -> Result<(Glb, NodeComponents), Diagnostic> {
         let mut export = Export::new(&self.scene).generator(Generator::Build);
-        for Part { group, levels, .. } in &self.parts {
-            let coverages: Vec<f64> =
-                group.levels.iter().map(|level| level.screen_coverage).collect();
-            export = export.levels(levels[0], &levels[1..], &coverages);
+        for part in &self.parts {
+            let (coverages, tops): (Vec<f64>, Vec<NodeId>) =
+                part.levels.iter().map(|(kept, top)| (kept.screen_coverage, top)).unzip();
+            export = export.levels(tops[0], &tops[1..], &coverages);
         }
         let glb = export.to_glb().map_err(|it| Diagnostic::error(it.to_string()))?;
 
         let component = |part: &Part<'_>| {
-            let levels = part.group.levels.iter().zip(&part.levels);
             let mut mesh = spinney_prefab::Mesh::default();
-            mesh.lods = levels.map(|(level, &top)| self.describe(level, top, &glb)).collect();
+            mesh.lods =
+                part.levels.iter().map(|&(kept, top)| self.describe(kept, top, &glb)).collect();
             (part.anchor, Component::Mesh(mesh))
         };
         let components = self.parts.iter().map(component).collect();
         Ok((glb, components))
     }
 
-    fn describe(&self, level: &Level, top: NodeId, glb: &Glb) -> Lod {
+    fn describe(&self, kept: Kept<'_>, top: NodeId, glb: &Glb) -> Lod {
         let scene = &self.scene;
         let instances = scene.subtree(top).filter_map(|node| scene[node].mesh());
         let slots = scene.subtree(top).flat_map(|node| materials::slots(scene, node));
         let mut lod = Lod::default();
-        lod.level = level.level;
+        lod.level = kept.number;
         lod.node = glb.node_index(top).expect("every node is written");
-        lod.screen_coverage = level.screen_coverage;
+        lod.screen_coverage = kept.screen_coverage;
         lod.triangles = instances.map(|instance| scene[instance.mesh].triangle_count()).sum();
         lod.error_meters = self.errors_meters.get(&top).map(|&error| error as f32);
         lod.materials =
@@ -109,7 +107,7 @@ impl<'a> Model<'a> {
         &mut self,
         stage: &Stage<'_>,
         group: &MeshGroup,
-        level: &Level,
+        Kept { level, number, .. }: Kept<'_>,
     ) -> Result<NodeId, Diagnostic> {
         let (source, anchor) = (&stage.scene, stage.node(&group.node));
         let members: Vec<NodeId> =
@@ -122,14 +120,13 @@ impl<'a> Model<'a> {
         let unhide = has_authored_levels(group) && !members.iter().copied().any(is_shown);
 
         let container = (members.len() > 1).then(|| {
-            self.scene
-                .add_node(Some(anchor), Node::new(format!("{}.lod{}", group.name, level.level)))
+            self.scene.add_node(Some(anchor), Node::new(format!("{}.lod{number}", group.name)))
         });
         let mut top = container;
         for member in members {
             let generated = stage.generated.get(&(member, level.level));
             let name = match generated {
-                Some(_) => format!("{}.lod{}", source[member].name, level.level),
+                Some(_) => format!("{}.lod{number}", source[member].name),
                 None => source[member].name.clone(),
             };
             let mut holder = container.unwrap_or(anchor);
@@ -222,7 +219,7 @@ mod tests {
     fn model<'a>(scene: &Scene, manifest: &'a crate::Manifest) -> Model<'a> {
         let budget = SourceBudget::new(&Default::default(), 0);
         let mut stage = Stage::new(scene, manifest, budget).unwrap();
-        crate::compile::levels::generate(&mut stage).unwrap();
+        crate::compile::levels::generate(&mut stage, scene, &Default::default()).unwrap();
         Model::new(&stage).unwrap()
     }
 
@@ -288,9 +285,16 @@ mod tests {
     #[test]
     fn generated_levels_share_meshes_follow_morph_clips_and_stay_hidden() {
         let (mut scene, mut clip) = (Scene::default(), Animation::default());
-        let mesh = scene.add_mesh(Mesh::default());
-        for name in ["left", "right"] {
+        let mut vertices = spinney_scene::Vertices::default();
+        vertices.positions =
+            (0..10).map(|at| Vec3::new((at / 2) as f32, (at % 2) as f32, 0.0)).collect();
+        let strip = (0..4).flat_map(|cell| [0, 2, 1, 1, 2, 3].map(|at| 2 * cell + at)).collect();
+        let strip =
+            spinney_scene::Primitive::new(spinney_scene::Topology::Triangles, vertices, strip);
+        let mesh = scene.add_mesh(Mesh::default().with_primitives(vec![strip.unwrap()]));
+        for (name, z) in [("left", -1.0), ("right", 1.0)] {
             let mut node = Node::new(name);
+            node.transform.translation.z = z;
             (node.content, node.visible) = (Content::Mesh(MeshInstance::new(mesh)), false);
             let (node, track) = (scene.add_node(None, node), Track::MorphWeights(vec![1.0]));
             clip.channels.push(Channel::new(node, Interpolation::Step, vec![0.0], track));
@@ -298,7 +302,7 @@ mod tests {
         scene.animations.push(clip);
         let mut manifest = spinney_udp::evaluate(&scene, &Default::default()).manifest;
         for group in &mut manifest.mesh_groups {
-            let mut level = Level::new(1, 0.0, group.levels[0].meshes.clone());
+            let mut level = spinney_udp::Level::new(1, 0.0, group.levels[0].meshes.clone());
             level.kind = spinney_udp::LevelKind::Simplified(spinney_udp::Simplify::new(
                 0.5,
                 0.1,
@@ -310,7 +314,7 @@ mod tests {
         let model = model(&scene, &manifest).scene;
         let channels = model.animations[0].channels.iter();
         let meshes: Vec<_> = channels.map(|it| model[it.node].mesh().unwrap().mesh).collect();
-        assert!(meshes[..2] == meshes[2..] && meshes[0] != meshes[1]);
+        assert!(meshes[..2] == meshes[2..] && meshes[0] != meshes[1], "{meshes:?}");
         assert!(model.roots().all(|root| !model[root].visible));
     }
 

@@ -21,6 +21,8 @@ pub(crate) type NodeComponents = Vec<(NodeId, spinney_prefab::Component)>;
 pub(crate) struct Generated {
     pub(crate) mesh: MeshId,
     pub(crate) error_meters: f64,
+    /// The error apart from foliage, if the mesh is known to have some.
+    pub(crate) solid_error_meters: Option<f64>,
 }
 
 /// A scene with its rules applied. The ids of the source's scene hold here too.

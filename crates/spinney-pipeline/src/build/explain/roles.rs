@@ -93,7 +93,7 @@ fn describe_level(part: &str, level: &Level) -> String {
     if let LevelKind::Simplified(simplify) = &level.kind {
         text += &format!(", generated to {} of the triangles", percent(simplify.ratio));
     }
-    if level.screen_coverage > 0.0 {
+    if level.screen_coverage > 0.0 && level.screen_coverage < 1.0 {
         text += &format!(", down to {} of the screen", percent(level.screen_coverage));
     }
     text
