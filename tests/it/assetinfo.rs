@@ -148,13 +148,14 @@ fn a_sidecar_that_cannot_be_followed_fails_its_source() {
     let physics = r#"{"$type": "{5B03C8E6-8CEE-4DA0-A7FA-CD88689DD45B} MeshGroup","#;
     let script = r#"{"values": [{"$type": "ScriptProcessorRule", "scriptFilename": "a/b.py"}]}"#;
     for (text, expected) in [
-        ("{\"values\": [\n  {,\n]}", "a.gltf.assetinfo: line 2, column 4: "),
+        ("{\"values\": [\n  {7\n]}", "a.gltf.assetinfo: line 2, column 4: "),
         ("{\"values\": [\n  {}]}", "line 2, column 4: missing field `$type`"),
         (
             &format!("{{\"values\": [\n{physics}\n\"DecomposeMeshes\": 7}}]}}"),
             "line 3, column 20: ",
         ),
-        ("<ObjectStream/>", "XML"),
+        ("{ /* é\n */ \"values\": [ // a\n  {7\n]}", "line 3, column 4: "),
+        ("<ObjectStream/>", "to convert it, open the model in O3DE"),
         (script, "\"a/b.py\"; list that script under `scripts` in spinney.toml"),
     ] {
         let scratch = car(&json!([]));
@@ -172,4 +173,51 @@ fn adding_a_sidecar_in_utf_16_rebuilds_its_source() {
     assert_eq!(drawn(&manifest(&scratch)).len(), 3);
     scratch.write(SIDECAR, text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
     assert_eq!(drawn(&manifest(&scratch)), ["0:Car/Body"]);
+}
+
+#[test]
+fn a_coordinate_rule_is_a_half_turn_unless_it_is_set_to_one() {
+    for (rule, x) in [
+        (json!({ "$type": "CoordinateSystemRule" }), -5.0),
+        (json!({ "$type": "CoordinateSystemRule", "targetCoordinateSystem": 1 }), 5.0),
+    ] {
+        let scratch = car(&json!([mesh_group(&select(&[".Body"], &[]), &json!([rule]))]));
+        scratch.succeed(&["build", "--strict"]);
+        assert_eq!(scratch.json("out/a.gltf.glb")["nodes"][0]["translation"][0], x);
+    }
+}
+
+#[test]
+fn a_level_takes_what_it_lists_from_the_group_but_never_all() {
+    let check = |ticked: &[&str], listed: &str| {
+        let lod = json!([{ "$type": "LodRule", "nodeSelectionList": [select(&[listed], &[])] }]);
+        drawn(&manifest(&car(&json!([mesh_group(&select(ticked, &[]), &lod)]))))
+    };
+    assert_eq!(check(&[".Body", ".Far_001"], ".Far_001"), ["0:Car/Body", "1:Car/Far.001"]);
+    assert_eq!(check(&[".Body"], ".Body"), ["0:Car/Body"]);
+}
+
+#[test]
+fn a_selection_with_exceptions_takes_what_it_does_not_name() {
+    let selection = select(&[".Body"], &[".Far_001", ".transform_1"]);
+    let scratch = car(&json!([mesh_group(&selection, &json!([]))]));
+    assert_eq!(drawn(&manifest(&scratch)), ["0:Car/Body", "0:Car/Far_001"]);
+}
+
+#[test]
+fn comments_and_the_editors_own_entries_change_nothing() {
+    let own = json!([{ "$type": "ProceduralMeshGroupRule" }, { "$type": "UnmodifiableRule" }]);
+    let values = json!([
+    mesh_group(&select(&[".Body"], &[]), &own),
+    mesh_group(&select(&[".Body", ".Far_001"], &[]), &json!([{ "$type": "SkinRule" }])),
+    physics_group(&json!({ "unselectedNodes": [{}, "RootNode", "RootNode.Car"] }), json!({})),
+    { "$type": "PrefabGroup", "name": "a_gltf.procprefab" },
+    { "$type": "ImportGroup" },
+    ]);
+    let scratch = car(&values);
+    scratch.write(SIDECAR, format!("// Why.\n{{\"values\": /* all */ {values}}}"));
+    scratch.succeed(&["build", "--strict"]);
+    let manifest = manifest(&scratch);
+    assert_eq!(drawn(&manifest), ["0:Car/Body", "0:Car/Far.001"]);
+    assert_eq!(manifest["colliders"][0]["node"]["path"], "Car/transform");
 }

@@ -61,7 +61,12 @@ pub fn apply(
     json: &str,
     cause: &Cause,
 ) -> Result<Applied, Diagnostic> {
-    let entries = format::parse(json)?;
+    let mut entries = format::parse(json)?;
+    let is_idle = |entry: &mut Entry| matches!(entry, Entry::Physics(group) if group.fields.node_selection_list.is_idle());
+    if entries.extract_if(.., is_idle).count() > 0 {
+        // The editor ticks each `_phys` mesh by itself, so the artist unticked those. It knows no other collider.
+        manifest.colliders.retain(|it| !it.node.path.to_ascii_lowercase().contains("_phys"));
+    }
     let mut reader = Reader {
         scene,
         graph: Graph::new(scene),

@@ -37,7 +37,8 @@ impl Reader<'_> {
 
     fn world_move(&mut self, label: &str, rule: &CoordinateRule) -> DAffine3 {
         if !rule.use_advanced_data {
-            let is_turned = rule.target_coordinate_system.0 == 1;
+            // The half turn is the default, which the editor saves as a rule with no field.
+            let is_turned = rule.target_coordinate_system.0 == 0;
             return DAffine3::from_rotation_y(if is_turned { PI } else { 0.0 });
         }
         let from_degrees = |angles: [f64; 3]| {

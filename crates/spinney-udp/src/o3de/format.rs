@@ -194,6 +194,10 @@ struct Header<'a> {
     script_filename: String,
     #[serde(default)]
     remove_materials: bool,
+    #[serde(default)]
+    max_weights_per_vertex: Option<u32>,
+    #[serde(default)]
+    create_procedural_prefab: Option<bool>,
 }
 
 #[derive(Default, Deserialize)]
@@ -216,6 +220,20 @@ impl Header<'_> {
         self.kind.to_ascii_uppercase().contains(guid)
     }
 
+    /// Whether the editor added this entry by itself, and it asks for nothing more than a build does.
+    fn is_editors_own(&self) -> bool {
+        match self.class() {
+            "ImportGroup" => true,
+            "PrefabGroup" => {
+                self.create_procedural_prefab == Some(false) || self.name.ends_with(".procprefab")
+            }
+            _ => self.rules.rules.iter().any(|rule| {
+                serde_json::from_str::<Header<'_>>(rule.get())
+                    .is_ok_and(|rule| rule.class() == "ProceduralMeshGroupRule")
+            }),
+        }
+    }
+
     fn class(&self) -> &str {
         let class = self.kind.rsplit('}').next().unwrap_or_default().trim();
         if class.is_empty() { &self.kind } else { class }
@@ -224,14 +242,18 @@ impl Header<'_> {
 
 pub(super) fn parse(json: &str) -> Result<Vec<Entry>, Diagnostic> {
     if json.trim_start().starts_with('<') {
-        let fix = "this is O3DE's older XML form; save it again in O3DE's Scene Settings";
+        let fix = "this is the XML form of Lumberyard and early O3DE, and only JSON is read; \
+                   to convert it, open the model in O3DE's Scene Settings, change any setting and \
+                   save; or delete the sidecar to build with the default rules";
         return Err(Diagnostic::error(format!("line 1, column 1: {fix}")));
     }
+    let json = &*without_comments(json);
     let mut entries = Vec::new();
     for value in read::<File<'_>>(json, json)?.values {
         let text = value.get();
         let header: Header<'_> = read(json, text)?;
         entries.push(match header.class() {
+            _ if header.is_editors_own() => continue,
             _ if header.has_guid(RENDER_GROUP) => Entry::Render(group(json, text, header, "mesh")?),
             _ if header.has_guid(PHYSICS_GROUP) => {
                 Entry::Physics(group(json, text, header, "physics")?)
@@ -243,6 +265,17 @@ pub(super) fn parse(json: &str) -> Result<Vec<Entry>, Diagnostic> {
         });
     }
     Ok(entries)
+}
+
+/// Comments become spaces and keep their line breaks, so that errors keep their places.
+fn without_comments(json: &str) -> String {
+    let mut bytes = json.as_bytes().to_vec();
+    // What cannot be stripped is no JSON either, and the parser says where.
+    json_strip_comments::strip_slice(&mut bytes).ok();
+    for (at, _) in json.match_indices('\n') {
+        bytes[at] = b'\n';
+    }
+    String::from_utf8_lossy(&bytes).into_owned()
 }
 
 fn group<'a, Fields: Deserialize<'a>>(
@@ -262,7 +295,8 @@ fn group<'a, Fields: Deserialize<'a>>(
             "CoordinateSystemRule" => GroupRule::Coordinates(read(json, text)?),
             "StaticMeshAdvancedRule" => GroupRule::Advanced(read(json, text)?),
             // These ask for nothing but what happens anyway.
-            "CommentRule" => continue,
+            "CommentRule" | "UnmodifiableRule" | "BlendShapeRule" => continue,
+            "SkinRule" if header.max_weights_per_vertex.is_none() => continue,
             "MaterialRule" if !header.remove_materials => continue,
             _ => GroupRule::Other,
         };

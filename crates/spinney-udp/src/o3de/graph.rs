@@ -103,10 +103,19 @@ impl<'a> Graph<'a> {
     }
 }
 
+impl Selection {
+    /// Whether it is what the editor saves when nothing is ticked.
+    pub(super) fn is_idle(&self) -> bool {
+        let unselected = || self.unselected_nodes.iter().map(Text::as_str);
+        self.selected_nodes.iter().all(|path| path.as_str().is_empty())
+            && (unselected().all(str::is_empty) || unselected().any(|path| path == ROOT))
+    }
+}
+
 /// A mesh that a selection takes.
 pub(super) struct Selected {
     pub(super) node: NodeId,
-    /// Otherwise it follows its parent.
+    /// Whether the selection names it, or names a node above it and nothing below that node.
     pub(super) is_listed: bool,
 }
 
@@ -114,8 +123,8 @@ impl Reader<'_> {
     /// In scene order.
     pub(super) fn select(&mut self, label: &str, selection: &Selection) -> Vec<Selected> {
         let Selection { selected_nodes, unselected_nodes } = selection;
-        // A list of nothing but exceptions takes all the rest.
-        let mut root = selected_nodes.is_empty() && !unselected_nodes.is_empty();
+        // A selection that has exceptions takes all the rest.
+        let mut root = unselected_nodes.iter().any(|path| !path.as_str().is_empty());
         let mut states = HashMap::new();
         for (list, state) in [(unselected_nodes, false), (selected_nodes, true)] {
             for path in list.iter().map(Text::as_str).filter(|path| !path.is_empty()) {
@@ -128,9 +137,22 @@ impl Reader<'_> {
                 }
             }
         }
+        let mut above_listed = HashSet::new();
+        for &node in states.keys() {
+            for above in self.scene.ancestors(node) {
+                if !above_listed.insert(above) {
+                    break;
+                }
+            }
+        }
+        let mut wholly_listed = HashSet::new();
         let mut meshes = Vec::new();
         for node in self.scene.nodes() {
-            let is_listed = states.contains_key(&node);
+            let is_listed = states.contains_key(&node)
+                || self.scene.parent(node).is_some_and(|parent| wholly_listed.contains(&parent));
+            if is_listed && !above_listed.contains(&node) {
+                wholly_listed.insert(node);
+            }
             let inherited = self.scene.parent(node).map_or(root, |parent| states[&parent]);
             if *states.entry(node).or_insert(inherited) && self.scene[node].mesh().is_some() {
                 meshes.push(Selected { node, is_listed });

@@ -56,7 +56,7 @@ impl Reader<'_> {
         self.place(group, &meshes);
     }
 
-    /// A mesh is in one level: the finest that lists it, or else the finest that takes it.
+    /// A mesh is in one level: the first of the rule that lists it, or else the finest that takes it.
     fn assign_levels(
         &mut self,
         group: &Group<RenderFields>,
@@ -69,10 +69,14 @@ impl Reader<'_> {
         }
         let selections = once(&group.fields.node_selection_list).chain(coarser).take(1 + MAX_LODS);
         let mut chosen = HashMap::<NodeId, (u8, bool)>::new();
+        let mut ticked = Vec::new();
         for (level, selection) in (0..).zip(selections) {
             for mesh in self.select(label, selection) {
                 let earlier = chosen.get(&mesh.node).copied();
-                if let (Some((finer, true)), true) = (earlier, mesh.is_listed) {
+                if level == 0 {
+                    ticked.push(mesh.node);
+                }
+                if let (Some((finer @ 1.., true)), true) = (earlier, mesh.is_listed) {
                     let path = self.graph.path(mesh.node);
                     let twice = format!("{path:?} is in level {finer}, so not also in {level}");
                     self.warn(label, &twice);
@@ -80,6 +84,12 @@ impl Reader<'_> {
                     chosen.insert(mesh.node, (level, mesh.is_listed));
                 }
             }
+        }
+        // A rule that lists every mesh must not leave the group without a finest level.
+        if chosen.values().all(|&(level, _)| level > 0) {
+            let finest = ticked.iter().map(|node| chosen[node].0).min();
+            ticked.retain(|node| Some(chosen[node].0) == finest);
+            chosen.extend(ticked.into_iter().map(|node| (node, (0, true))));
         }
         let mut by_level = BTreeMap::<u8, Vec<NodeId>>::new();
         for node in self.scene.nodes() {
