@@ -24,3 +24,12 @@ impl From<image::ImageError> for Error {
         Self::Codec(cause.to_string())
     }
 }
+
+impl From<tiff::TiffError> for Error {
+    fn from(cause: tiff::TiffError) -> Self {
+        match cause {
+            tiff::TiffError::IoError(_) => Self::Damaged,
+            other => Self::Codec(other.to_string()),
+        }
+    }
+}

@@ -50,8 +50,17 @@ pub(crate) fn png_is_whole(bytes: &[u8]) -> bool {
     walk().is_some()
 }
 
-/// Whether the last scan is followed by an end marker. A thumbnail has both markers too.
-pub(crate) fn jpeg_is_whole(bytes: &[u8]) -> bool {
-    let mut markers = bytes.windows(2).rev();
-    markers.find(|pair| matches!(pair, [0xFF, 0xD9 | 0xDA])).is_some_and(|pair| pair[1] == 0xD9)
+/// The length of a JPEG up to its end marker, after which phones append clips and depth maps.
+pub(crate) fn jpeg_length(bytes: &[u8]) -> Option<usize> {
+    let mut at = 2;
+    loop {
+        at += bytes.get(at..)?.iter().position(|&byte| byte == 0xFF)? + 1;
+        match *bytes.get(at)? {
+            0xD9 => return Some(at + 1),
+            // Padding, an escaped byte of a scan, and the markers that have no segment.
+            0xFF | 0x00 | 0x01 | 0xD0..=0xD8 => {}
+            // A segment is skipped whole, since a thumbnail in it has an end marker of its own.
+            _ => at += 1 + usize::from(u16::from_be_bytes(*bytes.get(at + 1..)?.first_chunk()?)),
+        }
+    }
 }

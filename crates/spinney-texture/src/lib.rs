@@ -20,7 +20,7 @@
 //! # Invariants
 //!
 //! - Opens no file, and tells a format from the bytes, never from a name.
-//! - A picture is decoded at most once, and only after its size is claimed from the budget.
+//! - A picture is decoded at most once as data and once as color, and only after its size is claimed from the budget.
 //! - A recipe's result depends on its [fingerprint](Recipe::fingerprint) alone.
 //! - A picture that is damaged or too large is one warning, and costs no other its place.
 
@@ -35,6 +35,7 @@ mod recipe;
 mod swatches;
 #[cfg(test)]
 mod tests;
+mod tiff_file;
 
 pub use error::Error;
 pub use format::{SIGNATURE_BYTES, has_signature};

@@ -31,11 +31,13 @@ pub enum Made {
 pub(crate) struct Order {
     images: Vec<ImageId>,
     operation: Operation,
+    /// Whether the first image is to be encoded as sRGB.
+    needs_srgb: bool,
 }
 
 impl Order {
     pub(crate) fn copy(image: ImageId) -> Self {
-        Self { images: vec![image], operation: Operation::Copy }
+        Self { images: vec![image], operation: Operation::Copy, needs_srgb: false }
     }
 
     /// Each of the four channels is the one that its map reads.
@@ -47,7 +49,7 @@ impl Order {
             Plane { source, channel: map.channel, inverted: map.inverted }
         };
         let planes = maps.map(|map| map.map(&mut plane));
-        Self { images, operation: Operation::Pack(planes) }
+        Self { images, operation: Operation::Pack(planes), needs_srgb: false }
     }
 }
 
@@ -73,6 +75,12 @@ impl<'a> Library<'a> {
     /// The map, if its picture is there and looks sound.
     pub(crate) fn usable(&mut self, map: Option<TextureMap>) -> Option<TextureMap> {
         map.filter(|map| self.picture(map.image).is_some())
+    }
+
+    /// The order, for a texture whose first image gives its colors.
+    pub(crate) fn as_color(&mut self, order: Order) -> Order {
+        let needs_srgb = self.picture(order.images[0]).is_some_and(|it| it.is_linear);
+        Order { needs_srgb, ..order }
     }
 
     /// What the channel that a map reads would do as opacity.
@@ -144,6 +152,7 @@ impl<'a> Library<'a> {
             sources.push(Source {
                 picture: self.picture(image)?,
                 file: self.scene[image].file.clone(),
+                needs_srgb: order.needs_srgb && sources.is_empty(),
             });
         }
         Some(Recipe { sources, operation: order.operation })

@@ -87,7 +87,8 @@ impl Plan<'_, '_> {
         if !is_in_color {
             let [red, green, blue] = [ImageChannel::Red, ImageChannel::Green, ImageChannel::Blue]
                 .map(|channel| color.map(|color| reading(color, channel)));
-            self.color = Some(Order::pack([red, green, blue, Some(opacity)]));
+            let order = Order::pack([red, green, blue, Some(opacity)]);
+            self.color = Some(if color.is_some() { self.library.as_color(order) } else { order });
             let mut map = color.unwrap_or(opacity);
             map.factor = color.and_then(|color| color.factor);
             self.material.base_color_map = Some(map);
@@ -132,13 +133,17 @@ impl Plan<'_, '_> {
     /// A map whose picture is missing stays, since it still names the file.
     fn carry_out(self) -> Material {
         let Self { library, mut material, color, metal_roughness } = self;
+        let mut copy_color =
+            |map: Option<TextureMap>| Some(library.as_color(Order::copy(map?.image)));
+        let color = color.or_else(|| copy_color(material.base_color_map));
+        let emissive = copy_color(material.emissive_map);
         let slots = [
             (&mut material.base_color_map, color),
             (&mut material.metallic_map, metal_roughness.clone()),
             (&mut material.roughness_map, metal_roughness),
             (&mut material.normal_map, None),
             (&mut material.occlusion_map, None),
-            (&mut material.emissive_map, None),
+            (&mut material.emissive_map, emissive),
         ];
         let mut orders = Vec::new();
         for (slot, order) in slots {

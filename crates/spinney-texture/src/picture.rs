@@ -6,7 +6,8 @@ use std::sync::{Arc, OnceLock};
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage};
 use spinney_scene::{Budget, Limit};
 
-use crate::format::{format, jpeg_is_whole, png_is_whole};
+use crate::format::{format, jpeg_length, png_is_whole};
+use crate::tiff_file::Tiff;
 use crate::{Error, dds};
 
 /// Reading a header inflates its color profile. The pixels do not count against this.
@@ -17,38 +18,60 @@ pub(crate) struct Picture {
     pub(crate) bytes: Arc<[u8]>,
     pub(crate) size: (u32, u32),
     pub(crate) may_have_alpha: bool,
+    /// Whether it holds floats, whose colors are linear and not sRGB.
+    pub(crate) is_linear: bool,
     format: ImageFormat,
-    bytes_per_pixel: u8,
+    bytes_per_pixel: usize,
     claim: OnceLock<Result<(), Error>>,
     pixels: OnceLock<Result<RgbaImage, Error>>,
+    srgb_pixels: OnceLock<Result<RgbaImage, Error>>,
     hash: OnceLock<blake3::Hash>,
 }
 
 impl Picture {
     /// Reads only the header.
-    pub(crate) fn open(bytes: Arc<[u8]>, budget: &Budget) -> Result<Self, Error> {
+    pub(crate) fn open(mut bytes: Arc<[u8]>, budget: &Budget) -> Result<Self, Error> {
         let format = format(&bytes)?;
-        let is_whole = match format {
-            ImageFormat::Png => png_is_whole(&bytes),
-            ImageFormat::Jpeg => jpeg_is_whole(&bytes),
-            _ => true,
-        };
-        if !is_whole {
+        if format == ImageFormat::Png && !png_is_whole(&bytes) {
             return Err(Error::Damaged);
         }
-        let (size, may_have_alpha, bytes_per_pixel) = if format == ImageFormat::Dds {
-            (dds::size(&bytes)?, true, 4)
-        } else {
-            let decoder = decoder(&bytes, format)?;
-            let color = decoder.color_type();
-            (decoder.dimensions(), color.has_alpha(), color.bytes_per_pixel())
+        if format == ImageFormat::Jpeg {
+            let length = jpeg_length(&bytes).ok_or(Error::Damaged)?;
+            if length < bytes.len() {
+                bytes = bytes[..length].into();
+            }
+        }
+        let mut is_linear = false;
+        let (size, may_have_alpha, bytes_per_pixel) = match format {
+            ImageFormat::Dds => (dds::size(&bytes)?, true, 4),
+            ImageFormat::Tiff => {
+                let tiff = Tiff::open(&bytes)?;
+                is_linear = tiff.is_float;
+                (tiff.size(), tiff.has_alpha(), tiff.bytes_per_pixel())
+            }
+            _ => {
+                let decoder = decoder(&bytes, format)?;
+                let color = decoder.color_type();
+                (decoder.dimensions(), color.has_alpha(), color.bytes_per_pixel().into())
+            }
         };
         if size.0 == 0 || size.1 == 0 {
             return Err(Error::Damaged);
         }
         budget.check(Limit::ImageSide, size.0.max(size.1) as usize)?;
-        let (claim, pixels, hash) = Default::default();
-        Ok(Self { bytes, size, may_have_alpha, format, bytes_per_pixel, claim, pixels, hash })
+        let (claim, pixels, srgb_pixels, hash) = Default::default();
+        Ok(Self {
+            bytes,
+            size,
+            may_have_alpha,
+            is_linear,
+            format,
+            bytes_per_pixel,
+            claim,
+            pixels,
+            srgb_pixels,
+            hash,
+        })
     }
 
     /// Whether glTF takes the file as it is.
@@ -58,16 +81,23 @@ impl Picture {
 
     /// Claims the work of decoding, once.
     pub(crate) fn claim(&self, budget: &Budget) -> Result<(), Error> {
-        let weight = self.bytes_per_pixel.div_ceil(4).into();
+        let weight = self.bytes_per_pixel.div_ceil(4);
         self.claim.get_or_init(|| claim_pixels(self.size, weight, budget)).clone()
     }
 
     pub(crate) fn pixels(&self) -> Result<&RgbaImage, Error> {
         let decode = || match self.format {
             ImageFormat::Dds => dds::decode(&self.bytes),
+            ImageFormat::Tiff => Tiff::open(&self.bytes)?.decode(|value| value),
             format => Ok(DynamicImage::from_decoder(decoder(&self.bytes, format)?)?.into_rgba8()),
         };
         self.pixels.get_or_init(decode).as_ref().map_err(Clone::clone)
+    }
+
+    /// The pixels of a [linear](Self::is_linear) picture, as a map of colors holds them.
+    pub(crate) fn srgb_pixels(&self) -> Result<&RgbaImage, Error> {
+        let decode = || Tiff::open(&self.bytes)?.decode(srgb_from_linear);
+        self.srgb_pixels.get_or_init(decode).as_ref().map_err(Clone::clone)
     }
 
     pub(crate) fn hash(&self) -> &blake3::Hash {
@@ -91,4 +121,8 @@ fn decoder(bytes: &[u8], format: ImageFormat) -> Result<impl ImageDecoder, Error
         reader.limits(limits);
     }
     Ok(reader.into_decoder()?)
+}
+
+fn srgb_from_linear(value: f32) -> f32 {
+    if value <= 0.003_130_8 { 12.92 * value } else { 1.055 * value.powf(1.0 / 2.4) - 0.055 }
 }

@@ -22,6 +22,8 @@ pub struct Recipe {
 pub(crate) struct Source {
     pub(crate) picture: Arc<Picture>,
     pub(crate) file: Option<String>,
+    /// Whether the picture is linear and gives a color, which glTF wants in sRGB.
+    pub(crate) needs_srgb: bool,
 }
 
 /// What is done with a recipe's sources.
@@ -67,6 +69,9 @@ impl Recipe {
         hasher.update(format!("{:?}", self.operation).as_bytes());
         for source in &self.sources {
             hasher.update(source.picture.hash().as_bytes());
+            if source.needs_srgb {
+                hasher.update(b"sRGB");
+            }
         }
         hasher.finalize()
     }
@@ -123,7 +128,8 @@ impl Recipe {
         let (width, height) = self.size();
         let mut sources = Vec::new();
         for source in &self.sources {
-            let pixels = source.picture.pixels()?;
+            let Source { picture, needs_srgb, .. } = source;
+            let pixels = if *needs_srgb { picture.srgb_pixels()? } else { picture.pixels()? };
             sources.push(if pixels.dimensions() == (width, height) {
                 Cow::Borrowed(pixels)
             } else {

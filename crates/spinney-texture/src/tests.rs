@@ -181,3 +181,70 @@ fn map_that_is_placed_differently_is_named() {
         "material \"m\": left out the opacity map, as its UV set or placement differs from the color map's"
     );
 }
+
+/// A TIFF of one row and one strip, unless `tags` say otherwise.
+fn tiff(width: u16, tags: &[(u16, &[u16])], data: &[u8]) -> Vec<u8> {
+    let (width, length) = ([width], [data.len() as u16]);
+    let usual: [(u16, &[u16]); 5] =
+        [(256, &width), (257, &[1]), (258, &[8]), (273, &[8]), (279, &length)];
+    let tags: std::collections::BTreeMap<_, _> = usual.iter().chain(tags).copied().collect();
+    let (mut body, mut table) = (data.to_vec(), (tags.len() as u16).to_le_bytes().to_vec());
+    for (tag, values) in tags {
+        let mut bytes: Vec<u8> = values.iter().flat_map(|it| it.to_le_bytes()).collect();
+        if bytes.len() > 4 {
+            let offset = 8 + body.len() as u32;
+            body.append(&mut bytes);
+            bytes.extend(offset.to_le_bytes());
+        }
+        bytes.resize(4, 0);
+        table.extend(
+            [tag, 3, values.len() as u16, 0].into_iter().flat_map(u16::to_le_bytes).chain(bytes),
+        );
+    }
+    [&b"II*\0"[..], &(8 + body.len() as u32).to_le_bytes(), &body, &table, &[0; 4]].concat()
+}
+
+#[test]
+fn a_tiff_gives_the_colors_that_it_means() {
+    let check = |bytes: Vec<u8>, expected: &[[u8; 4]]| {
+        let (imported, material) = colored("glTF", bytes);
+        assert_eq!(imported.warnings, []);
+        assert_eq!(pixels(&imported, material.base_color_map), expected);
+    };
+    let premultiplied = tiff(1, &[(262, &[2]), (277, &[4]), (338, &[1])], &[100, 50, 25, 128]);
+    check(premultiplied, &[[199, 100, 50, 128]]);
+    check(tiff(1, &[(262, &[1]), (277, &[2]), (338, &[2])], &[90, 128]), &[[90, 90, 90, 128]]);
+    check(tiff(1, &[(262, &[0])], &[55]), &[gray(200)]);
+    let palette = [0, 0xFFFF, 0x0A00, 0, 0, 0x1414];
+    check(
+        tiff(2, &[(258, &[1]), (262, &[3]), (320, &palette)], &[0x80]),
+        &[[255, 0, 20, 255], [0, 10, 0, 255]],
+    );
+    check(tiff(1, &[(257, &[2]), (262, &[1]), (274, &[4])], &[1, 2]), &[gray(2), gray(1)]);
+    let planar = tiff(
+        2,
+        &[(262, &[2]), (273, &[8, 10, 12]), (277, &[3]), (279, &[2; 3]), (284, &[2])],
+        &[1, 2, 3, 4, 5, 6],
+    );
+    check(planar, &[[1, 3, 5, 255], [2, 4, 6, 255]]);
+}
+
+#[test]
+fn floats_become_srgb_as_a_color_and_stay_linear_as_data() {
+    let file = tiff(1, &[(258, &[32]), (262, &[1]), (339, &[3])], &0.5_f32.to_le_bytes());
+    let (imported, material) = check("FBX", &[file], |material, maps| {
+        (material.base_color_map, material.occlusion_map) = (Some(maps[0]), Some(maps[0]));
+    });
+    assert_eq!(pixels(&imported, material.base_color_map), [gray(188)]);
+    assert_eq!(pixels(&imported, material.occlusion_map), [gray(128)]);
+}
+
+#[test]
+fn what_follows_the_end_of_a_jpeg_is_dropped() {
+    let jpeg = file(ImageFormat::Jpeg, &LEAF);
+    let (imported, material) = colored("FBX", [&jpeg[..], b"ftyp\xFF\xDA\x07"].concat());
+    assert_eq!(
+        imported.scene[material.base_color_map.unwrap().image].data.as_deref(),
+        Some(&*jpeg)
+    );
+}
