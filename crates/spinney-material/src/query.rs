@@ -86,3 +86,10 @@ pub(crate) fn strip_duplicate_number(name: &str) -> Option<&str> {
     let (stem, number) = name.rsplit_once('.')?;
     (number.len() >= 3 && number.bytes().all(|byte| byte.is_ascii_digit())).then_some(stem)
 }
+
+/// `name` less the `kit:` that Maya puts before what it references or imports.
+pub(crate) fn strip_namespace(name: &str) -> Option<&str> {
+    let (namespace, rest) = name.rsplit_once(':')?;
+    let is_path = namespace.contains(['/', '\\']) || rest.starts_with(['/', '\\']);
+    (!is_path).then_some(rest)
+}

@@ -4,13 +4,13 @@ use spinney_text::fold;
 use spinney_vfs::{AssetPath, Recorder, RootKind, mod_relative};
 
 use crate::compiled::{compiled_name, source_name};
-use crate::query::{strip_duplicate_number, strip_ending};
+use crate::query::{strip_duplicate_number, strip_ending, strip_namespace};
 use crate::{Answer, Attempt, Options, Query, Resolution, Step, Warning};
 
 /// Runs the four steps until one succeeds.
 ///
-/// If none does, the name is tried once more without Blender's `.001`, and then, if the options
-/// ask for it, each candidate's file name in any folder.
+/// If none does, the name is tried without Blender's `.001` and without Maya's namespace, and then,
+/// if the options ask for it, each candidate's file name in any folder.
 pub fn resolve(query: &Query, options: &Options, files: &Recorder<'_>) -> Resolution {
     Resolver::new(options).resolve(query, files)
 }
@@ -56,6 +56,10 @@ impl Search<'_> {
         self.named(Step::Name, &query.name)
             .or_else(|| self.textured(&query.textures))
             .or_else(|| self.as_duplicate(&query.name))
+            .or_else(|| {
+                let name = strip_namespace(&query.name)?;
+                self.named(Step::Name, name).or_else(|| self.as_duplicate(name))
+            })
             .or_else(|| self.options.match_file_name.then(|| self.by_file_name())?)
     }
 

@@ -5,7 +5,7 @@ use spinney_vfs::{RootKind, Vfs};
 
 use crate::Options;
 use crate::compiled::source_name;
-use crate::query::{strip_duplicate_number, strip_ending};
+use crate::query::{strip_duplicate_number, strip_ending, strip_namespace};
 
 /// Every material in CONTENT and GAME by its file name, for suggestions after a miss.
 #[derive(Debug)]
@@ -33,6 +33,7 @@ impl Catalog {
 
     /// The materials, in any folder, whose file name is that of the material `name`.
     pub fn suggest(&self, name: &str) -> Vec<&str> {
+        let name = strip_namespace(name).unwrap_or(name);
         let file_name = self.options.file_name(strip_duplicate_number(name).unwrap_or(name));
         self.by_file_name.get(&key(&file_name)).into_iter().flatten().map(String::as_str).collect()
     }

@@ -73,6 +73,14 @@ fn a_duplicate_number_is_dropped_only_after_the_four_steps() {
 }
 
 #[test]
+fn a_maya_namespace_is_dropped_after_the_four_steps() {
+    let files = ["content/a.vmat", "content/b.vmat"];
+    check(&files, Query::new("town:kit:a"), "a.vmat (step 2)");
+    check(&files, Query::new("kit:a.001"), "a.vmat (step 2), warned");
+    check(&files, Query::new("kit:a").with_texture("b.png"), "b.vmat (step 3)");
+}
+
+#[test]
 fn the_trail_and_the_probes_hold_every_miss() {
     let (_folder, vfs) = roots(&[]);
     let files = vfs.recorder();
