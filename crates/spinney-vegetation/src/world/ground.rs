@@ -12,6 +12,12 @@ use crate::world::{Settings, Shape, Surface, SurfaceModifier, Tag};
 /// Hits this close, in height and in each component of the normal, are one point.
 const MERGE_DISTANCE: f64 = 0.001;
 
+/// Hits on the common edge of two tiles are one point if they are this close in height.
+const SEAM_STEP_METERS: f64 = 0.1;
+
+/// Steps of about a millimeter to all sides, along no axis or diagonal that a seam is likely to follow.
+const SEAM_PROBES: [[f64; 2]; 4] = [[9e-4, 4e-4], [-4e-4, 9e-4], [-9e-4, -4e-4], [4e-4, -9e-4]];
+
 /// What gradients, filters and modifiers may look at.
 pub(crate) struct Ground {
     /// The hash of the world's seed, with which every random value starts.
@@ -79,6 +85,13 @@ impl Ground {
                 (hit.height - found.height).abs() <= MERGE_DISTANCE
                     && hit.normal.abs_diff_eq(found.normal, MERGE_DISTANCE)
             });
+            // Each tile has its own normal on a seam, which is still one place.
+            let twin = twin.or_else(|| {
+                column.iter().position(|hit| {
+                    (hit.height - found.height).abs() <= SEAM_STEP_METERS
+                        && only_touch(&self.surfaces[hit.surface as usize], surface, x, z)
+                })
+            });
             let slot = twin.unwrap_or(column.len());
             if twin.is_none() {
                 let (height, normal) = (found.height, found.normal);
@@ -108,4 +121,11 @@ impl Ground {
         }
         column
     }
+}
+
+/// Whether two surfaces that both have (x, z) overlap nowhere around it.
+fn only_touch(a: &Surface, b: &Surface, x: f64, z: f64) -> bool {
+    !SEAM_PROBES
+        .iter()
+        .any(|[dx, dz]| a.hit(x + dx, z + dz).is_some() && b.hit(x + dx, z + dz).is_some())
 }

@@ -53,3 +53,19 @@ fn each_of_many_areas_plants_its_own_tile() {
     let planted = census.areas.iter().map(|area| area.planted).filter(|&count| count > 0);
     assert_eq!(planted.collect::<Vec<_>>(), [4; 36]);
 }
+
+#[test]
+fn a_seam_grows_one_row_and_surfaces_that_cross_grow_two() {
+    let ramp = |from: f64, to: f64, slope: f64| {
+        let corner = |x: f64, z: f64| DVec3::new(x, slope * x, z);
+        let [a, b, c, d] = [corner(from, 0.0), corner(from, 2.0), corner(to, 2.0), corner(to, 0.0)];
+        Surface::mesh(Mesh::new([[a, b, c], [a, c, d]]).unwrap())
+    };
+    let grown = |surfaces: [Surface; 2]| {
+        let mut world = flat([spawner("meadow")]);
+        world.surfaces = surfaces.into();
+        count(&settled(world, DVec3::ZERO))
+    };
+    assert_eq!(grown([ramp(-2.0, 0.0, 0.5), ramp(0.0, 2.0, -0.5)]), 15);
+    assert_eq!(grown([ramp(-2.0, 2.0, 0.5), ramp(-2.0, 2.0, -0.5)]), 30);
+}
