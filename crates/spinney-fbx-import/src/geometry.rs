@@ -9,7 +9,7 @@ mod primitives;
 mod triangulate;
 mod weld;
 
-use glam::DAffine3;
+use glam::{DAffine3, DVec3};
 use spinney_fbx::{Element, Object, Record};
 use spinney_scene::{Primitive, Warning};
 
@@ -21,6 +21,9 @@ use self::polygons::Polygons;
 use crate::cost::Meter;
 use crate::deform::{Bones, Deformers, Shapes, Weights};
 use crate::{Error, parallel};
+
+/// From here on, `f32` is coarser than a tenth of a millimeter.
+const FAR_METERS: f64 = 1024.0;
 
 /// What the decoding of all a file's meshes shares.
 pub(crate) struct Context<'c> {
@@ -54,6 +57,8 @@ pub(crate) fn stored_len(geometry: Record<'_>) -> usize {
 #[derive(Default)]
 pub(crate) struct Decoded<'a> {
     pub(crate) primitives: Vec<Primitive>,
+    /// The point from which the primitives' positions count.
+    pub(crate) origin: DVec3,
     pub(crate) deformers: Deformers<'a>,
     pub(crate) warnings: Vec<Warning>,
     pub(crate) skipped_triangles: Option<usize>,
@@ -76,8 +81,8 @@ pub(crate) fn decode<'a>(
     let (geometry, meter) = (holder.record(), context.meter);
     meter.claim_object(holder)?;
     if holder.subtype() == "Line" {
-        let primitives = vec![lines::decode(geometry, scene_from_file)?];
-        return Ok(Decoded { primitives, ..Decoded::default() });
+        let (primitive, origin) = lines::decode(geometry, scene_from_file)?;
+        return Ok(Decoded { primitives: vec![primitive], origin, ..Decoded::default() });
     }
     let bytes = stored_len(geometry);
     let (polygons, layers) = parallel::join(
@@ -85,7 +90,8 @@ pub(crate) fn decode<'a>(
         || Polygons::decode(geometry, scene_from_file),
         || Layers::decode(geometry, scene_from_file, bytes),
     );
-    let (polygons, mut warnings) = polygons?;
+    let (mut polygons, mut warnings) = polygons?;
+    let origin = recenter(&mut polygons.points);
     let layers = layers?;
     polygons.claim(geometry, layers.set_count(), meter)?;
     let attributes = Attributes::new(geometry, layers, &polygons, &mut warnings)?;
@@ -95,7 +101,26 @@ pub(crate) fn decode<'a>(
         shapes: Shapes::decode(holder, scene_from_file, context, &mut warnings)?,
     };
     let primitives = primitives::build(&polygons, &attributes, &deformers, &slots, meter)?;
-    Ok(Decoded { primitives, deformers, warnings, skipped_triangles: None })
+    Ok(Decoded { primitives, origin, deformers, warnings, skipped_triangles: None })
+}
+
+/// Moves points that are far from the origin to around it, so that they keep their shape in `f32`.
+/// Returns where they were.
+fn recenter(points: &mut [DVec3]) -> DVec3 {
+    // Nearly every mesh is let off by its first point.
+    if points.first().is_none_or(|first| first.abs().max_element() < FAR_METERS) {
+        return DVec3::ZERO;
+    }
+    let (min, max) = points
+        .iter()
+        .fold((DVec3::INFINITY, DVec3::NEG_INFINITY), |(min, max), &it| (min.min(it), max.max(it)));
+    // A node's translation is `f32` too, and must hold this exactly.
+    let center = min.midpoint(max).round().as_vec3().as_dvec3();
+    if !center.is_finite() || center.abs().max_element() < 2.0 * (max - min).max_element() {
+        return DVec3::ZERO;
+    }
+    points.iter_mut().for_each(|point| *point -= center);
+    center
 }
 
 /// The numbers of a child record. An absent record has none.

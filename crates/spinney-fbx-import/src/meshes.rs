@@ -1,8 +1,9 @@
 //! Which models share which geometry, and the mesh instance of each.
 
+use glam::{DVec3, Vec4};
 use rustc_hash::{FxHashMap, FxHashSet};
 use spinney_fbx::{Document, Graph, Object, Record};
-use spinney_scene::{MaterialId, Mesh, MeshInstance, Scene, Transform};
+use spinney_scene::{ColorUse, MaterialId, Mesh, MeshInstance, Scene, Transform};
 
 use crate::cost::{ACCESSOR_BYTES, Meter};
 use crate::deform::{BlendChannel, Bones};
@@ -75,7 +76,7 @@ pub(crate) fn import<'a>(
         blend_channels: vec![Vec::new(); count],
     };
     for (shared, decoded) in all.iter().zip(decoded) {
-        let Decoded { primitives, deformers, warnings, skipped_triangles } = decoded?;
+        let Decoded { primitives, origin, deformers, warnings, skipped_triangles } = decoded?;
         let rig = deformers.skin.map(|skin| {
             let mut heaviest = primitives
                 .iter()
@@ -95,6 +96,8 @@ pub(crate) fn import<'a>(
         if !shared.holder.is("Model") {
             mesh.properties = user_properties::read(&shared.holder.properties());
         }
+        mesh.color_use = color_use(&mesh);
+        mesh.is_matte_by_default = true;
         mesh.morph_names.clone_from(&deformers.shapes.names);
         let mesh = output.scene.add_mesh(mesh);
         output.skipped_triangles.extend(skipped_triangles.map(|count| (mesh, count)));
@@ -112,6 +115,9 @@ pub(crate) fn import<'a>(
             let mut instance = MeshInstance::new(mesh);
             if !is_baked {
                 instance.offset = space.transform(offsets[user], false);
+            }
+            if origin != DVec3::ZERO {
+                instance.offset.translation = instance.offset.to_affine().transform_point3(origin);
             }
             instance.materials =
                 materials.of_model(models[user].object, shared.holder.record(), output)?;
@@ -161,6 +167,17 @@ fn claim_copy(
         let uv_bytes = if needs_uvs { vertices.positions.len() * size_of::<[f32; 2]>() } else { 0 };
         meter.claim(1, ACCESSOR_BYTES + (sets + vertices.morphs.len()) * TARGET_BYTES + uv_bytes)
     })
+}
+
+/// A color set that was added and never painted is all zeros, and would turn its mesh black.
+fn color_use(mesh: &Mesh) -> ColorUse {
+    let sets = mesh.primitives.iter().filter_map(|it| it.vertices().color_sets.first());
+    let mut colors = sets.flatten().peekable();
+    if colors.peek().is_some() && colors.all(|&color| color == Vec4::ZERO) {
+        ColorUse::Data
+    } else {
+        ColorUse::OpaqueTint
+    }
 }
 
 fn is_deformed(holder: Object<'_>) -> bool {

@@ -86,7 +86,8 @@ impl<'a> Export<'a> {
                     .iter()
                     .copied()
                     .chain(std::iter::repeat(0.0))
-                    .take(levels.len())
+                    .take(coarser.len())
+                    .chain([group.cull_screen_fraction.unwrap_or(0.0)])
                     .collect(),
                 _ => Vec::new(),
             };
@@ -96,7 +97,8 @@ impl<'a> Export<'a> {
 
     /// Draws a node's mesh once for each of `transforms`, with `EXT_mesh_gpu_instancing`.
     ///
-    /// They apply before the node's own transform, and not to its children.
+    /// They apply before the node's own transform, and not to its children. The file then requires
+    /// the extension.
     pub fn instances(mut self, node: NodeId, transforms: impl Into<Vec<Transform>>) -> Self {
         self.instances.insert(node, transforms.into());
         self
@@ -290,6 +292,8 @@ impl<'a> Writer<'a> {
             });
         }
         self.root.asset.generator = Some(self.export.generator.name().to_owned());
+        // A reader without it would draw one copy of each mesh, and say nothing.
+        self.root.extensions_required.extend(self.extensions.get(node::INSTANCING).cloned());
         self.root.extensions_used = self.extensions.into_iter().collect();
         self.root.scene = Some(json::Index::new(0));
         let scene = if roots.is_empty() {

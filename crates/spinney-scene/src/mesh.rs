@@ -16,6 +16,8 @@ pub struct Mesh {
     pub morph_names: Vec<String>,
     /// What the vertex colors mean.
     pub color_use: ColorUse,
+    /// Whether a primitive without a material is matte, as in FBX. In glTF it is metal.
+    pub is_matte_by_default: bool,
 }
 
 impl Mesh {
@@ -33,6 +35,7 @@ impl Mesh {
             primitives,
             morph_names: self.morph_names.clone(),
             color_use: self.color_use,
+            is_matte_by_default: self.is_matte_by_default,
         }
     }
 
@@ -51,6 +54,8 @@ pub enum ColorUse {
     Tint,
     /// They are numbers for a shader, such as wind weights, and tint nothing.
     Data,
+    /// The first set tints, but its alpha is a number for a shader and hides nothing, as in FBX.
+    OpaqueTint,
 }
 
 /// How a [`Primitive`]'s indices are grouped.

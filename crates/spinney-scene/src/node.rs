@@ -202,6 +202,8 @@ pub enum LightKind {
 pub struct LodGroup {
     /// Where each level yields to the next, if the file says.
     pub thresholds: Option<LodThresholds>,
+    /// The fraction of the screen's height below which not even the last level is drawn.
+    pub cull_screen_fraction: Option<f64>,
 }
 
 /// Entry `i` is where level `i` yields to level `i + 1`.

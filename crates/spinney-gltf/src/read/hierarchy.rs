@@ -164,6 +164,8 @@ fn lod_group(finest: Field<'_>, switches: usize) -> Result<Node> {
         coverages.and_then(|it| it.get(..switches)?.iter().map(Json::as_f64).collect());
     let mut group = LodGroup::default();
     group.thresholds = fractions.map(LodThresholds::ScreenFraction);
+    group.cull_screen_fraction =
+        coverages.and_then(|it| it.get(switches)?.as_f64()).filter(|&it| it > 0.0);
     let mut node = Node::new(format!("{}.levels", finest.name()?));
     node.content = Content::LodGroup(group);
     Ok(node)

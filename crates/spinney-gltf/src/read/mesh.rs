@@ -17,6 +17,9 @@ use crate::joints::last_joint;
 /// About what a morph target that moves nothing takes, by the time that it is written again.
 const TARGET_BYTES: usize = 1024;
 
+/// `COLOR_0` with an alpha that is data, as our writer sets it aside.
+const COLOR_WITH_DATA: &str = "_COLOR_RGBA";
+
 /// A mesh, with what the nodes that use it need to know.
 pub(super) struct Template {
     pub(super) instance: MeshInstance,
@@ -64,7 +67,13 @@ impl<'a> Reader<'a> {
             morph_count,
         };
         let mut mesh = Mesh::new(field.name()?, Vec::new());
-        mesh.color_use = if colors_are_data { ColorUse::Data } else { ColorUse::Tint };
+        mesh.color_use = if colors_are_data {
+            ColorUse::Data
+        } else if has(COLOR_WITH_DATA) {
+            ColorUse::OpaqueTint
+        } else {
+            ColorUse::Tint
+        };
         mesh.properties = from_extras(field.extras(), &["targetNames"]);
         let names = field.extras().and_then(|extras| extras["targetNames"].as_array());
         if let Some(names) = names {
@@ -186,6 +195,11 @@ impl<'a> Reader<'a> {
             } else {
                 self.attribute(it, selection)?.floats(places(), Vec4::from)?
             });
+        }
+        if let Some(first) = vertices.color_sets.first_mut()
+            && let Some(it) = take(COLOR_WITH_DATA)
+        {
+            *first = self.attribute(it, selection)?.floats(places(), Vec4::from)?;
         }
         for set in 0.. {
             let names = [format!("JOINTS_{set}"), format!("WEIGHTS_{set}")];

@@ -20,6 +20,7 @@ use crate::home_folders::without_private_metadata;
 
 #[derive(Default)]
 pub(super) struct Written {
+    matte: Option<Index<json::Material>>,
     materials: SecondaryMap<MaterialId, Index<json::Material>>,
     uv_sets_needed: SecondaryMap<MaterialId, usize>,
     images: SecondaryMap<ImageId, Option<Index<json::Image>>>,
@@ -133,6 +134,16 @@ impl Writer<'_> {
         });
         self.materials.materials.insert(id, index);
         index
+    }
+
+    /// Stands in for no material, which glTF would draw as metal.
+    pub(super) fn matte_material(&mut self) -> Index<json::Material> {
+        *self.materials.matte.get_or_insert_with(|| {
+            let mut material =
+                json::Material { name: Some("default".to_owned()), ..json::Material::default() };
+            material.pbr_metallic_roughness.metallic_factor = pbr::StrengthFactor(0.0);
+            self.root.push(material)
+        })
     }
 
     /// The one image that holds metalness and roughness. Maps that glTF has no place for are reported.

@@ -11,8 +11,8 @@ use gltf::json::validation::Checked::{self, Valid};
 use gltf::json::{self, Accessor, Index};
 use slotmap::SecondaryMap;
 use spinney_scene::{
-    ColorUse, MaterialId, Mesh, MeshId, MeshInstance, MorphOffsets, Primitive, Topology, Vertices,
-    WarningKind,
+    AlphaMode, ColorUse, MaterialId, Mesh, MeshId, MeshInstance, MorphOffsets, Primitive, Topology,
+    Vertices, WarningKind,
 };
 
 use super::Writer;
@@ -26,6 +26,8 @@ type Attributes = BTreeMap<Checked<Semantic>, Index<Accessor>>;
 pub(super) struct Written {
     geometry: SecondaryMap<MeshId, Vec<json::mesh::Primitive>>,
     copies: HashMap<Variant, Index<json::Mesh>>,
+    /// The first color set without its alpha, by mesh and drawn primitive.
+    opaque_colors: HashMap<(MeshId, usize), Option<Index<Accessor>>>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -71,15 +73,24 @@ impl Writer<'_> {
         }
 
         let mut primitives = self.meshes.geometry[instance.mesh].clone();
-        for ((written, source), material) in
-            primitives.iter_mut().zip(drawn(mesh)).zip(&key.materials)
-        {
+        for (number, (written, source)) in primitives.iter_mut().zip(drawn(mesh)).enumerate() {
             written.attributes.retain(|semantic, _| {
                 skinned || !matches!(semantic, Valid(Semantic::Joints(_) | Semantic::Weights(_)))
             });
-            if let Some(material) = *material {
+            if let Some(material) = key.materials[number] {
                 written.material = Some(self.material(material));
                 self.supply_uv_sets(&mut written.attributes, source.vertices(), material);
+                if mesh.color_use == ColorUse::OpaqueTint
+                    && self.scene[material].alpha_mode != AlphaMode::Opaque
+                {
+                    self.set_alpha_aside(
+                        &mut written.attributes,
+                        source.vertices(),
+                        (instance.mesh, number),
+                    );
+                }
+            } else if mesh.is_matte_by_default {
+                written.material = Some(self.matte_material());
             }
         }
         let mut extras = properties_to_json(&mesh.properties);
@@ -185,6 +196,29 @@ impl Writer<'_> {
             add(Semantic::Weights(set), self.push_floats(weights, Usage::Attribute));
         }
         attributes
+    }
+
+    /// glTF multiplies opacity by the alpha of `COLOR_0`, so alpha that is data moves elsewhere.
+    fn set_alpha_aside(
+        &mut self,
+        attributes: &mut Attributes,
+        vertices: &Vertices,
+        key: (MeshId, usize),
+    ) {
+        if !self.meshes.opaque_colors.contains_key(&key) {
+            let colors = vertices.color_sets.first().filter(|set| set.iter().any(|it| it.w < 1.0));
+            let opaque = colors.map(|colors| {
+                let colors =
+                    colors.iter().map(|it| it.truncate().clamp(Vec3::ZERO, Vec3::ONE).to_array());
+                self.push_floats(colors, Usage::Attribute)
+            });
+            self.meshes.opaque_colors.insert(key, opaque);
+        }
+        if let Some(opaque) = self.meshes.opaque_colors[&key]
+            && let Some(whole) = attributes.insert(Valid(Semantic::Colors(0)), opaque)
+        {
+            attributes.insert(Valid(Semantic::Extras("COLOR_RGBA".to_owned())), whole);
+        }
     }
 
     /// A primitive must have every UV set that its material samples. Modelling tools fall back

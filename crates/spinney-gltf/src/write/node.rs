@@ -2,19 +2,24 @@
 
 use std::collections::HashMap;
 
-use glam::{DQuat, Mat4, Quat};
+use glam::{DMat3, DQuat, DVec3, Mat4, Quat};
 use gltf::json::scene::UnitQuaternion;
 use gltf::json::{self, Index};
 use serde_json::{Value as Json, json};
 use slotmap::SecondaryMap;
 use spinney_scene::{
-    Content, Joint, LodThresholds, MeshInstance, NodeId, SkinId, Transform, WarningKind,
+    Content, Joint, LodThresholds, MeshInstance, NodeId, Scene, SkinId, Transform, WarningKind,
 };
 
 use super::buffer::Usage;
 use super::mesh::{Summary, drawn};
 use super::{WriteError, Writer};
 use crate::extras::{properties_to_json, to_extras};
+
+pub(super) const INSTANCING: &str = "EXT_mesh_gpu_instancing";
+
+/// How far the rounding of translations to `f32` may move a mesh before that is made up for.
+const ROUNDING_TOLERANCE_METERS: f64 = 0.001;
 
 impl Writer<'_> {
     /// Writes the scene's nodes in their order, then any helpers, and returns the roots.
@@ -25,6 +30,7 @@ impl Writer<'_> {
         self.root.nodes.resize_with(scene.node_count(), json::Node::default);
         let mut roots = Vec::new();
         let mut skins = HashMap::new();
+        let remainders = rounding_remainders(scene);
         for id in scene.nodes() {
             let index = self.node_indices[id];
             self.root.nodes[index as usize] = self.node(id)?;
@@ -35,7 +41,13 @@ impl Writer<'_> {
             }
             let turn = |rotation: DQuat| Transform { rotation, ..Transform::IDENTITY };
             match &scene[id].content {
-                Content::Mesh(instance) => self.attach_mesh(id, instance, &mut skins)?,
+                Content::Mesh(instance) => {
+                    let mut offset = instance.offset;
+                    if let Some(&remainder) = remainders.get(id) {
+                        offset.translation += remainder;
+                    }
+                    self.attach_mesh(id, instance, &offset, &mut skins)?;
+                }
                 Content::Camera(camera) => {
                     let holder = self.holder(id, &turn(camera.orientation), "camera");
                     self.root.nodes[holder].camera = Some(self.camera(&scene[id].name, camera));
@@ -128,6 +140,7 @@ impl Writer<'_> {
         &mut self,
         id: NodeId,
         instance: &MeshInstance,
+        offset: &Transform,
         skins: &mut HashMap<SkinId, Index<json::Skin>>,
     ) -> Result<(), WriteError> {
         let mesh = &self.scene[instance.mesh];
@@ -142,7 +155,7 @@ impl Writer<'_> {
                 format!("mesh {:?} lacks joint weights, so its skin was left out", mesh.name);
             self.warn(WarningKind::Repaired, message);
         }
-        let offset = if copies.is_some() { &Transform::IDENTITY } else { &instance.offset };
+        let offset = if copies.is_some() { &Transform::IDENTITY } else { offset };
         let holder = self.holder(id, offset, "mesh");
         self.mesh_holders.insert(id, holder as u32);
 
@@ -165,7 +178,7 @@ impl Writer<'_> {
         }
         if let Some(copies) = copies {
             let object = self.instancing(copies, &instance.offset);
-            self.extend(&mut node, "EXT_mesh_gpu_instancing", object);
+            self.extend(&mut node, INSTANCING, object);
         }
         self.root.nodes[holder] = node;
         Ok(())
@@ -215,4 +228,25 @@ impl Writer<'_> {
             scene[skin].joints.windows(2).all(|pair| roots[pair[0].node] == roots[pair[1].node])
         })
     }
+}
+
+/// For each node that `f32` puts visibly out of place, the way back, in its own space. At map
+/// coordinates, the parts of a model would otherwise each snap to a grid of 25 cm.
+fn rounding_remainders(scene: &Scene) -> SecondaryMap<NodeId, DVec3> {
+    let mut in_world = SecondaryMap::<NodeId, (DMat3, DVec3)>::new();
+    let mut remainders = SecondaryMap::new();
+    for (id, world) in scene.world_transforms() {
+        let (axes, inherited) =
+            scene.parent(id).map_or((DMat3::IDENTITY, DVec3::ZERO), |parent| in_world[parent]);
+        let translation = scene[id].transform.translation;
+        let lost = inherited + axes * (translation - translation.as_vec3().as_dvec3());
+        in_world.insert(id, (world.matrix3, lost));
+        if lost.length() > ROUNDING_TOLERANCE_METERS {
+            let remainder = world.matrix3.inverse() * lost;
+            if remainder.is_finite() {
+                remainders.insert(id, remainder);
+            }
+        }
+    }
+    remainders
 }
