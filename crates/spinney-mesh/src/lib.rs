@@ -41,4 +41,4 @@ pub use hull::convex_hull;
 pub use reorder::{Reindexed, compact, reorder};
 pub use simplify::{Obstacle, Simplified, Surface, simplify};
 pub use solid::Solid;
-pub use tangents::{Tangents, tangents};
+pub use tangents::{TangentPart, Tangents, tangents, tangents_of_parts};

@@ -44,13 +44,11 @@ pub fn tangents(
 
     let corners = vec![[None; 3]; triangles.len()];
     let mut faces = Faces { positions, normals, uvs, triangles, sound: Vec::new(), corners };
-    let mut result = Tangents::default();
+    let unmapped_triangles = count_unmapped(positions, uvs, triangles);
+    let mut result = Tangents { unmapped_triangles, ..Tangents::default() };
     for (face, triangle) in triangles.iter().enumerate() {
         let [a, b, c] = triangle.map(|vertex| positions[vertex as usize]);
-        let [p, q, r] = triangle.map(|vertex| uvs[vertex as usize]);
-        let has_area = (b - a).cross(c - a) != Vec3::ZERO;
-        let texture_area = (q - p).perp_dot(r - p);
-        result.unmapped_triangles += usize::from(has_area && !texture_area.is_normal());
+        let texture_area = texture_area(uvs, triangle);
         if a != b && b != c && c != a && texture_area.is_finite() {
             faces.sound.push(face);
         }
@@ -84,6 +82,78 @@ pub fn tangents(
     }
     result.triangles = indices.as_chunks().0.to_vec();
     Ok(result)
+}
+
+/// The part of a mesh that one material covers, as [`tangents`] takes it.
+#[derive(Debug, Clone, Copy)]
+pub struct TangentPart<'a> {
+    /// One for each vertex.
+    pub positions: &'a [Vec3],
+    /// One for each vertex.
+    pub normals: &'a [Vec3],
+    /// One for each vertex.
+    pub uvs: &'a [Vec2],
+    /// Of this part's own vertices.
+    pub triangles: &'a [[u32; 3]],
+}
+
+/// The [`tangents`] of each part of one mesh. They agree across the parts' borders, as a baker's do.
+///
+/// # Errors
+///
+/// As for [`tangents`].
+pub fn tangents_of_parts(parts: &[TangentPart<'_>]) -> Result<Vec<Tangents>, Error> {
+    if let [part] = parts {
+        return Ok(vec![tangents(part.positions, part.normals, part.uvs, part.triangles)?]);
+    }
+    let (mut positions, mut normals, mut uvs, mut triangles) =
+        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    for part in parts {
+        check(part.positions, part.triangles.as_flattened())?;
+        check_length("normals", part.normals.len(), part.positions.len())?;
+        check_length("UVs", part.uvs.len(), part.positions.len())?;
+        let first = positions.len() as u32;
+        triangles.extend(part.triangles.iter().map(|triangle| triangle.map(|it| first + it)));
+        positions.extend_from_slice(part.positions);
+        normals.extend_from_slice(part.normals);
+        uvs.extend_from_slice(part.uvs);
+    }
+    let whole = tangents(&positions, &normals, &uvs, &triangles)?;
+
+    // New vertices are numbered by first use, so those of each part follow one another.
+    let (mut first_source, mut first_vertex, mut first_triangle) = (0, 0, 0);
+    let mut results = Vec::new();
+    for part in parts {
+        let triangles = &whole.triangles[first_triangle..][..part.triangles.len()];
+        let end = triangles.as_flattened().iter().max().map_or(first_vertex, |last| last + 1);
+        let vertices = first_vertex as usize..end as usize;
+        results.push(Tangents {
+            sources: whole.sources[vertices.clone()].iter().map(|it| it - first_source).collect(),
+            tangents: whole.tangents[vertices].to_vec(),
+            triangles: triangles
+                .iter()
+                .map(|triangle| triangle.map(|it| it - first_vertex))
+                .collect(),
+            unmapped_triangles: count_unmapped(part.positions, part.uvs, part.triangles),
+        });
+        first_source += part.positions.len() as u32;
+        first_vertex = end;
+        first_triangle += triangles.len();
+    }
+    Ok(results)
+}
+
+fn texture_area(uvs: &[Vec2], triangle: &[u32; 3]) -> f32 {
+    let [p, q, r] = triangle.map(|vertex| uvs[vertex as usize]);
+    (q - p).perp_dot(r - p)
+}
+
+fn count_unmapped(positions: &[Vec3], uvs: &[Vec2], triangles: &[[u32; 3]]) -> usize {
+    let is_unmapped = |triangle: &&[u32; 3]| {
+        let [a, b, c] = triangle.map(|vertex| positions[vertex as usize]);
+        (b - a).cross(c - a) != Vec3::ZERO && !texture_area(uvs, triangle).is_normal()
+    };
+    triangles.iter().filter(is_unmapped).count()
 }
 
 struct Faces<'a> {
@@ -181,6 +251,23 @@ mod tests {
             assert_eq!(result.unmapped_triangles, 2);
             assert!(result.tangents.iter().all(|it| it.truncate().is_normalized() && it.z == 0.0));
         }
+    }
+
+    #[test]
+    fn parts_get_the_tangents_of_the_whole() {
+        let positions = [Vec3::ZERO, Vec3::Y, Vec3::X, vec3(-1.0, 0.0, 0.0)];
+        let uvs = [UPRIGHT[0], UPRIGHT[1], vec2(1.0, 1.3), vec2(0.0, 1.3)];
+        let part = |triangles| TangentPart {
+            positions: &positions,
+            normals: &[Vec3::Z; 4],
+            uvs: &uvs,
+            triangles,
+        };
+        let parts = tangents_of_parts(&[part(&[[0, 2, 1]]), part(&[[0, 1, 3]])]).unwrap();
+        let whole = wings(uvs, &[]).tangents;
+        assert_eq!(parts[0].tangents, whole[..3]);
+        assert_eq!(parts[1].tangents, [whole[0], whole[2], whole[3]]);
+        assert_eq!((&*parts[1].sources, &*parts[1].triangles), (&[0, 1, 3][..], &[[0, 1, 2]][..]));
     }
 
     #[test]

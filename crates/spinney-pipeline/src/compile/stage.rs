@@ -1,5 +1,7 @@
 //! Applies a manifest's rules to a copy of the scene, from which every product is then cut.
 
+mod skins;
+
 use std::collections::{HashMap, HashSet};
 
 use glam::{DAffine3, DQuat, DVec3, EulerRot};
@@ -63,11 +65,14 @@ impl<'a> Stage<'a> {
             let slots = instance.map_or(0, |it| source[it.mesh].primitives.len());
             stage.budget.claim("instances", SLOT_BYTES * slots)?;
         }
+        let mut moved = HashSet::new();
         for rule in &manifest.rules {
             if let Effect::Coordinates(coordinates) = &rule.effect {
                 stage.move_node(source, stage.node(&rule.node), coordinates);
+                moved.insert(stage.node(&rule.node));
             }
         }
+        stage.move_skins(source, &moved)?;
         // A part may hang on its own finest level, which must not hide the other levels with it.
         for group in manifest.mesh_groups.iter().filter(|group| has_authored_levels(group)) {
             if group.levels[0].meshes.iter().any(|member| member.node == group.node) {
@@ -159,10 +164,16 @@ impl<'a> Stage<'a> {
             moved *= place.to_affine().inverse();
         }
 
-        let moved = Transform::from_affine(&moved);
+        let moved =
+            Transform { scale: DVec3::splat(coordinates.scale), ..Transform::from_affine(&moved) };
+        self.apply_move(top, &source[node].name, moved);
+    }
+
+    /// Moves a node within its parent. The scale of `moved` is even.
+    fn apply_move(&mut self, top: NodeId, name: &str, moved: Transform) {
         if self.animated.contains(&top) {
             // A clip would overwrite the node's own transform.
-            let mut helper = Node::new(format!("{}.coordinates", source[node].name));
+            let mut helper = Node::new(format!("{name}.coordinates"));
             (helper.helper, helper.transform) = (true, moved);
             let helper = self.scene.add_node(self.scene.parent(top), helper);
             self.scene.set_parent(top, Some(helper));
@@ -171,7 +182,7 @@ impl<'a> Stage<'a> {
             let own = &mut self.scene[top].transform;
             own.translation = moved.to_affine().transform_point3(own.translation);
             own.rotation = moved.rotation * own.rotation;
-            own.scale *= coordinates.scale;
+            own.scale *= moved.scale.x;
         }
     }
 

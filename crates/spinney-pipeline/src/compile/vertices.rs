@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use spinney_mesh::Reindexed;
+use spinney_mesh::{Reindexed, TangentPart};
 use spinney_scene::{ColorUse, Mesh, Primitive, Topology, Vertices};
 use spinney_udp::{Tangents, VertexColors};
 
@@ -22,7 +22,8 @@ impl Treatment {
     ) -> (Mesh, Vec<String>) {
         let mut warnings = Vec::new();
         let mut primitives = Vec::new();
-        for primitive in &mesh.primitives {
+        let generated = self.generate_tangents(mesh, &normal_map);
+        for (primitive, generated) in mesh.primitives.iter().zip(generated) {
             let (slot, topology) = (primitive.material_slot, primitive.topology());
             let mut vertices = Cow::Borrowed(primitive.vertices());
             let mut indices = Cow::Borrowed(primitive.indices());
@@ -32,14 +33,19 @@ impl Treatment {
             if self.tangents == Some(Tangents::None) {
                 vertices.to_mut().tangents.clear();
             }
-            let uv_set = normal_map(slot);
-            // Without normals, glTF has the engine compute both.
-            let lacks_tangents = vertices.tangents.is_empty() && !vertices.normals.is_empty();
-            let by_default = self.tangents.is_none() && uv_set.is_some() && lacks_tangents;
-            if !primitive.triangles().is_empty()
-                && (by_default || self.tangents == Some(Tangents::Mikkt))
-            {
-                warnings.extend(add_tangents(vertices.to_mut(), indices.to_mut(), uv_set).err());
+            match generated {
+                Some(Ok(made)) => {
+                    if made.unmapped_triangles > 0 && normal_map(slot).is_some() {
+                        warnings.push(format!("the UVs of {} triangles have no area, so the normal map may light them \
+                             wrongly; unwrap them", made.unmapped_triangles));
+                    }
+                    let mut split = vertices.select(&made.sources);
+                    split.tangents = made.tangents;
+                    vertices = Cow::Owned(split);
+                    indices = Cow::Owned(made.triangles.into_flattened());
+                }
+                Some(Err(warning)) => warnings.push(warning),
+                None => {}
             }
             primitives.push(ordered(slot, topology, &vertices, &indices));
         }
@@ -47,10 +53,55 @@ impl Treatment {
         let mut treated = mesh.with_primitives(primitives);
         match self.colors {
             Some(VertexColors::Data) => treated.color_use = ColorUse::Data,
-            Some(VertexColors::Tint) => treated.color_use = ColorUse::Tint,
+            Some(VertexColors::Tint) if mesh.color_use == ColorUse::Data => {
+                treated.color_use = ColorUse::Tint
+            }
             _ => {}
         }
         (treated, warnings)
+    }
+
+    /// For each primitive that wants tangents, those or a warning.
+    fn generate_tangents(
+        self,
+        mesh: &Mesh,
+        normal_map: &impl Fn(usize) -> Option<usize>,
+    ) -> Vec<Option<Result<spinney_mesh::Tangents, String>>> {
+        let wants = |primitive: &Primitive| {
+            let vertices = primitive.vertices();
+            // Without normals, glTF has the engine compute both.
+            let lacks_tangents = vertices.tangents.is_empty() && !vertices.normals.is_empty();
+            let by_default = self.tangents.is_none()
+                && normal_map(primitive.material_slot).is_some()
+                && lacks_tangents;
+            !primitive.triangles().is_empty()
+                && (by_default || self.tangents == Some(Tangents::Mikkt))
+        };
+        if !mesh.primitives.iter().any(wants) {
+            return vec![None; mesh.primitives.len()];
+        }
+
+        // A baker sees the whole mesh, so faces without a normal map shape the border's tangents too.
+        let uv_set = |primitive: &Primitive| normal_map(primitive.material_slot);
+        let usual_set = mesh.primitives.iter().find_map(uv_set).unwrap_or(0);
+        let parts: Vec<_> = mesh
+            .primitives
+            .iter()
+            .map(|it| tangent_part(it, uv_set(it).unwrap_or(usual_set)))
+            .collect();
+        let sound: Vec<_> = parts.iter().flatten().copied().collect();
+        let mut together = spinney_mesh::tangents_of_parts(&sound).into_iter().flatten();
+        let mut results = Vec::new();
+        for (primitive, part) in mesh.primitives.iter().zip(parts) {
+            let made = if part.is_ok() { together.next() } else { None };
+            results.push(wants(primitive).then(|| {
+                let TangentPart { positions, normals, uvs, triangles } = part?;
+                // A fault in one primitive must not cost the others their tangents.
+                made.map_or_else(|| spinney_mesh::tangents(positions, normals, uvs, triangles), Ok)
+                    .map_err(|cause| format!("tangents cannot be generated: {cause}"))
+            }));
+        }
+        results
     }
 }
 
@@ -74,32 +125,23 @@ pub(crate) fn ordered(
 }
 
 /// The error is a warning: the mesh is usable either way.
-fn add_tangents(
-    vertices: &mut Vertices,
-    indices: &mut Vec<u32>,
-    normal_map_uv_set: Option<usize>,
-) -> Result<(), String> {
+fn tangent_part(primitive: &Primitive, uv_set: usize) -> Result<TangentPart<'_>, String> {
+    let vertices = primitive.vertices();
     let lack = |what: &str| {
         format!(
             "tangents cannot be generated, since the mesh has no {what}; \
              export it with {what}, or set `o3de.default.tangents` to `none`"
         )
     };
-    let uvs = vertices.uv_sets.get(normal_map_uv_set.unwrap_or(0)).or(vertices.uv_sets.first());
+    let uvs = vertices.uv_sets.get(uv_set).or(vertices.uv_sets.first());
     let uvs = uvs.ok_or_else(|| lack("UVs"))?;
     if vertices.normals.is_empty() {
         return Err(lack("normals"));
     }
-    let triangles = indices.as_chunks().0;
-    let made = spinney_mesh::tangents(&vertices.positions, &vertices.normals, uvs, triangles)
-        .map_err(|cause| format!("tangents cannot be generated: {cause}"))?;
-    *vertices = vertices.select(&made.sources);
-    (vertices.tangents, *indices) = (made.tangents, made.triangles.into_flattened());
-    match made.unmapped_triangles {
-        count @ 1.. if normal_map_uv_set.is_some() => Err(format!(
-            "the UVs of {count} triangles have no area, so the normal map may light them wrongly; \
-             unwrap them"
-        )),
-        _ => Ok(()),
-    }
+    Ok(TangentPart {
+        positions: &vertices.positions,
+        normals: &vertices.normals,
+        uvs,
+        triangles: primitive.triangles(),
+    })
 }
