@@ -111,3 +111,98 @@ fn a_file_that_is_read_in_pieces_converts_as_a_small_one() {
         json!((1..=5).map(|id| json!({ "name": format!("N{id}") })).collect::<Vec<_>>())
     );
 }
+
+/// Converts an FBX triangle in meters, with more lines in its geometry and with a material or none.
+fn triangle(place: &str, points: &str, lines: &str, material: Option<&str>) -> Scratch {
+    let object = material
+        .map(|it| format!("Material: 3, \"Material::leaf\", \"\" {{ Properties70: {{ {it} }} }}"))
+        .unwrap_or_default();
+    let link = if material.is_some() { "C: \"OO\",3,1" } else { "" };
+    let scratch = Scratch::empty();
+    scratch.write(
+        "a.fbx",
+        format!(
+            r#"; FBX 7.4.0 project file
+GlobalSettings: {{ Properties70: {{ P: "UnitScaleFactor", "double", "", "",100 }} }}
+Objects: {{
+    Model: 1, "Model::card", "Mesh" {{ Properties70: {{
+        P: "Lcl Translation", "Lcl Translation", "", "A",{place}
+    }} }}
+    Geometry: 2, "Geometry::card", "Mesh" {{
+        Vertices: {points}
+        PolygonVertexIndex: 0,1,-3
+        {lines}
+    }}
+    {object}
+}}
+Connections: {{
+    C: "OO",1,0
+    C: "OO",2,1
+    {link}
+}}"#
+        ),
+    );
+    scratch.succeed(&["convert", "a.fbx", "--strict"]);
+    scratch
+}
+
+const CARD: &str = "0,0,0,1,0,0,0,1,0";
+
+#[test]
+fn an_fbx_mesh_without_a_material_is_matte() {
+    let glb = triangle("0,0,0", CARD, "", None).json("a.glb");
+    assert_eq!(glb["meshes"][0]["primitives"][0]["material"], 0);
+    assert_eq!(glb["materials"][0]["pbrMetallicRoughness"]["metallicFactor"], 0.0);
+}
+
+#[test]
+fn fbx_vertex_colors_tint_but_never_erase_a_mesh() {
+    let attributes = |color: &str, file: &str| {
+        let colors = format!(
+            "LayerElementColor: 0 {{ MappingInformationType: \"AllSame\" Colors: {color} }}"
+        );
+        let scratch =
+            triangle("0,0,0", CARD, &colors, Some(r#"P: "Opacity", "double", "", "",0.5"#));
+        scratch.succeed(&["convert", "a.glb", "-o", "again.glb", "--strict"]);
+        let glb = scratch.json(file);
+        let attributes = &glb["meshes"][0]["primitives"][0]["attributes"];
+        let kind = |name: &str| {
+            Some(glb["accessors"][attributes[name].as_u64()? as usize]["type"].clone())
+        };
+        json!(["COLOR_0", "_COLOR_RGBA", "_COLOR_0"].map(kind))
+    };
+    for file in ["a.glb", "again.glb"] {
+        assert_eq!(attributes("1,1,1,0", file), json!(["VEC3", "VEC4", null]));
+        assert_eq!(attributes("1,0,0,1", file), json!(["VEC4", null, null]));
+        assert_eq!(attributes("0,0,0,0", file), json!([null, null, "VEC4"]));
+    }
+}
+
+#[test]
+fn a_model_at_map_coordinates_keeps_its_shape_and_place() {
+    for (place, points) in [
+        ("0,0,0", "0,0,4000000.1,1,0,4000000.1,0,1,4000000.2"),
+        ("0,0,4000000.1", "0,0,0,1,0,0,0,1,0.1"),
+    ] {
+        let scratch = triangle(place, points, "", None);
+        let [a, _, c] = crate::poses::triangles(&scratch, "a.glb")[0];
+        assert!((a.z - 4_000_000.1).abs() < 1e-4 && (c.z - 4_000_000.2).abs() < 1e-4, "{a} {c}");
+    }
+}
+
+#[test]
+fn the_coverage_at_which_a_model_vanishes_is_kept() {
+    let scratch = crate::rules::project("", &json!([]));
+    let mut gltf = scratch.json("a.gltf");
+    gltf["scenes"] = json!([{ "nodes": [0] }]);
+    gltf["nodes"] = json!([
+    { "mesh": 0, "extensions": { "MSFT_lod": { "ids": [1] } }, "extras": { "MSFT_screencoverage": [0.4, 0.03] } },
+    { "mesh": 0 },
+    ]);
+    scratch.write("a.gltf", gltf.to_string());
+    scratch.succeed(&["convert", "a.gltf"]);
+    assert_eq!(
+        scratch.json("a.glb")["nodes"][1]["extras"]["MSFT_screencoverage"],
+        json!([0.4, 0.03])
+    );
+}

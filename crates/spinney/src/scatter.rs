@@ -7,6 +7,7 @@ mod extent;
 mod glb;
 mod list;
 mod map;
+mod parts;
 mod relief;
 
 use std::collections::BTreeSet;

@@ -10,6 +10,9 @@ import { dispose, materialsOf, visibleBounds } from "./objects.js";
 
 /** @typedef {{ level: number, screen_coverage: number, holder: THREE.Object3D }} Level */
 
+/** An origin this near to a model's footprint is meant, however small the model. */
+const NEAR_METERS = 0.5;
+
 export class Species {
   group = new THREE.Group();
   #root;
@@ -19,6 +22,7 @@ export class Species {
     if (model === null || prefab === null) return Species.placeholder();
     const { root, parts } = await loadAsset(model, prefab);
     dullMetals(materialsOf(root));
+    root.position.sub(foot(visibleBounds(root)));
     const shown = parts.filter(([{ holder }]) => isShown(holder));
     return new Species(root, shown);
   }
@@ -53,6 +57,20 @@ export class Species {
     for (const { instances } of this.levels) instances.dispose();
     dispose(this.#root);
   }
+}
+
+/**
+ * The point of a model that stands on the ground, as `scatter` finds it.
+ * @param {THREE.Box3} bounds
+ */
+function foot(bounds) {
+  const origin = new THREE.Vector3();
+  const size = bounds.getSize(new THREE.Vector3());
+  const nearest = bounds.clampPoint(origin, new THREE.Vector3());
+  const gap = Math.hypot(nearest.x, nearest.z);
+  if (bounds.isEmpty() || gap <= Math.max(size.x, size.z, NEAR_METERS)) return origin;
+  const isRooted = -size.y / 4 <= bounds.min.y && bounds.min.y <= 0;
+  return bounds.getCenter(origin).setY(isRooted ? 0 : bounds.min.y);
 }
 
 /** @param {THREE.Object3D | null} object @returns {boolean} */

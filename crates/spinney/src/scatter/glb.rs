@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use anyhow::Context;
 use glam::{DAffine3, DVec3};
 use spinney_gltf::{Export, Generator, Glb};
-use spinney_scene::{Content, Node, NodeId, Scene, Transform};
-use spinney_vegetation::{Descriptor, Instance};
+use spinney_scene::{NodeId, Scene, Transform};
+use spinney_vegetation::{Aabb, Descriptor, Instance};
 
-use super::{Sink, Site, capacity};
+use super::{Sink, Site, capacity, parts};
 use crate::ground::{self, add_group};
 use crate::models::Models;
 use crate::output::{self, Draft};
@@ -65,10 +65,19 @@ fn export(model: Model<'_>, models: &mut Models) -> anyhow::Result<Glb> {
             format!("descriptor `{name}` needs a model as its `asset` to be drawn")
         })?;
         let group = add_group(&mut scene, &name, &DAffine3::from_translation(origin));
-        for (node, model_from_mesh) in add_flattened(&mut scene, group, model) {
+        let foot = parts::foot(Aabb::around(model.world_triangles().into_flattened()));
+        if foot != DVec3::ZERO {
+            output::warning(format_args!(
+                "{asset}: the model is {:.1} m from its origin, so it was planted by its foot; \
+                 move it to the origin before a game plants it",
+                foot.length()
+            ));
+        }
+        for (node, model_from_mesh) in parts::add_flattened(&mut scene, group, model) {
+            let plant_from_mesh = DAffine3::from_translation(-foot) * model_from_mesh;
             let transforms = places.iter().map(|place| {
                 Transform::from_affine(
-                    &(DAffine3::from_translation(-origin) * place.to_affine() * model_from_mesh),
+                    &(DAffine3::from_translation(-origin) * place.to_affine() * plant_from_mesh),
                 )
             });
             if as_plain_nodes {
@@ -92,22 +101,4 @@ fn repeat(scene: &mut Scene, original: NodeId, transforms: impl Iterator<Item = 
         scene.add_node(scene.parent(original), copy);
     }
     scene.remove_node(original);
-}
-
-/// Adds the model's meshes as children of `group` with no transforms, and returns where each
-/// belongs in the model: the extension instances one node's mesh, and not a hierarchy.
-fn add_flattened(scene: &mut Scene, group: NodeId, model: &Scene) -> Vec<(NodeId, DAffine3)> {
-    let mut parts = Vec::new();
-    for root in scene.graft(None, model) {
-        for id in scene.subtree(root).collect::<Vec<_>>() {
-            let Some(mut mesh) = scene[id].mesh().cloned() else { continue };
-            let model_from_mesh = scene.world_from_local(id) * mesh.offset.to_affine();
-            (mesh.offset, mesh.skin) = (Transform::IDENTITY, None);
-            let mut part = Node::new(scene[id].name.clone());
-            part.content = Content::Mesh(mesh);
-            parts.push((scene.add_node(Some(group), part), model_from_mesh));
-        }
-        scene.remove_node(root);
-    }
-    parts
 }

@@ -152,7 +152,10 @@ fn species<'a>(file: &'a WorldFile, models: &mut Models) -> Vec<Species<'a>> {
             model.inspect_err(|error| output::warning(format_args!("{error:#}"))).ok().flatten();
         let bounds = model.map(|model| Aabb::around(model.world_triangles().into_flattened()));
         let (radius_meters, height_meters) = match bounds.filter(|bounds| !bounds.is_empty()) {
-            Some(Aabb { min, max }) => ((max - min).xz().element_sum() as f32 / 4.0, max.y as f32),
+            Some(bounds @ Aabb { min, max }) => (
+                (max - min).xz().element_sum() as f32 / 4.0,
+                (max - super::parts::foot(bounds)).y as f32,
+            ),
             None => (0.4 * cell_meters, 0.0),
         };
         species.push(Species { name, asset, count: 0, radius_meters, height_meters });
