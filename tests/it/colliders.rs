@@ -7,7 +7,8 @@ use parry3d::shape::SharedShape;
 use serde_json::{Value, json};
 use spinney_gltf::Export;
 use spinney_scene::{
-    Content, Mesh, MeshInstance, Node, Primitive, Scene, Topology, Transform, Vertices,
+    Content, Influences, Joint, Mesh, MeshInstance, MorphOffsets, Node, NodeId, Primitive, Scene,
+    Skin, Topology, Transform, Vertices,
 };
 
 use crate::scratch::Scratch;
@@ -27,6 +28,7 @@ fn cubes(centers: &[[f32; 3]]) -> Mesh {
 struct Built {
     prefab: Value,
     physics: Value,
+    model: Value,
     scene: Scene,
     stderr: String,
 }
@@ -44,11 +46,17 @@ fn build(mesh: Mesh, parent: Transform, own: Transform, marks: &[&[(&str, &str)]
         node.properties = properties.iter().map(|&(key, value)| (key, value.into())).collect();
         scene.add_node(Some(top), node);
     }
+    build_scene(&scene, "")
+}
+
+fn build_scene(scene: &Scene, settings: &str) -> Built {
     let scratch = Scratch::empty();
-    scratch.write("content/a.glb", Export::new(&scene).to_glb().unwrap().to_bytes());
+    scratch.write("spinney.toml", settings);
+    scratch.write("content/a.glb", Export::new(scene).to_glb().unwrap().to_bytes());
     let stderr = scratch.succeed(&["build", "content", "-o", "out"]).stderr;
     Built {
         prefab: scratch.json("out/a.glb.prefab.json"),
+        model: scratch.json("out/a.glb.glb"),
         physics: scratch.json("out/a.glb.physics.glb"),
         scene: spinney_import::import_file(&scratch.path("out/a.glb.physics.glb")).unwrap().scene,
         stderr,
@@ -227,4 +235,85 @@ fn vertex_limit_is_a_setting_and_a_flat_hull_a_warning() {
     );
     assert_eq!(built.colliders()[0]["shape"], "mesh");
     assert!(built.stderr.contains("because the mesh is flat"), "{}", built.stderr);
+}
+
+/// A scene of one node, with these properties.
+fn lone(name: &str, mesh: Mesh, properties: &[(&str, &str)]) -> (Scene, NodeId) {
+    let (mut scene, mut node) = (Scene::default(), Node::new(name));
+    node.content = Content::Mesh(MeshInstance::new(scene.add_mesh(mesh)));
+    node.properties = properties.iter().map(|&(key, value)| (key, value.into())).collect();
+    let node = scene.add_node(None, node);
+    (scene, node)
+}
+
+const GATE: [[f32; 3]; 3] = [[-2.0, 0.0, 0.0], [2.0, 0.0, 0.0], [0.0, 3.0, 0.0]];
+
+#[test]
+fn a_collider_is_where_its_skin_and_shape_keys_rest() {
+    let cube = &cubes(&[[0.0; 3]]).primitives[0];
+    let mut vertices = cube.vertices().clone();
+    vertices.influence_sets =
+        vec![vec![Influences { joints: [0; 4], weights: [1.0, 0.0, 0.0, 0.0] }; 8]];
+    let mut lift = MorphOffsets::default();
+    (lift.vertices, lift.positions) = ((0..8).collect(), vec![Vec3::Y * 4.0; 8]);
+    vertices.morphs.push(lift);
+    let primitive = Primitive::new(Topology::Triangles, vertices, cube.indices().to_vec()).unwrap();
+    for shape in ["box", "mesh"] {
+        let (mut scene, body) =
+            lone("body", Mesh::new("body", vec![primitive.clone()]), &[(COLLISION, shape)]);
+        scene[body].transform.scale = DVec3::splat(0.01);
+        let hips = scene.add_node(None, Node::new("hips"));
+        scene[hips].transform.translation = DVec3::Y;
+        let joints = vec![Joint { node: hips, joint_from_mesh: glam::DAffine3::IDENTITY }];
+        let skin = scene.add_skin(Skin { name: "rig".into(), joints });
+        let Content::Mesh(instance) = &mut scene[body].content else { unreachable!() };
+        (instance.skin, instance.morph_weights) = (Some(skin), vec![0.5]);
+        let top = 10.0 - build_scene(&scene, "").cast([0.4, 10.0, 0.3], Vec3::NEG_Y).unwrap();
+        assert!((top - 3.5).abs() < 1e-3, "the {shape} ends at {top}");
+    }
+}
+
+#[test]
+fn a_ucx_mesh_has_a_hull_for_each_piece_and_a_convex_one_has_one() {
+    let built = build_scene(&lone("kit:UCX_gate", cubes(&GATE), &[]).0, "");
+    assert_eq!((built.colliders().len(), built.cast([0.0, 0.0, 5.0], Vec3::NEG_Z)), (3, None));
+    let built = build_scene(&lone("gate", cubes(&GATE), &[(COLLISION, "convex")]).0, "");
+    assert_eq!(built.colliders().len(), 1);
+}
+
+#[test]
+fn too_few_hulls_for_an_opening_are_a_warning_that_names_the_key() {
+    let key = "o3de.default.physics.max_hulls";
+    for (hulls, warns) in [("2", true), ("3", false)] {
+        let (scene, _) = lone("gate", cubes(&GATE), &[(COLLISION, "decompose"), (key, hulls)]);
+        let stderr = build_scene(&scene, "").stderr;
+        assert_eq!(stderr.contains(key), warns, "{stderr}");
+    }
+}
+
+#[test]
+fn godot_finds_nothing_to_draw_or_to_replace() {
+    let mut mesh = cubes(&[[0.0; 3]]);
+    mesh.name = "tire-col".into();
+    let (scene, _) = lone("tire-col", mesh, &[("o3de.default.physics.name", "front_wheel")]);
+    let built = build_scene(&scene, "conventions.godot = true");
+    for file in [&built.physics, &built.model] {
+        for named in ["nodes", "meshes"].iter().flat_map(|it| file[it].as_array().unwrap()) {
+            let name = named["name"].as_str().unwrap();
+            assert!(!name.ends_with("-col") && !name.ends_with("_wheel"), "{name}");
+        }
+    }
+    let nodes = built.physics["nodes"].as_array().unwrap();
+    let holder = nodes.iter().find(|node| node.get("mesh").is_some()).unwrap();
+    assert_eq!(holder["extensions"]["KHR_node_visibility"]["visible"], false);
+    assert!(built.colliders().iter().any(|it| it["name"] == "front_wheel"));
+}
+
+#[test]
+fn a_capsule_has_the_radii_of_both_godot_and_the_extension() {
+    let built = build_scene(&lone("UCP_post", cubes(&[[0.0; 3], [0.0, 3.0, 0.0]]), &[]).0, "");
+    let capsule = &built.physics["extensions"]["OMI_physics_shape"]["shapes"][0]["capsule"];
+    for key in ["radius", "radiusTop", "radiusBottom"] {
+        assert!((capsule[key].as_f64().unwrap() - 0.5_f64.sqrt()).abs() < 1e-3, "{capsule}");
+    }
 }

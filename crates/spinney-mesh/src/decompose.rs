@@ -1,134 +1,201 @@
-//! Convex decomposition, by parry's V-HACD (Mamou and Ghorbel, "A simple and efficient approach
-//! for 3D mesh approximate convex decomposition", 2009).
+//! Approximate convex decomposition.
+//!
+//! The part whose hull intrudes deepest into free space is cut by a plane, again and again, and
+//! then hulls are joined until few enough are left. The triangles themselves are cut, so hulls end
+//! exactly at the mesh's faces.
+
+mod merge;
+mod split;
 
 use glam::Vec3;
-use parry3d::transformation::vhacd::{VHACD, VHACDParameters};
 
+use self::merge::merge;
+use self::split::{Facet, hull_of, split};
 use crate::error::check_solid;
+use crate::free_space::{FreeSpace, Intrusion};
 use crate::hull::thick_hull;
-use crate::sets::Sets;
+use crate::islands::{edge_valences, islands};
 use crate::solid::bounds;
-use crate::{Error, Solid};
+use crate::{Error, Solid, convex_hull};
 
-/// How much of its hull a piece must fill to count as convex.
-const CONVEX_FILL: f32 = 0.98;
+/// How much of its hull a closed island must fill to count as convex without being measured.
+const CONVEX_FILL: f32 = 0.9999;
 
-/// Each island that is not convex costs a voxel grid, so more than these share one.
-const MOST_ISLANDS: usize = 32;
+/// More islands than this, or than the hulls allowed, start in groups of neighbors.
+const MOST_ISLANDS: usize = 256;
 
-/// How many of its neighbors a hull is tried with.
-const MERGE_CANDIDATES: usize = 6;
+/// An intrusion that is not worth another hull, as a fraction of the size and at most in meters.
+const TOLERANCE: f32 = 0.01;
+const TOLERANCE_METERS: f32 = 0.02;
 
-/// At most `max_hulls` convex hulls, each of at most `max_vertices`, that together stand for a
-/// mesh. Details under about 1/64 of an island's size are lost.
+/// After this many cuts, a large mesh is no longer held to the tolerance in meters.
+const FINE_CUTS: usize = 128;
+
+/// The distance between the points at which hulls are measured, as a fraction of the size.
+const SPACING: f32 = 0.02;
+
+/// The middle of an opening a tenth of the size wide is a twentieth from its sides, and may lie
+/// half the spacing from a measured point.
+const BLOCKING_DEPTH: f32 = 0.05 - SPACING / 2.0;
+
+/// Free space that a hull takes up.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Opening {
+    /// The blocked point that is farthest from the mesh.
+    pub center: Vec3,
+    /// How far it is from the mesh.
+    pub clearance: f32,
+}
+
+/// At most `max_hulls` convex hulls that together cover a mesh, which is in meters. Each is within
+/// the limits of [`convex_hull`].
+///
+/// What a closed surface encloses is solid, and an open surface is a thin wall. Too few hulls fill
+/// openings, which [`blocked_opening`] finds.
 ///
 /// # Errors
 ///
 /// If a position is not finite or is beyond 10¹², an index is out of range, or no triangle has an
 /// area.
 pub fn decompose(mesh: &Solid, max_hulls: usize, max_vertices: usize) -> Result<Vec<Solid>, Error> {
-    let mut hulls = Vec::new();
-    for (island, hull) in islands_with_hulls(mesh)? {
-        // V-HACD cuts even a tetrahedron into pieces, so it gets only what needs it.
-        if max_hulls <= 1 || is_convex(&island, &hull) {
-            hulls.push(hull);
-            continue;
+    let mesh = welded(mesh)?;
+    let (whole, islands) = (thick_hull(&mesh.positions, usize::MAX)?, islands(&mesh));
+    let mut hulls = vec![whole];
+    if max_hulls > 1 && !matches!(&islands[..], [only] if is_convex(only)) {
+        let space = FreeSpace::new(&mesh)?;
+        if measure(&hulls[0], &space).depth > tolerance(&space) {
+            let groups = group(islands, MOST_ISLANDS.max(max_hulls));
+            hulls = merge(cut_up(&groups, max_hulls, &space), max_hulls, &space)?;
         }
-        let parameters = VHACDParameters {
-            max_convex_hulls: max_hulls.min(1024) as u32,
-            ..VHACDParameters::default()
-        };
-        let pieces = VHACD::decompose(&parameters, &island.positions, &island.triangles, true)
-            .compute_primitive_intersections(&island.positions, &island.triangles);
-        hulls.extend(pieces.iter().filter_map(|points| thick_hull(points, usize::MAX).ok()));
     }
-    if hulls.is_empty() {
-        return Err(Error::Flat);
-    }
-    merge(hulls, max_hulls.max(1))?
-        .iter()
-        .map(|hull| thick_hull(&hull.positions, max_vertices))
-        .collect()
+    hulls.iter().map(|hull| thick_hull(&hull.positions, max_vertices)).collect()
 }
 
-/// How many parts of a mesh [`decompose`] would cut up, which is nearly all its work.
+/// One hull for each separate piece of a mesh that an artist has built from convex pieces.
+///
+/// Pieces that are welded together along an edge, and loose faces, are [decomposed](decompose)
+/// into at most `max_hulls` more.
+///
+/// # Errors
+///
+/// As [`decompose`], and if the whole mesh is flat.
+pub fn piece_hulls(
+    mesh: &Solid,
+    max_hulls: usize,
+    max_vertices: usize,
+) -> Result<Vec<Solid>, Error> {
+    let mesh = welded(mesh)?;
+    convex_hull(&mesh.positions, usize::MAX)?;
+    let (mut hulls, mut rest) = (Vec::new(), Vec::new());
+    for island in islands(&mesh) {
+        let is_one_piece = edge_valences(&island).all(|valence| valence <= 2);
+        match convex_hull(&island.positions, max_vertices) {
+            Ok(hull) if is_one_piece => hulls.push(hull),
+            _ => rest.extend(island.corners()),
+        }
+    }
+    if !rest.is_empty() {
+        hulls.extend(decompose(&Solid::weld(rest), max_hulls, max_vertices)?);
+    }
+    Ok(hulls)
+}
+
+/// The widest doorway, bay or gap of a mesh that these hulls block, if it is about a tenth of the
+/// mesh's longest side wide, or wider.
+///
+/// # Errors
+///
+/// As [`decompose`], for the mesh and for the hulls.
+pub fn blocked_opening(mesh: &Solid, hulls: &[Solid]) -> Result<Option<Opening>, Error> {
+    let space = FreeSpace::new(&welded(mesh)?)?;
+    let mut deepest = Intrusion::default();
+    for hull in hulls {
+        check_solid(&hull.positions, hull.triangles.as_flattened())?;
+        let intrusion = measure(hull, &space);
+        if intrusion.depth > deepest.depth {
+            deepest = intrusion;
+        }
+    }
+    let opening = Opening { center: deepest.point, clearance: deepest.depth };
+    Ok((deepest.depth > BLOCKING_DEPTH * space.size).then_some(opening))
+}
+
+/// How many parts of a mesh [`decompose`] may have to cut up, which is most of its work.
 pub fn concave_islands(mesh: &Solid) -> usize {
-    let islands = islands_with_hulls(mesh).unwrap_or_default();
-    islands.iter().filter(|(island, hull)| !is_convex(island, hull)).count()
+    islands(&welded(mesh).unwrap_or_default()).iter().filter(|island| !is_convex(island)).count()
 }
 
-fn is_convex(island: &Solid, hull: &Solid) -> bool {
-    island.volume().abs() >= CONVEX_FILL * hull.volume()
-}
-
-fn islands_with_hulls(mesh: &Solid) -> Result<Vec<(Solid, Solid)>, Error> {
+fn welded(mesh: &Solid) -> Result<Solid, Error> {
     check_solid(&mesh.positions, mesh.triangles.as_flattened())?;
-    let mesh = Solid::weld(mesh.corners());
-    let mut islands = islands(&mesh);
-    if islands.len() > MOST_ISLANDS {
-        islands = vec![mesh];
-    }
-    islands
-        .into_iter()
-        .map(|it| thick_hull(&it.positions, usize::MAX).map(|hull| (it, hull)))
-        .collect()
+    Ok(Solid::weld(mesh.corners()))
 }
 
-/// The parts of a mesh that share no corner.
-fn islands(mesh: &Solid) -> Vec<Solid> {
-    let mut sets = Sets::new(mesh.positions.len());
-    for triangle in &mesh.triangles {
-        let [a, b, c] = triangle.map(|vertex| sets.leader(vertex as usize));
-        sets.join(a, b);
-        sets.join(a, c);
-    }
-    let owners = mesh.triangles.iter().map(|triangle| sets.leader(triangle[0] as usize));
-    let mut owned: Vec<(usize, [Vec3; 3])> = owners.zip(mesh.corners()).collect();
-    owned.sort_by_key(|&(owner, _)| owner);
-    let island =
-        |members: &[(usize, [Vec3; 3])]| Solid::weld(members.iter().map(|&(_, corners)| corners));
-    owned.chunk_by(|a, b| a.0 == b.0).map(island).collect()
-}
-
-/// Joins hulls, the smallest first, where that adds next to nothing or while there are too many.
-fn merge(mut open: Vec<Solid>, max_hulls: usize) -> Result<Vec<Solid>, Error> {
-    let center = |hull: &Solid| {
-        let (low, high) = bounds(hull.positions.iter().copied());
-        low.midpoint(high)
+fn is_convex(island: &Solid) -> bool {
+    let Ok(hull) = convex_hull(&island.positions, usize::MAX) else {
+        return island.triangles.len() <= 1;
     };
-    for is_forced in [false, true] {
-        let mut settled = Vec::new();
-        while open.len() > if is_forced { max_hulls } else { 1 } {
-            open.sort_by_cached_key(|hull| std::cmp::Reverse(hull.volume().to_bits()));
-            let Some(smallest) = open.pop() else { break };
-            let mut near: Vec<usize> = (0..open.len()).collect();
-            near.sort_by_cached_key(|&other| {
-                center(&open[other]).distance(center(&smallest)).to_bits()
-            });
-            let mut unions = Vec::new();
-            for &other in near.iter().take(MERGE_CANDIDATES) {
-                let union = thick_hull(
-                    &[&smallest.positions[..], &open[other].positions].concat(),
-                    usize::MAX,
-                )?;
-                unions.push((
-                    union.volume() - smallest.volume() - open[other].volume(),
-                    other,
-                    union,
-                ));
-            }
-            match unions.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)) {
-                Some((added, other, union))
-                    if is_forced || added <= (1.0 - CONVEX_FILL) * union.volume() =>
-                {
-                    open[other] = union
-                }
-                _ => settled.push(smallest),
-            }
-        }
-        open.append(&mut settled);
+    // An open surface has no volume to compare.
+    edge_valences(island).all(|valence| valence == 2)
+        && (island.volume().abs() / hull.volume() - 1.0).abs() <= 1.0 - CONVEX_FILL
+}
+
+fn tolerance(space: &FreeSpace) -> f32 {
+    (TOLERANCE * space.size).min(TOLERANCE_METERS).max(10.0 * space.noise)
+}
+
+fn measure(hull: &Solid, space: &FreeSpace) -> Intrusion {
+    space.intrusion(hull, (SPACING * space.size).min(hull.size() / 4.0))
+}
+
+/// Sorts islands into at most `most` groups of neighbors.
+fn group(mut islands: Vec<Solid>, most: usize) -> Vec<Vec<Solid>> {
+    if islands.len() <= most {
+        return islands.into_iter().map(|island| vec![island]).collect();
     }
-    Ok(open)
+    if most == 1 {
+        return vec![islands];
+    }
+    let (low, high) = bounds(islands.iter().map(|island| island.positions[0]));
+    let axis = (high - low).max_position();
+    islands.sort_by(|a, b| a.positions[0][axis].total_cmp(&b.positions[0][axis]));
+    let upper = islands.split_off(islands.len() / 2);
+    let mut groups = group(islands, most / 2);
+    groups.extend(group(upper, most - most / 2));
+    groups
+}
+
+struct Part {
+    facets: Vec<Facet>,
+    hull: Solid,
+    intrusion: Intrusion,
+}
+
+/// Makes more hulls than are allowed, since joining them again undoes the poorer cuts.
+fn cut_up(groups: &[Vec<Solid>], max_hulls: usize, space: &FreeSpace) -> Vec<Solid> {
+    let part = |facets: Vec<Facet>| {
+        let hull = hull_of(&facets)?;
+        Some(Part { intrusion: measure(&hull, space), facets, hull })
+    };
+    let mut parts = Vec::new();
+    for group in groups {
+        let triangles = group.iter().flat_map(Solid::corners);
+        parts.extend(part(triangles.map(|corners| Facet::new(corners, space)).collect()));
+    }
+    for cuts in 0..max_hulls.min(1024) * 2 + 8 {
+        let enough = if cuts < FINE_CUTS { tolerance(space) } else { TOLERANCE * space.size };
+        let worst = parts.iter_mut().max_by(|a, b| a.intrusion.depth.total_cmp(&b.intrusion.depth));
+        let Some(worst) = worst.filter(|worst| worst.intrusion.depth > enough) else { break };
+        match split(&worst.facets, worst.intrusion, space).map(|sides| sides.map(part)) {
+            Some([Some(one), Some(other)]) => {
+                *worst = one;
+                parts.push(other);
+            }
+            // It cannot be cut, so it is not picked again.
+            _ => worst.intrusion = Intrusion::default(),
+        }
+    }
+    parts.into_iter().map(|part| part.hull).collect()
 }
 
 #[cfg(test)]
@@ -175,5 +242,67 @@ mod tests {
         let sheet = Solid::weld([[Vec3::ZERO, Vec3::X, Vec3::Y]]);
         assert!(decompose(&sheet, 1, 255).unwrap()[0].volume() > 0.0);
         assert_eq!(decompose(&Solid::default(), 4, 255), Err(Error::Flat));
+    }
+
+    fn block(size: [f32; 3], center: [f32; 3]) -> Vec<[Vec3; 3]> {
+        let place = |corner: Vec3| corner * Vec3::from(size) + Vec3::from(center);
+        cube_at(Vec3::ZERO).into_iter().map(|corners| corners.map(place)).collect()
+    }
+
+    fn is_blocked(hulls: &[Solid], point: Vec3) -> bool {
+        let is_behind = |[a, b, c]: [Vec3; 3]| (b - a).cross(c - a).dot(point - a) <= 0.0;
+        hulls.iter().any(|hull| hull.corners().all(is_behind))
+    }
+
+    #[test]
+    fn a_bin_is_five_walls_however_it_is_ordered_wound_or_turned() {
+        let mut bin = cube_at(Vec3::ZERO);
+        bin.retain(|corners| corners.iter().any(|corner| corner.y < 0.0));
+        for round in 0..4_u8 {
+            bin.rotate_left(3);
+            bin.iter_mut().for_each(|corners| corners.swap(0, 1));
+            let turn = glam::Quat::from_scaled_axis(Vec3::new(0.3, 0.5, 0.1) * f32::from(round));
+            let bin = Solid::weld(bin.iter().map(|corners| corners.map(|it| turn * it)));
+            let hulls = decompose(&bin, 16, 255).unwrap();
+            let volume: f32 = hulls.iter().map(Solid::volume).sum();
+            assert!(hulls.len() == 5 && volume < 0.02, "{} hulls of {volume}", hulls.len());
+        }
+    }
+
+    #[test]
+    fn posts_stay_apart_or_the_gap_is_reported() {
+        let post = |n: u8| block([0.2, 2.0, 0.2], [n % 8 * 2, 0, n / 8 * 2].map(f32::from));
+        let posts = Solid::weld((0..40).flat_map(post));
+        let enough = decompose(&posts, 64, 255).unwrap();
+        assert_eq!((enough.len(), blocked_opening(&posts, &enough)), (40, Ok(None)));
+        let few = decompose(&posts, 16, 255).unwrap();
+        let opening = blocked_opening(&posts, &few).unwrap().unwrap();
+        assert!(few.len() == 16 && opening.clearance > 0.8, "{opening:?}");
+    }
+
+    #[test]
+    fn a_yard_is_not_raised_by_its_size_or_by_a_low_wall() {
+        let [a, b, c, d] =
+            [[0., 0., 0.], [0., 0., 200.], [200., 0., 200.], [200., 0., 0.]].map(Vec3::from);
+        let (top, other_top) = (a + Vec3::Y, b + Vec3::Y);
+        let walled = [[a, b, c], [a, c, d], [a, top, b], [b, top, other_top]];
+        for triangles in [&walled[..2], &walled] {
+            let hulls = decompose(&Solid::weld(triangles.to_vec()), 16, 255).unwrap();
+            assert!(is_blocked(&hulls, Vec3::new(20.0, 0.0, 90.0)));
+            assert!(!is_blocked(&hulls, Vec3::new(20.0, 0.01, 90.0)));
+        }
+    }
+
+    #[test]
+    fn pieces_get_a_hull_each_even_where_they_touch() {
+        let posts = [-1.0, 1.0].map(|x| block([0.5, 2.0, 0.5], [x, 1.0, 0.0])).concat();
+        for lintel_height in [2.25, 2.5] {
+            let lintel = block([2.5, 0.5, 0.5], [0.0, lintel_height, 0.0]);
+            let hulls = piece_hulls(&Solid::weld([&posts[..], &lintel].concat()), 16, 255).unwrap();
+            assert_eq!(hulls.len(), 3);
+            assert!(
+                !is_blocked(&hulls, Vec3::Y * 1.9) && is_blocked(&hulls, Vec3::ONE.with_z(0.0))
+            );
+        }
     }
 }

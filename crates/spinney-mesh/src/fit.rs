@@ -14,7 +14,7 @@ use crate::{Error, Solid};
 const OUTLINE_VERTICES: usize = 48;
 
 /// Physics engines refuse a shape with no thickness.
-const LEAST_METERS: f32 = 1e-3;
+pub(crate) const LEAST_METERS: f32 = 1e-3;
 
 /// A turned shape must be this much smaller to beat one along the artist's own axes.
 const WORTH_TURNING: f32 = 0.99;

@@ -1,5 +1,7 @@
 //! Convex hulls, by parry's Quickhull, within a limit on their vertices.
 
+use std::collections::HashSet;
+
 use glam::{DAffine3, DMat3, Vec3};
 use parry3d::transformation::try_convex_hull;
 
@@ -10,10 +12,19 @@ use crate::{Error, Solid};
 /// What counts as no thickness, as a fraction of the size.
 const FLATNESS: f32 = 1e-5;
 
+/// The most vertices, and the most polygons, that PhysX takes.
+const PHYSX_LIMIT: usize = 255;
+
+/// A hull of `n` vertices has at most `2n - 4` faces.
+const VERTICES_WITHIN_POLYGON_LIMIT: usize = (PHYSX_LIMIT + 4) / 2;
+
+/// How far the hull of a flat surface stands out on each side, unless the surface is small.
+const SHEET_MARGIN_METERS: f32 = 0.004;
+
 /// The convex hull of some points, with at most `max_vertices` of them, and at least 4.
 ///
 /// A hull that needs more keeps the points that stand out most, and so lies slightly inside the
-/// true one.
+/// true one. If `max_vertices` is within PhysX's limit of 255, so is the number of polygons.
 ///
 /// # Errors
 ///
@@ -21,12 +32,19 @@ const FLATNESS: f32 = 1e-5;
 pub fn convex_hull(points: &[Vec3], max_vertices: usize) -> Result<Solid, Error> {
     check_solid(points, &[])?;
     let mut chosen = tetrahedron(points).ok_or(Error::Flat)?.to_vec();
+    let is_for_physx = max_vertices <= PHYSX_LIMIT;
+    let fits = |hull: &Solid| {
+        hull.positions.len() <= max_vertices.max(4)
+            && (!is_for_physx || polygon_count(hull) <= PHYSX_LIMIT)
+    };
     // Quickhull can trip over rounding, and then the hull is grown from a few points instead.
     let candidates = match quickhull(points) {
-        Some(whole) if whole.positions.len() <= max_vertices.max(4) => return Ok(whole),
+        Some(whole) if fits(&whole) => return Ok(whole),
         Some(whole) => whole.positions,
         None => points.to_vec(),
     };
+    let max_vertices =
+        if is_for_physx { max_vertices.min(VERTICES_WITHIN_POLYGON_LIMIT) } else { max_vertices };
     let least_gain = FLATNESS * size(points);
     let mut hull = quickhull(&chosen).ok_or(Error::Flat)?;
     while chosen.len() < max_vertices {
@@ -52,17 +70,45 @@ pub fn convex_hull(points: &[Vec3], max_vertices: usize) -> Result<Solid, Error>
     Ok(hull)
 }
 
-/// A hull of any finite points: those that are flat get a thousandth of their size as thickness.
+/// A hull of any finite points. Those in a plane or on a line get a little thickness.
 pub(crate) fn thick_hull(points: &[Vec3], max_vertices: usize) -> Result<Solid, Error> {
-    convex_hull(points, max_vertices).or_else(|_| {
-        let reach = 5e-4 * size(points);
-        let around = |&point: &Vec3| {
-            Vec3::AXES
-                .into_iter()
-                .flat_map(move |axis| [point + axis * reach, point - axis * reach])
-        };
-        convex_hull(&points.iter().flat_map(around).collect::<Vec<_>>(), max_vertices)
-    })
+    match convex_hull(points, max_vertices) {
+        Err(Error::Flat) if !points.is_empty() => {}
+        other => return other,
+    }
+    let size = size(points);
+    let (_, reach) = farthest(points, |point| point.abs().max_element());
+    // The margin must outlast rounding.
+    let margin = (5e-4 * size).min(SHEET_MARGIN_METERS).max(1e-6 * reach);
+    let (a, _) = farthest(points, |point| point.distance_squared(points[0]));
+    let (b, _) = farthest(points, |point| point.distance_squared(a));
+    let along = (b - a).try_normalize().ok_or(Error::Flat)?;
+    let (c, width) = farthest(points, |point| (point - a).cross(along).length());
+    let thin_axes = if width > FLATNESS * size {
+        vec![along.cross(c - a).normalize_or_zero()]
+    } else {
+        <[Vec3; 2]>::from(along.any_orthonormal_pair()).to_vec()
+    };
+    // So thin a hull would count as flat, so a thick one is made and then pressed together.
+    let mut thick = points.to_vec();
+    for &axis in &thin_axes {
+        thick = thick.iter().flat_map(|&it| [it + axis * size, it - axis * size]).collect();
+    }
+    let mut hull = convex_hull(&thick, max_vertices)?;
+    for position in &mut hull.positions {
+        for &axis in &thin_axes {
+            let height = axis.dot(*position - a);
+            *position = *position - axis * height + axis * margin.copysign(height);
+        }
+    }
+    Ok(hull)
+}
+
+/// Triangles in one plane are one polygon. Rounding can only make the count too high.
+fn polygon_count(hull: &Solid) -> usize {
+    let direction =
+        |[a, b, c]: [Vec3; 3]| ((b - a).cross(c - a).normalize_or_zero() * 2e4).round().as_ivec3();
+    hull.corners().map(direction).collect::<HashSet<_>>().len()
 }
 
 fn size(points: &[Vec3]) -> f32 {
@@ -120,7 +166,7 @@ mod tests {
     #[test]
     fn vertex_limit_costs_little_volume() {
         let whole = 4.0 / 3.0 * std::f32::consts::PI;
-        for (limit, least_share) in [(255, 0.96), (32, 0.72), (4, 0.08)] {
+        for (limit, least_share) in [(256, 0.96), (129, 0.92), (32, 0.72), (4, 0.08)] {
             let hull = convex_hull(&ball(2000), limit).unwrap();
             assert_eq!(hull.positions.len(), limit);
             assert!(
@@ -129,6 +175,17 @@ mod tests {
                 hull.volume() / whole
             );
         }
+    }
+
+    #[test]
+    fn a_hull_has_no_more_polygons_than_physx_takes() {
+        for count in [200, 2000] {
+            assert_eq!(convex_hull(&ball(count), 255).unwrap().triangles.len(), 254);
+        }
+        let rim = (0..80_u8).map(|step| (f32::from(step) * std::f32::consts::TAU / 80.0).sin_cos());
+        let drum: Vec<Vec3> =
+            rim.flat_map(|(x, z)| [0.0, 1.0].map(|y| Vec3::new(x, y, z))).collect();
+        assert_eq!(convex_hull(&drum, 255).unwrap().positions.len(), 160);
     }
 
     #[test]

@@ -23,18 +23,20 @@ mod decompose;
 mod deviation;
 mod error;
 mod fit;
+mod free_space;
 mod hull;
+mod islands;
 mod reorder;
 mod sets;
 mod simplify;
 mod solid;
 mod tangents;
+mod trunk;
 
 pub use glam;
 
 pub use borders::border_vertices;
-pub use decompose::concave_islands;
-pub use decompose::decompose;
+pub use decompose::{Opening, blocked_opening, concave_islands, decompose, piece_hulls};
 pub use error::Error;
 pub use fit::{Fit, FittedShape, fit_box, fit_capsule, fit_sphere};
 pub use hull::convex_hull;
@@ -42,3 +44,5 @@ pub use reorder::{Reindexed, compact, reorder};
 pub use simplify::{Obstacle, Simplified, Surface, simplify};
 pub use solid::Solid;
 pub use tangents::{TangentPart, Tangents, tangents, tangents_of_parts};
+pub use tangents::{Tangents, tangents};
+pub use trunk::fit_trunk;

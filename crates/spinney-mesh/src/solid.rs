@@ -41,6 +41,16 @@ impl Solid {
         (self.corners().map(cone).sum::<f64>() / 6.0) as f32
     }
 
+    pub(crate) fn area(&self) -> f32 {
+        self.corners().map(|[a, b, c]| (b - a).cross(c - a).length() / 2.0).sum()
+    }
+
+    /// The diagonal of its bounds.
+    pub(crate) fn size(&self) -> f32 {
+        let (low, high) = bounds(self.positions.iter().copied());
+        low.distance(high)
+    }
+
     pub(crate) fn corners(&self) -> impl Iterator<Item = [Vec3; 3]> {
         self.triangles.iter().map(|triangle| triangle.map(|index| self.positions[index as usize]))
     }

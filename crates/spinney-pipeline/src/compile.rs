@@ -5,6 +5,7 @@ pub(crate) mod budget;
 pub(crate) mod builder;
 pub(crate) mod builtin;
 pub(crate) mod findings;
+mod godot_names;
 pub(crate) mod inputs;
 mod levels;
 pub(crate) mod links;
@@ -26,7 +27,7 @@ use parking_lot::Mutex;
 use spinney_import::Imported;
 use spinney_material::Resolver;
 use spinney_scene::{Budget, Scene};
-use spinney_udp::{Options, UserRule};
+use spinney_udp::{Conventions, Options, UserRule};
 use spinney_vfs::{AssetPath, mod_relative};
 
 use crate::compile::budget::SourceBudget;
@@ -97,9 +98,11 @@ impl Compiler<'_> {
         let mut findings = Findings::default();
         let result = unless_it_panics(|| {
             let (mut scene, image_budget) = self.import()?;
-            let (manifest, budget) = self.manifest(&self.context(&scene), &mut findings)?;
+            let (manifest, conventions, budget) =
+                self.manifest(&self.context(&scene), &mut findings)?;
             observe(&scene, &manifest);
             let mut stage = self.or_fail(Stage::new(&scene, &manifest, budget))?;
+            stage.conventions = conventions;
             if self.builders.is_empty() {
                 drop_geometry(&mut scene);
             }
@@ -174,13 +177,13 @@ impl Compiler<'_> {
         })
     }
 
-    /// A manifest that fits the scene, though errors may have been reported on the way, and what is
-    /// left for making its products.
+    /// A manifest that fits the scene, though errors may have been reported on the way, the
+    /// conventions that it follows, and what is left for making its products.
     fn manifest(
         &self,
         context: &Context<'_>,
         findings: &mut Findings,
-    ) -> Option<(Manifest, SourceBudget)> {
+    ) -> Option<(Manifest, Conventions, SourceBudget)> {
         let mut options = Options::default();
         let (conventions, sidecar) = (self.sidecar())
             .map_or((self.project.conventions, Vec::new()), |it| (it.conventions, it.rules));
@@ -200,7 +203,7 @@ impl Compiler<'_> {
         let faults = manifest.check(context.scene);
         let fits = faults.is_empty();
         self.diagnostics.lock().extend(faults);
-        fits.then_some((manifest, budget))
+        fits.then_some((manifest, conventions, budget))
     }
 
     /// Gives what is drawn its textures, vertices and engine materials.

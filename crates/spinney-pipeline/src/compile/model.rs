@@ -12,7 +12,7 @@ use crate::Diagnostic;
 use crate::compile::budget::{ITEM, SourceBudget, channel_bytes};
 use crate::compile::levels::switching::{self, Kept};
 use crate::compile::stage::{NodeComponents, Stage, has_authored_levels};
-use crate::compile::{materials, placement};
+use crate::compile::{godot_names, materials, placement};
 
 #[derive(Debug)]
 pub(crate) struct Model<'a> {
@@ -66,6 +66,11 @@ impl<'a> Model<'a> {
     /// The scene that a viewer shows at rest: no coarser level, and no hidden mesh.
     pub(crate) fn lod0(stage: &Stage<'a>) -> Result<Scene, Diagnostic> {
         Ok(without_hidden_meshes(Self::with_levels(stage, 1)?.scene))
+    }
+
+    /// Keeps Godot from adding bodies of its own to those of the physics file.
+    pub(crate) fn escape_godot_suffixes(&mut self) {
+        godot_names::escape(&mut self.scene, &godot_names::BODY_SUFFIXES);
     }
 
     /// The file, and the component that each group's node gets.

@@ -2,15 +2,15 @@
 //!
 //! Each compound is a body at the root. Every shape is under its body twice: as a rigid child with
 //! the OMI extensions, which is what Godot needs, and as triangles under a copy of its entity,
-//! which is what the prefab points at. The two share one mesh.
+//! which is what the prefab points at. The two share one mesh. The triangles are hidden, so
+//! that an engine that loads the file does not draw them.
 
 mod omi;
 mod pieces;
 
-use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 
-use glam::{DAffine3, DVec3};
+use rayon::prelude::*;
 use spinney_gltf::{Export, Glb};
 use spinney_mesh::{FittedShape, Solid};
 use spinney_scene::{
@@ -23,8 +23,8 @@ use self::pieces::{Piece, Pieces, Request};
 use crate::Diagnostic;
 use crate::compile::budget::{ITEM, SourceBudget};
 use crate::compile::builder::Context;
-use crate::compile::placement;
 use crate::compile::stage::{NodeComponents, Stage};
+use crate::compile::{godot_names, placement};
 
 /// The body of the colliders that name none.
 const DEFAULT_BODY: &str = "default";
@@ -41,6 +41,7 @@ pub(crate) fn export(
     let orders: Vec<Option<Order<'_>>> = (stage.manifest.colliders.iter())
         .map(|collider| physics.order(collider, stage.node(&collider.node)))
         .collect::<Result<_, _>>()?;
+    physics.make_pieces()?;
     for order in orders.into_iter().flatten() {
         let name = &stage.scene[order.entity].name;
         if let Some(message) = physics.add(order)? {
@@ -50,6 +51,8 @@ pub(crate) fn export(
     if physics.shapes.is_empty() {
         return Ok((None, Vec::new()));
     }
+    let suffixes = [&godot_names::BODY_SUFFIXES[..], &godot_names::MESH_SUFFIXES].concat();
+    godot_names::escape(&mut physics.scene, &suffixes);
     let glb = omi::extend(Export::new(&physics.scene), &physics.scene, &physics.shapes)
         .to_glb()
         .map_err(|it| Diagnostic::error(it.to_string()))?;
@@ -67,7 +70,7 @@ struct Physics<'a> {
     /// By body and source node.
     entity_copies: HashMap<(NodeId, NodeId), NodeId>,
     /// The triangles of each request that is claimed and not yet made.
-    claimed: HashMap<Request, Solid>,
+    claimed: Vec<(Request, Solid)>,
     /// Instances that are scaled alike and ask for the same share their pieces.
     pieces: HashMap<Request, Pieces<MeshId>>,
     shapes: Vec<Placed<'a>>,
@@ -110,27 +113,30 @@ impl<'a> Physics<'a> {
         if !world_from_entity.matrix3.determinant().is_normal() {
             return Ok(Some(Order { collider, entity, site: None }));
         }
-        // All the scale, from here up to the root, goes into the shape.
-        let frame = Transform { scale: DVec3::ONE, ..Transform::from_affine(&world_from_entity) };
-        let frame_from_mesh: DAffine3 =
-            frame.to_affine().inverse() * world_from_entity * instance.offset.to_affine();
-        let request = Request::new(collider, instance.mesh, frame_from_mesh);
-        if let Entry::Vacant(place) = self.claimed.entry(request.clone()) {
-            place.insert(request.claim(self.source, self.budget)?);
+        let frame = pieces::frame(self.source, entity);
+        let request = Request::new(collider, self.source, entity, instance);
+        if !self.pieces.contains_key(&request) {
+            self.claimed.push((request.clone(), request.claim(self.source, self.budget)?));
+            self.pieces.insert(request.clone(), Pieces::default());
         }
         Ok(Some(Order { collider, entity, site: Some((frame, request)) }))
     }
 
-    fn pieces(&mut self, request: &Request) -> Result<Pieces<MeshId>, Diagnostic> {
-        if let Some(whole) = self.claimed.remove(request) {
-            let (pieces, warning) = request.shape(whole);
+    /// Shapes what is claimed on all threads, and adds the meshes in the order of their claims.
+    fn make_pieces(&mut self) -> Result<(), Diagnostic> {
+        let made: Vec<(Pieces<Solid>, Request)> = (std::mem::take(&mut self.claimed)
+            .into_par_iter())
+        .with_max_len(1)
+        .map(|(request, whole)| (request.shape(whole), request))
+        .collect();
+        for ((pieces, warning), request) in made {
             let name = &self.source[request.mesh].name;
             self.budget.claim(COLLIDERS, (ITEM + name.len()) * pieces.len())?;
             let mut add = |solid: Solid| self.scene.add_mesh(mesh(name, solid));
             let pieces = pieces.into_iter().map(|piece| piece.map(&mut add)).collect();
-            self.pieces.insert(request.clone(), (pieces, warning));
+            self.pieces.insert(request, (pieces, warning));
         }
-        Ok(self.pieces[request].clone())
+        Ok(())
     }
 
     /// Returns a warning if the collider could not be what it asks to be.
@@ -140,7 +146,7 @@ impl<'a> Physics<'a> {
             return Ok(Some("the collider is scaled to nothing, and is left out".to_owned()));
         };
         let (source, name) = (self.source, &self.source[entity].name);
-        let (pieces, warning) = self.pieces(&request)?;
+        let (pieces, warning) = self.pieces[&request].clone();
         for piece in pieces {
             let nodes_before = self.scene.node_count();
             let body_name = collider.name.as_deref().unwrap_or(DEFAULT_BODY);
@@ -201,6 +207,7 @@ impl<'a> Physics<'a> {
             top.get_or_insert(holder);
         }
         self.scene[holder].content = Content::Mesh(MeshInstance::new(mesh));
+        self.scene[holder].visible = false;
         top.unwrap_or(holder)
     }
 }

@@ -6,7 +6,9 @@ use std::collections::{HashMap, HashSet};
 
 use glam::{DAffine3, DQuat, DVec3, EulerRot};
 use spinney_scene::{Content, Mesh, MeshId, Node, NodeId, Scene, Track, Transform};
-use spinney_udp::{Coordinates, Effect, Manifest, MeshGroup, NodeRef, game_properties};
+use spinney_udp::{
+    Conventions, Coordinates, Effect, Manifest, MeshGroup, NodeRef, game_properties,
+};
 
 use crate::Diagnostic;
 use crate::compile::budget::{SourceBudget, mesh_bytes};
@@ -32,6 +34,7 @@ pub(crate) struct Generated {
 pub(crate) struct Stage<'a> {
     pub(crate) scene: Scene,
     pub(crate) manifest: &'a Manifest,
+    pub(crate) conventions: Conventions,
     /// The nodes whose transform or visibility some clip changes.
     pub(crate) animated: HashSet<NodeId>,
     /// By mesh node and level.
@@ -53,6 +56,7 @@ impl<'a> Stage<'a> {
         let mut stage = Self {
             scene: source.clone(),
             manifest,
+            conventions: Conventions::default(),
             animated: moving.map(|channel| channel.node).collect(),
             generated: HashMap::new(),
             warnings: Vec::new(),
@@ -127,12 +131,13 @@ impl<'a> Stage<'a> {
         lasting
     }
 
-    /// An omitted skeleton stays if a drawn mesh is skinned to it.
+    /// An omitted skeleton stays if a drawn mesh or a collider is skinned to it.
     fn remove_omitted(&mut self) {
         if self.manifest.omitted.is_empty() {
             return;
         }
-        let joints = joints(&self.scene, self.drawn().into_iter());
+        let colliders = self.manifest.colliders.iter().map(|collider| self.node(&collider.node));
+        let joints = joints(&self.scene, self.drawn().into_iter().chain(colliders));
         for omitted in &self.manifest.omitted {
             let top = self.node(&omitted.node);
             if self.scene.contains(top) && self.scene.subtree(top).all(|it| !joints.contains(&it)) {

@@ -16,6 +16,8 @@ export async function loadColliders(url) {
   const inFront = new LineBasicMaterial({ ...shared, opacity: 0.9 });
   const behind = new LineBasicMaterial({ ...shared, opacity: 0.22, depthTest: false });
   root.updateMatrixWorld(true);
+  // The file hides its triangles from engines.
+  root.traverse((object) => (object.visible = true));
   for (const mesh of visibleMeshes(root)) {
     const edges = new EdgesGeometry(mesh.geometry, 1).applyMatrix4(mesh.matrixWorld);
     overlay.add(new LineSegments(edges, inFront), new LineSegments(edges, behind));

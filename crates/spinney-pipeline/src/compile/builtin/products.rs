@@ -24,7 +24,13 @@ pub(crate) struct DefaultProducts {
 
 impl DefaultProducts {
     pub(crate) fn new(context: &Context<'_>, stage: &Stage<'_>) -> Result<Self, Diagnostic> {
-        let (model, meshes) = Model::new(stage)?.export()?;
+        let (model, meshes) = {
+            let mut model = Model::new(stage)?;
+            if stage.conventions.godot {
+                model.escape_godot_suffixes();
+            }
+            model.export()?
+        };
         let (physics, colliders) = physics::export(context, stage)?;
         for warning in physics.iter().chain([&model]).flat_map(Glb::warnings) {
             context.report(warning.clone().into());

@@ -37,9 +37,15 @@ fn describe(shape: &Placed<'_>, mesh: usize) -> Value {
     let (kind, measures) = match shape.piece.fit.map(|fit| fit.shape) {
         Some(FittedShape::Box { size }) => ("box", json!({ "size": size.to_array() })),
         Some(FittedShape::Sphere { radius }) => ("sphere", json!({ "radius": radius })),
-        // Godot takes the height with the caps, where later drafts of the extension leave them out.
+        // Godot reads `radius` and takes the height with the caps. The extension has two radii.
         Some(FittedShape::Capsule { radius, height }) => {
-            ("capsule", json!({ "radius": radius, "height": height + 2.0 * radius }))
+            let measures = json!({
+                "radius": radius,
+                "radiusTop": radius,
+                "radiusBottom": radius,
+                "height": height + 2.0 * radius,
+            });
+            ("capsule", measures)
         }
         _ if shape.piece.shape == Shape::Convex => ("convex", json!({ "mesh": mesh })),
         _ => ("trimesh", json!({ "mesh": mesh })),
