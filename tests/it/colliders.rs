@@ -264,8 +264,9 @@ fn a_collider_is_where_its_skin_and_shape_keys_rest() {
         scene[body].transform.scale = DVec3::splat(0.01);
         let hips = scene.add_node(None, Node::new("hips"));
         scene[hips].transform.translation = DVec3::Y;
-        let joints = vec![Joint { node: hips, joint_from_mesh: glam::DAffine3::IDENTITY }];
-        let skin = scene.add_skin(Skin { name: "rig".into(), joints });
+        let mut skin = Skin::default();
+        skin.joints.push(Joint { node: hips, joint_from_mesh: glam::DAffine3::IDENTITY });
+        let skin = scene.add_skin(skin);
         let Content::Mesh(instance) = &mut scene[body].content else { unreachable!() };
         (instance.skin, instance.morph_weights) = (Some(skin), vec![0.5]);
         let top = 10.0 - build_scene(&scene, "").cast([0.4, 10.0, 0.3], Vec3::NEG_Y).unwrap();

@@ -294,6 +294,17 @@ mod tests {
     }
 
     #[test]
+    fn a_thin_wall_keeps_both_its_doorways() {
+        let is_wall = |&(x, y): &(u8, u8)| y >= 5 || ![5, 6, 10, 11].contains(&x);
+        let cells = (0..18).flat_map(|x| (0..8).map(move |y| (x, y))).filter(is_wall);
+        let wall =
+            Solid::weld(cells.flat_map(|(x, y)| block([1.0, 1.0, 0.1], [x.into(), y.into(), 0.0])));
+        let hulls = decompose(&wall, 16, 255).unwrap();
+        let blocked = [2.2, 5.2, 8.2, 10.2].map(|x| is_blocked(&hulls, Vec3::new(x, 2.2, 0.01)));
+        assert_eq!((hulls.len(), blocked), (4, [true, false, true, false]));
+    }
+
+    #[test]
     fn pieces_get_a_hull_each_even_where_they_touch() {
         let posts = [-1.0, 1.0].map(|x| block([0.5, 2.0, 0.5], [x, 1.0, 0.0])).concat();
         for lintel_height in [2.25, 2.5] {

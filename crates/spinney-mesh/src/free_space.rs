@@ -16,6 +16,9 @@ const CELLS: f32 = 48.0;
 /// How many cells away a point near the surface looks for a free cell.
 const SIGHT_CELLS: i32 = 3;
 
+/// Where in a cell rays aim. A ray along an axis could slip through an edge between two triangles.
+const ASKEW: Vec3 = Vec3::new(0.4317, 0.5743, 0.5291);
+
 const STEPS: [IVec3; 6] = [IVec3::Y, IVec3::X, IVec3::Z, IVec3::NEG_Y, IVec3::NEG_X, IVec3::NEG_Z];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -80,8 +83,9 @@ impl FreeSpace {
         let sees_free_cell = |step: IVec3| {
             let away = (1..=SIGHT_CELLS).find(|&away| self.cell(home + step * away) == Cell::Free);
             away.is_some_and(|away| {
-                let reach = away as f32 * self.size / CELLS;
-                !self.surface.intersects_local_ray(&Ray::new(point, step.as_vec3()), reach)
+                let target = ((home + step * away).as_vec3() + ASKEW) * (self.size / CELLS);
+                let ray = Ray::new(point, self.origin + target - point);
+                !self.surface.intersects_local_ray(&ray, 1.0)
             })
         };
         match self.cell(home) {
@@ -109,11 +113,14 @@ impl FreeSpace {
         deepest
     }
 
-    /// Whether the middle of any of the hull's faces is deeper in free space than `depth`.
+    /// A quick look at whether a hull reaches deeper into free space than `depth`.
     pub(crate) fn is_bridged(&self, hull: &Solid, depth: f32) -> bool {
-        hull.corners().map(|[a, b, c]| (a + b + c) / 3.0).any(|middle| {
-            let nearest = self.surface.project_local_point(middle, false).point;
-            middle.distance(nearest) > depth && self.contains(middle)
+        let spacing = hull.size() / 16.0;
+        let middles = hull.corners().map(|[a, b, c]| (a + b + c) / 3.0);
+        let others = hull.corners().flat_map(|corners| samples(corners, spacing));
+        middles.chain(others).any(|point| {
+            let nearest = self.surface.project_local_point(point, false).point;
+            point.distance(nearest) > depth && self.contains(point)
         })
     }
 

@@ -38,7 +38,9 @@ pub fn convex_hull(points: &[Vec3], max_vertices: usize) -> Result<Solid, Error>
             && (!is_for_physx || polygon_count(hull) <= PHYSX_LIMIT)
     };
     // Quickhull can trip over rounding, and then the hull is grown from a few points instead.
-    let candidates = match quickhull(points) {
+    let whole =
+        quickhull(points).map(|hull| if is_for_physx { without_slivers(hull) } else { hull });
+    let candidates = match whole {
         Some(whole) if fits(&whole) => return Ok(whole),
         Some(whole) => whole.positions,
         None => points.to_vec(),
@@ -102,6 +104,26 @@ pub(crate) fn thick_hull(points: &[Vec3], max_vertices: usize) -> Result<Solid, 
         }
     }
     Ok(hull)
+}
+
+/// Drops vertices that lie on an edge, since rounding decides which way their triangles face.
+fn without_slivers(mut hull: Solid) -> Solid {
+    const MOST_DROPPED: usize = 32;
+    let least_height = 0.2 * FLATNESS * hull.size();
+    let is_on_edge = |&[point, from, to]: &[Vec3; 3]| {
+        let share = ((point - from).dot(to - from) / from.distance_squared(to)).clamp(0.0, 1.0);
+        point.distance(from.lerp(to, share)) < least_height
+    };
+    for _ in 0..MOST_DROPPED {
+        let found =
+            hull.corners().flat_map(|[a, b, c]| [[a, b, c], [b, c, a], [c, a, b]]).find(is_on_edge);
+        let Some([needless, ..]) = found else { break };
+        let others: Vec<Vec3> =
+            hull.positions.iter().copied().filter(|&it| it != needless).collect();
+        let Some(simpler) = quickhull(&others) else { break };
+        hull = simpler;
+    }
+    hull
 }
 
 /// Triangles in one plane are one polygon. Rounding can only make the count too high.
