@@ -186,7 +186,8 @@ fn cut_up(groups: &[Vec<Solid>], max_hulls: usize, space: &FreeSpace) -> Vec<Sol
         let enough = if cuts < FINE_CUTS { tolerance(space) } else { TOLERANCE * space.size };
         let worst = parts.iter_mut().max_by(|a, b| a.intrusion.depth.total_cmp(&b.intrusion.depth));
         let Some(worst) = worst.filter(|worst| worst.intrusion.depth > enough) else { break };
-        match split(&worst.facets, worst.intrusion, space).map(|sides| sides.map(part)) {
+        match split(&worst.facets, &worst.hull, worst.intrusion, space).map(|sides| sides.map(part))
+        {
             Some([Some(one), Some(other)]) => {
                 *worst = one;
                 parts.push(other);
@@ -302,6 +303,19 @@ mod tests {
         let hulls = decompose(&wall, 16, 255).unwrap();
         let blocked = [2.2, 5.2, 8.2, 10.2].map(|x| is_blocked(&hulls, Vec3::new(x, 2.2, 0.01)));
         assert_eq!((hulls.len(), blocked), (4, [true, false, true, false]));
+    }
+
+    #[test]
+    fn stairs_stay_solid_and_keep_their_steps() {
+        let cells =
+            (0..8_u8).flat_map(|x| (0..=x).flat_map(move |y| (0..4).map(move |z| [x, y, z])));
+        let stairs =
+            Solid::weld(cells.clone().flat_map(|cell| cube_at(cell.map(f32::from).into())));
+        let hulls = decompose(&stairs, 16, 255).unwrap();
+        for [x, y, z] in cells.map(|cell| cell.map(f32::from)) {
+            assert!(is_blocked(&hulls, Vec3::new(x, y, z) + 0.1));
+            assert!(!is_blocked(&hulls, Vec3::new(x, x + 0.6, z)));
+        }
     }
 
     #[test]

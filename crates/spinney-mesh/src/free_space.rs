@@ -95,6 +95,12 @@ impl FreeSpace {
         }
     }
 
+    /// Whether a point is inside the solid, and not on its surface.
+    pub(crate) fn is_buried(&self, point: Vec3) -> bool {
+        let nearest = self.surface.project_local_point(point, false).point;
+        point.distance(nearest) > 16.0 * self.noise && !self.contains(point)
+    }
+
     /// Measured at points of the hull's faces that are `spacing` apart.
     pub(crate) fn intrusion(&self, hull: &Solid, spacing: f32) -> Intrusion {
         let mut deepest = Intrusion::default();

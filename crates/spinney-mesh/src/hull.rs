@@ -35,7 +35,7 @@ pub fn convex_hull(points: &[Vec3], max_vertices: usize) -> Result<Solid, Error>
     let is_for_physx = max_vertices <= PHYSX_LIMIT;
     let fits = |hull: &Solid| {
         hull.positions.len() <= max_vertices.max(4)
-            && (!is_for_physx || polygon_count(hull) <= PHYSX_LIMIT)
+            && (!is_for_physx || polygon_count(hull) <= PHYSX_LIMIT && !is_folded(hull))
     };
     // Quickhull can trip over rounding, and then the hull is grown from a few points instead.
     let whole =
@@ -69,7 +69,7 @@ pub fn convex_hull(points: &[Vec3], max_vertices: usize) -> Result<Solid, Error>
             None => break,
         }
     }
-    Ok(hull)
+    Ok(if is_for_physx { without_slivers(hull) } else { hull })
 }
 
 /// A hull of any finite points. Those in a plane or on a line get a little thickness.
@@ -104,6 +104,15 @@ pub(crate) fn thick_hull(points: &[Vec3], max_vertices: usize) -> Result<Solid, 
         }
     }
     Ok(hull)
+}
+
+/// Whether a vertex lies in front of a face, as Quickhull can leave it among nearly coplanar points.
+fn is_folded(hull: &Solid) -> bool {
+    let slack = 1e-3 * hull.size();
+    hull.corners().any(|[a, b, c]| {
+        let normal = (b - a).cross(c - a).normalize_or_zero();
+        hull.positions.iter().any(|&position| normal.dot(position - a) > slack)
+    })
 }
 
 /// Drops vertices that lie on an edge, since rounding decides which way their triangles face.

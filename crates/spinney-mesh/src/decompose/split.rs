@@ -19,7 +19,7 @@ const FACE_PLANES: usize = 10;
 /// any volume, but one that takes off a wall leaves less to do.
 const CONVEX_SIDE_WORTH: f32 = 0.5;
 
-/// A triangle of the mesh, or what cuts have left of one.
+/// A triangle of the mesh, what cuts have left of one, or a single point inside the solid.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Facet {
     pub(super) corners: [Vec3; 3],
@@ -38,6 +38,14 @@ impl Facet {
         } else {
             Self { corners, normal, is_sheet: false }
         }
+    }
+
+    fn point(point: Vec3) -> Self {
+        Self { corners: [point; 3], normal: Vec3::ZERO, is_sheet: false }
+    }
+
+    fn is_point(&self) -> bool {
+        self.normal == Vec3::ZERO
     }
 
     fn area(&self) -> f32 {
@@ -62,6 +70,7 @@ pub(super) fn hull_of(facets: &[Facet]) -> Option<Solid> {
 /// The two sides of the best cut, unless no plane divides the facets.
 pub(super) fn split(
     facets: &[Facet],
+    hull: &Solid,
     intrusion: Intrusion,
     space: &FreeSpace,
 ) -> Option<[Vec<Facet>; 2]> {
@@ -71,7 +80,7 @@ pub(super) fn split(
     let (whole_bulk, whole_area) = (bulk(&hull_of(&trial)?), area(&trial));
     let cost = |plane: Plane| {
         let mut cost = 0.0;
-        for side in cut(&trial, plane, space.noise)? {
+        for side in cut(&trial, hull, plane, space)? {
             let (hull, share) = (hull_of(&side)?, area(&side) / whole_area);
             // Of cuts that gain nothing, the most even one leads on soonest.
             cost += bulk(&hull) / whole_bulk + 0.1 * share * share;
@@ -83,7 +92,7 @@ pub(super) fn split(
     };
     let planes = face_planes(&trial, space).into_iter().chain(other_planes(&trial, intrusion));
     let (_, best) = planes.filter_map(cost).min_by(|a, b| a.0.total_cmp(&b.0))?;
-    cut(facets, best, space.noise)
+    cut(facets, hull, best, space)
 }
 
 fn area(facets: &[Facet]) -> f32 {
@@ -99,7 +108,7 @@ fn thin_out(facets: &[Facet]) -> Vec<Facet> {
     let mut kept = Vec::new();
     for facet in facets {
         gathered += facet.area();
-        if gathered >= quota {
+        if gathered >= quota || facet.is_point() {
             gathered %= quota;
             kept.push(*facet);
         }
@@ -137,12 +146,12 @@ fn other_planes(facets: &[Facet], intrusion: Intrusion) -> Vec<Plane> {
 }
 
 /// What is behind a plane and what is in front of it, unless either is empty.
-fn cut(facets: &[Facet], plane: Plane, noise: f32) -> Option<[Vec<Facet>; 2]> {
+fn cut(facets: &[Facet], hull: &Solid, plane: Plane, space: &FreeSpace) -> Option<[Vec<Facet>; 2]> {
     let (mut behind, mut in_front, mut sheets) = (Vec::new(), Vec::new(), Vec::new());
     for &facet in facets {
         let heights = facet.corners.map(|corner| {
             let height = plane.normal.dot(corner - plane.point);
-            if height.abs() > noise { height } else { 0.0 }
+            if height.abs() > space.noise { height } else { 0.0 }
         });
         match (heights.iter().any(|&it| it < 0.0), heights.iter().any(|&it| it > 0.0)) {
             (true, true) => {
@@ -158,12 +167,33 @@ fn cut(facets: &[Facet], plane: Plane, noise: f32) -> Option<[Vec<Facet>; 2]> {
         }
     }
     // A sheet in the plane joins the smaller side, and so comes off alone if it is outermost.
-    if behind.len() < in_front.len() {
+    let surface = |side: &[Facet]| side.iter().filter(|facet| !facet.is_point()).count();
+    if surface(&behind) < surface(&in_front) {
         behind.append(&mut sheets);
     } else {
         in_front.append(&mut sheets);
     }
-    (!behind.is_empty() && !in_front.is_empty()).then_some([behind, in_front])
+    if surface(&behind) == 0 || surface(&in_front) == 0 {
+        return None;
+    }
+    // Where three cuts meet inside the solid, no facet marks the corner. Without it, hulls would
+    // be hollowed out, and that would pass for saving volume.
+    for corner in section(hull, plane, space.noise).filter(|&corner| space.is_buried(corner)) {
+        behind.push(Facet::point(corner));
+        in_front.push(Facet::point(corner));
+    }
+    Some([behind, in_front])
+}
+
+/// Where a hull's edges meet a plane.
+fn section(hull: &Solid, plane: Plane, noise: f32) -> impl Iterator<Item = Vec3> {
+    let height = move |point: Vec3| plane.normal.dot(point - plane.point);
+    let edges = hull.corners().flat_map(|[a, b, c]| [(a, b), (b, c), (c, a)]);
+    let crossings = edges.filter_map(move |(from, to)| {
+        let (below, above) = (height(from), height(to));
+        (below < -noise && above > noise).then(|| from.lerp(to, below / (below - above)))
+    });
+    crossings.chain(hull.positions.iter().copied().filter(move |&it| height(it).abs() <= noise))
 }
 
 /// Adds the part of a facet where the height is not negative.
