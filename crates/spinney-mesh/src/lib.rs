@@ -44,5 +44,4 @@ pub use reorder::{Reindexed, compact, reorder};
 pub use simplify::{Obstacle, Simplified, Surface, simplify};
 pub use solid::Solid;
 pub use tangents::{TangentPart, Tangents, tangents, tangents_of_parts};
-pub use tangents::{Tangents, tangents};
 pub use trunk::fit_trunk;

@@ -1,6 +1,6 @@
 use std::collections::{BTreeMap, HashMap};
 
-use spinney_scene::{NodeId, Scene};
+use spinney_scene::{Content, NodeId, Scene};
 
 use crate::diagnostic::abridged;
 use crate::groups::{self, Part};
@@ -141,6 +141,11 @@ impl<'a> Writer<'a> {
             let usual = if levels[next].is_authored() { thresholds::halving(level) } else { 1.0 };
             ceiling = ceiling.min(switch_to(level).unwrap_or(usual));
             levels[next - 1].screen_coverage = ceiling;
+        }
+        if let (Content::LodGroup(group), Some(last)) =
+            (&self.scene[part.anchor].content, levels.last_mut())
+        {
+            last.screen_coverage = group.cull_screen_fraction.unwrap_or(0.0).clamp(0.0, ceiling);
         }
         let group = MeshGroup::new(&part.name, self.refer(part.anchor), levels);
         self.result.manifest.mesh_groups.push(group);

@@ -17,6 +17,8 @@ use crate::compile::budget::{SourceBudget, mesh_bytes};
 
 /// Cutting up one mesh, whose number of cuts hardly depends on its size.
 const DECOMPOSITION_BYTES: usize = 3 << 19;
+/// This far out, 32-bit floats are a tenth of a millimeter apart.
+const FAR_METERS: f64 = 1000.0;
 
 /// A collider's pieces, and a warning if they are not what was asked for.
 pub(super) type Pieces<G> = (Vec<Piece<G>>, Option<String>);
@@ -183,7 +185,14 @@ impl Request {
 
 /// Where an entity is, without scale. All the scale, from there up to the root, goes into the shape.
 pub(super) fn frame(scene: &Scene, entity: NodeId) -> Transform {
-    Transform { scale: DVec3::ONE, ..Transform::from_affine(&scene.world_from_local(entity)) }
+    let mut frame =
+        Transform { scale: DVec3::ONE, ..Transform::from_affine(&scene.world_from_local(entity)) };
+    // A mesh at map coordinates would lose its shape in floats that count from its entity.
+    let origin = scene.rest_pose(entity).and_then(|pose| pose.rigid()).map(|it| it.translation);
+    if let Some(origin) = origin.filter(|origin| origin.distance(frame.translation) > FAR_METERS) {
+        frame.translation = origin;
+    }
+    frame
 }
 
 fn is_ucx_name(cause: &Cause) -> bool {
