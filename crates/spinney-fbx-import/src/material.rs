@@ -10,7 +10,7 @@ use glam::Vec3;
 use rustc_hash::FxHashMap;
 use spinney_fbx::{Document, Graph, Object, Record};
 use spinney_scene::{
-    AlphaMode, ImageChannel, Material, MaterialId, TextureMap, Warning, WarningKind,
+    AlphaMode, Guesses, ImageChannel, Material, MaterialId, TextureMap, Warning, WarningKind,
 };
 
 use self::texture::{Images, Maps};
@@ -72,10 +72,17 @@ impl<'a> Materials<'a> {
         let properties = object.properties();
         let mut material = Material::new(object.name().to_str());
         material.properties = user_properties::read(&properties);
+        material.guesses = Guesses::ALL;
         let mut lost = Vec::new();
         match shaders::identify(object, &properties) {
             Some(shader) => lost = physical::apply(shader, &properties, maps, &mut material),
-            None => classic::apply(object, &properties, maps, self.is_blender_pbr, &mut material),
+            None => warnings.extend(classic::apply(
+                object,
+                &properties,
+                maps,
+                self.is_blender_pbr,
+                &mut material,
+            )),
         }
         split_shared_map(&mut material);
         lost.extend(maps.left_out());

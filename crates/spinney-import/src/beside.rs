@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use spinney_text::fold;
 
 use crate::bound::{Bound, refused};
+use crate::folder_index::{self, FolderIndex};
 use crate::{
     Error, FileError, Imported, Link, LinkKind, LinkedFiles, Options, TextureFolders, find_texture,
     read,
@@ -31,6 +32,8 @@ pub struct BesideModel {
     bound: Bound,
     /// The entries of each folder that was searched, by their folded names.
     listings: HashMap<PathBuf, HashMap<String, PathBuf>>,
+    /// Made when a texture is first missed.
+    index: Option<FolderIndex>,
     files_read: Vec<PathBuf>,
 }
 
@@ -41,6 +44,7 @@ impl BesideModel {
             model: model.to_owned(),
             bound: Bound::Roots(Vec::new()),
             listings: HashMap::new(),
+            index: None,
             files_read: Vec::new(),
         }
     }
@@ -103,7 +107,7 @@ impl BesideModel {
     /// Whether a texture may come from this file.
     pub fn allows(&self, file: &Path) -> bool {
         match (file.canonicalize(), self.folder().canonicalize()) {
-            (Ok(file), Ok(folder)) => self.bound.holds(&file, &folder, &self.media_folder()),
+            (Ok(file), Ok(folder)) => self.bound.holds(&file, &folder, &self.stem()),
             _ => false,
         }
     }
@@ -112,9 +116,8 @@ impl BesideModel {
         self.model.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."))
     }
 
-    /// Where Autodesk's tools unpack embedded media.
-    fn media_folder(&self) -> String {
-        format!("{}.fbm", self.model.file_stem().unwrap_or_default().to_string_lossy())
+    fn stem(&self) -> String {
+        self.model.file_stem().unwrap_or_default().to_string_lossy().into_owned()
     }
 
     fn find_buffer(&mut self, path: &str) -> io::Result<Option<PathBuf>> {
@@ -149,7 +152,7 @@ impl BesideModel {
     }
 
     fn find_texture(&mut self, paths: &[String]) -> io::Result<Option<PathBuf>> {
-        let stem = self.model.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let stem = self.stem();
         let mut search = Search { files: self, has_met_outsider: false };
         let found = find_texture(&mut search, paths, &stem);
         if found.is_none() && search.has_met_outsider {
@@ -218,6 +221,17 @@ impl TextureFolders for Search<'_> {
     fn below_model(&mut self, path: &str) -> Option<PathBuf> {
         let found = self.files.below(&split(path))?;
         self.admit(found)
+    }
+
+    fn named(&mut self, file_name: &str) -> Vec<(String, PathBuf)> {
+        if self.files.index.is_none() {
+            let folder = self.files.folder().canonicalize().unwrap_or_default();
+            self.files.index = Some(folder_index::index(&folder, &self.files.stem()));
+        }
+        let found =
+            self.files.index.iter().filter_map(|index| index.get(&fold(file_name))).flatten();
+        let real = found.filter_map(|(route, place)| Some((route.clone(), plain_file(place)?)));
+        real.filter(|(_, file)| self.files.allows(file)).collect()
     }
 }
 

@@ -3,11 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-/// With `MODEL.fbm`, the names of the folders in which packs keep their pictures.
-const TEXTURE_FOLDERS: [&str; 6] =
-    ["textures", "texture", "tex", "maps", "materials", "sourceimages"];
-/// How far above the model's folder a texture folder may be.
-const LEVELS_ABOVE: usize = 3;
+use crate::search::{LEVELS_ABOVE, is_texture_folder};
 
 /// Every path here has its symbolic links resolved.
 #[derive(Debug, Clone)]
@@ -20,8 +16,8 @@ pub(crate) enum Bound {
 }
 
 impl Bound {
-    /// Whether the model in `folder`, whose embedded media go to `media_folder`, may read `file`.
-    pub(crate) fn holds(&self, file: &Path, folder: &Path, media_folder: &str) -> bool {
+    /// Whether the model of this stem in `folder` may read `file`.
+    pub(crate) fn holds(&self, file: &Path, folder: &Path, model_stem: &str) -> bool {
         let roots = match self {
             Self::Confined(top) => return file.starts_with(top),
             Self::Roots(roots) => roots,
@@ -33,8 +29,7 @@ impl Bound {
         let is_in_texture_folder_of = |above: &Path| {
             let below = file.parent().and_then(|parent| parent.strip_prefix(above).ok());
             let Some(name) = below.and_then(|below| below.iter().next()) else { return false };
-            let name = name.to_string_lossy().to_lowercase();
-            TEXTURE_FOLDERS.contains(&name.as_str()) || name == media_folder.to_lowercase()
+            is_texture_folder(&name.to_string_lossy(), model_stem)
         };
         !is_in_roots(folder)
             && folder.ancestors().take(1 + LEVELS_ABOVE).any(is_in_texture_folder_of)

@@ -21,10 +21,12 @@
 
 mod beside;
 mod bound;
+mod folder_index;
 mod images;
 mod link;
 mod read;
 mod search;
+mod udim;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -32,6 +34,7 @@ use std::path::{Path, PathBuf};
 use spinney_scene::Budget;
 
 pub use beside::BesideModel;
+pub use images::fetch_images;
 pub use link::{Link, LinkKind, LinkedFiles};
 pub use search::{TextureFolders, find_texture};
 pub use spinney_scene::{
@@ -84,13 +87,14 @@ pub fn import_with(
     files: &mut dyn LinkedFiles,
     options: &Options,
 ) -> Result<Imported, Error> {
-    let (mut imported, budget) = import_raw(bytes, files, options)?;
+    let (mut imported, mut budget) = import_raw(bytes, files, options)?;
+    imported.warnings.extend(fetch_images(&mut imported.scene, files, &mut budget));
     imported.warnings.extend(spinney_texture::embed(&mut imported.scene, &budget));
     Ok(imported)
 }
 
-/// [`import_with`], but each image has its file's bytes as they were found, which may be anything.
-/// The budget is what is left for `spinney-texture` to make textures of them.
+/// The first step of [`import_with`]: the model and its buffers, but no linked image. The budget is
+/// what is left for [`fetch_images`], and for `spinney-texture` to make textures of them.
 pub fn import_raw(
     bytes: &[u8],
     files: &mut dyn LinkedFiles,
@@ -100,12 +104,12 @@ pub fn import_raw(
         return Err(Error::LfsPointer);
     }
     let mut image_budget = Budget::new(&options.limits, bytes.len());
-    let mut imported = if spinney_gltf::is_gltf(bytes) {
+    let imported = if spinney_gltf::is_gltf(bytes) {
         import_gltf(bytes, files, options, &mut image_budget)?
     } else {
         import_fbx(bytes, options)?
     };
-    imported.warnings.extend(images::fetch_all(&mut imported.scene, files, &mut image_budget));
+
     Ok((imported, image_budget))
 }
 

@@ -293,7 +293,9 @@ impl<'a> Build<'a> {
                         project.conventions,
                         &project.limits,
                         &project.textures,
-                        project.rules_for(source)
+                        project.rules_for(source),
+                        project.repairs_for(source),
+                        project.resolves_materials
                     )
                 ),
             ),

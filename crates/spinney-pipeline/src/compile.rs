@@ -14,6 +14,7 @@ mod materials;
 pub(crate) mod model;
 mod physics;
 mod placement;
+pub(crate) mod repairs;
 pub(crate) mod script;
 mod stage;
 pub(crate) mod textures;
@@ -37,9 +38,11 @@ use crate::compile::builtin::rules::{AssetInfo, DefaultRules};
 use crate::compile::findings::{DependencyKind, Findings};
 use crate::compile::inputs::Inputs;
 use crate::compile::model::Model;
+use crate::compile::repairs::Repaired;
 use crate::compile::stage::Stage;
 use crate::compile::textures::{TextureSink, Textures};
 use crate::error::ErrorKind;
+use crate::project::settings::repairs::Repair;
 use crate::project::{Project, settings};
 use crate::{Diagnostic, Manifest, Product};
 use spinney_prefab::{Entity, Prefab};
@@ -97,9 +100,12 @@ impl Compiler<'_> {
     ) -> (Option<T>, Findings) {
         let mut findings = Findings::default();
         let result = unless_it_panics(|| {
-            let (mut scene, image_budget) = self.import()?;
+            let (sidecar, own_repairs) = self.sidecar().unzip();
+            let (mut scene, image_budget, repaired) =
+                self.import(&own_repairs.unwrap_or_default())?;
+            findings.matched_rules.extend(repaired.matched);
             let (manifest, conventions, budget) =
-                self.manifest(&self.context(&scene), &mut findings)?;
+                self.manifest(&self.context(&scene), sidecar, &mut findings)?;
             observe(&scene, &manifest);
             let mut stage = self.or_fail(Stage::new(&scene, &manifest, budget))?;
             stage.conventions = conventions;
@@ -115,6 +121,9 @@ impl Compiler<'_> {
             };
             let context = self.context(&scene);
             self.dress(&context, &mut stage, &textures, &mut findings)?;
+            for ((id, _), report) in scene.materials().zip(&mut findings.materials) {
+                report.repairs = repaired.reports.get(&id).cloned().unwrap_or_default();
+            }
             self.unless_failed(())?;
             let result = finish(&self, &context, stage);
             findings.textures = textures.reports();
@@ -134,26 +143,38 @@ impl Compiler<'_> {
         Context { source: self.source, scene, inputs: self.inputs, diagnostics: &self.diagnostics }
     }
 
-    /// The scene with its pictures as they were found, and what they may still unpack to.
-    fn import(&self) -> Option<(Scene, Budget)> {
+    /// The repaired scene with its pictures as they were found, and what they may still unpack to.
+    fn import(&self, own_repairs: &[Repair]) -> Option<(Scene, Budget, Repaired)> {
         let file = self.inputs.find(std::slice::from_ref(self.source));
         let unreadable = |cause: std::io::Error| format!("cannot read: {cause}");
         let file =
             self.or_report(file.ok_or_else(|| unreadable(std::io::ErrorKind::NotFound.into())))?;
         let bytes = self.or_report(self.inputs.read(&file).map_err(unreadable))?;
+        let mut all_repairs = self.project.repairs_for(self.source);
+        all_repairs.extend(own_repairs);
+        let mut repaired = Repaired::default();
+        let repair = |scene: &mut Scene, budget: &mut Budget| {
+            repaired = repairs::apply(&all_repairs, self.source, self.inputs, scene, budget);
+        };
         let (Imported { mut scene, warnings, .. }, image_budget) =
-            self.or_report(links::import(&bytes, &file, self.inputs, self.project))?;
+            self.or_report(links::import(&bytes, &file, self.inputs, self.project, repair))?;
+        for repair in own_repairs {
+            repaired
+                .warnings
+                .extend(repairs::idle_warnings(repair, |it| repaired.matched.contains(it)));
+        }
+        self.diagnostics.lock().append(&mut repaired.warnings);
         applied_rules::drop_applied_rules(&mut scene);
         self.diagnostics.lock().extend(warnings.into_iter().map(Diagnostic::from));
         for written in &scene.source.authoring_files {
             self.inputs
                 .depend(DependencyKind::Authoring, &mod_relative(written, Some(self.source)));
         }
-        Some((scene, image_budget))
+        Some((scene, image_budget, repaired))
     }
 
     /// `None` also if there is no sidecar.
-    fn sidecar(&self) -> Option<Options> {
+    fn sidecar(&self) -> Option<(Options, Vec<Repair>)> {
         let path = self.or_report(AssetPath::new(&format!("{}.toml", self.source)))?;
         let file = self.inputs.depend(DependencyKind::Sidecar, &[path])?;
         let bytes = self.inputs.read(&file).map_err(ErrorKind::Read);
@@ -182,11 +203,12 @@ impl Compiler<'_> {
     fn manifest(
         &self,
         context: &Context<'_>,
+        sidecar: Option<Options>,
         findings: &mut Findings,
     ) -> Option<(Manifest, Conventions, SourceBudget)> {
         let mut options = Options::default();
-        let (conventions, sidecar) = (self.sidecar())
-            .map_or((self.project.conventions, Vec::new()), |it| (it.conventions, it.rules));
+        let (conventions, sidecar) =
+            sidecar.map_or((self.project.conventions, Vec::new()), |it| (it.conventions, it.rules));
         options.conventions = conventions;
         options.rules = [self.project.rules_for(self.source), sidecar.clone()].concat();
         let asset_info = self.asset_info();
@@ -196,10 +218,15 @@ impl Compiler<'_> {
         let mut manifest = Manifest::default();
         self.fire(&defaults, |builder| builder.update_manifest(context, &mut manifest))?;
 
-        findings.matched_rules = defaults.matched.into_inner();
+        findings.matched_rules.extend(defaults.matched.into_inner());
         let matched: HashSet<&str> = findings.matched_rules.iter().map(String::as_str).collect();
         let idle = sidecar.iter().filter(|rule| !matched.contains(rule.label()));
         self.diagnostics.lock().extend(idle.map(idle_rule_warning));
+        if manifest.mesh_groups.is_empty() && !manifest.colliders.is_empty() {
+            context.report(Diagnostic::warning(
+                "nothing is drawn, as every mesh is a collider; to draw them too, set `o3de.default.physics.visible`",
+            ));
+        }
         let faults = manifest.check(context.scene);
         let fits = faults.is_empty();
         self.diagnostics.lock().extend(faults);
@@ -219,7 +246,7 @@ impl Compiler<'_> {
         self.diagnostics.lock().extend(warnings.into_iter().map(Diagnostic::from));
         self.or_fail(stage.treat_vertices())?;
         self.diagnostics.lock().append(&mut stage.warnings);
-        self.or_fail(materials::assign(context, self.resolver, stage, findings))
+        self.or_fail(materials::assign(context, self.project, self.resolver, stage, findings))
     }
 
     fn export(&self, context: &Context<'_>, stage: &Stage<'_>) -> Option<Vec<Product>> {

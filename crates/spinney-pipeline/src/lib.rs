@@ -40,7 +40,9 @@ pub use build::progress::Progress;
 pub use build::report::{Report, SkipReason, Skipped, SourceReport, Status};
 pub use build::single::Compiled;
 pub use compile::builder::{BuilderError, Context, SceneBuilder};
-pub use compile::findings::{Dependency, DependencyKind, MaterialReport, TextureReport};
+pub use compile::findings::{
+    Dependency, DependencyKind, MaterialReport, RepairReport, TextureReport,
+};
 pub use compile::links::linked_files;
 pub use compile::script::Script;
 pub use error::{Error, ErrorKind};

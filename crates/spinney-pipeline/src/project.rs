@@ -12,7 +12,8 @@ use spinney_udp::{Conventions, UserRule};
 use spinney_vfs::{AssetPath, RootKind, Vfs};
 
 use self::paths::real_path;
-use self::settings::{PathRule, TextureSettings};
+use self::settings::repairs::Repair;
+use self::settings::{Exclusion, PathRule, TextureSettings};
 use crate::error::{Error, ErrorKind};
 
 /// A game's folders and build settings.
@@ -41,6 +42,9 @@ pub struct Project {
     /// What builds do with that folder.
     pub cache_mode: CacheMode,
     pub(crate) rules: Vec<PathRule>,
+    pub(crate) repairs: Vec<Repair>,
+    pub(crate) exclusions: Vec<Exclusion>,
+    pub(crate) resolves_materials: bool,
     pub(crate) textures: TextureSettings,
     /// `None` in a build, whose roots are the bound on linked files.
     pub(crate) linked_files: Option<spinney_import::BesideModel>,
@@ -81,6 +85,9 @@ impl Project {
             cache: None,
             cache_mode: CacheMode::default(),
             rules: Vec::new(),
+            repairs: Vec::new(),
+            exclusions: Vec::new(),
+            resolves_materials: true,
             textures: TextureSettings::default(),
             linked_files: None,
             file: None,
@@ -144,6 +151,10 @@ impl Project {
             .filter(|it| it.covers(source.as_str()))
             .map(|it| it.rule.clone())
             .collect()
+    }
+
+    pub(crate) fn repairs_for(&self, source: &AssetPath) -> Vec<&Repair> {
+        self.repairs.iter().filter(|repair| repair.paths.matches(source.as_str())).collect()
     }
 
     /// [`Project::vfs`], less the output folder if it lies among the sources.

@@ -46,7 +46,7 @@ pub use budget::Budget;
 pub use import::{ImportOptions, Imported};
 pub use limits::{Limit, LimitExceeded, Limits, UnknownLimit};
 pub use material::{
-    AlphaMode, Filter, Image, ImageChannel, Material, TextureMap, UvTransform, Wrap,
+    AlphaMode, Filter, Guesses, Image, ImageChannel, Material, TextureMap, UvTransform, Wrap,
 };
 pub use mesh::{
     ColorUse, Influences, Mesh, MeshError, MorphOffsets, Primitive, Topology, Vertices,

@@ -30,6 +30,8 @@ pub struct Material {
     pub double_sided: bool,
     /// Whether lights are ignored.
     pub unlit: bool,
+    /// What the source has no way to say, and is guessed from the pictures.
+    pub guesses: Guesses,
     /// Color, with opacity in its alpha unless there is an `opacity_map`.
     pub base_color_map: Option<TextureMap>,
     /// Opacity, where the source keeps it apart from the color.
@@ -40,6 +42,8 @@ pub struct Material {
     pub roughness_map: Option<TextureMap>,
     /// Normals in tangent space.
     pub normal_map: Option<TextureMap>,
+    /// Normals or heights, which only the pixels tell apart. A `normal_map` wins over it.
+    pub bump_map: Option<TextureMap>,
     /// Ambient occlusion.
     pub occlusion_map: Option<TextureMap>,
     /// Emitted color.
@@ -63,11 +67,13 @@ impl Material {
             alpha_mode: AlphaMode::Opaque,
             double_sided: false,
             unlit: false,
+            guesses: Guesses::NONE,
             base_color_map: None,
             opacity_map: None,
             metallic_map: None,
             roughness_map: None,
             normal_map: None,
+            bump_map: None,
             occlusion_map: None,
             emissive_map: None,
             source_images: Vec::new(),
@@ -82,6 +88,7 @@ impl Material {
             &self.metallic_map,
             &self.roughness_map,
             &self.normal_map,
+            &self.bump_map,
             &self.occlusion_map,
             &self.emissive_map,
         ]
@@ -97,11 +104,31 @@ impl Material {
             &mut self.metallic_map,
             &mut self.roughness_map,
             &mut self.normal_map,
+            &mut self.bump_map,
             &mut self.occlusion_map,
             &mut self.emissive_map,
         ]
         .into_iter()
     }
+}
+
+/// The parts of a [`Material`] that its pictures may decide.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Guesses {
+    /// Whether alpha in the color map may cut holes, though nothing says so.
+    pub alpha: bool,
+    /// Whether a material that turns out to be a cut-out is drawn from behind too.
+    pub double_sided: bool,
+    /// The cutoff of such a material.
+    pub cutoff: f32,
+}
+
+impl Guesses {
+    /// For a format that states it all, as glTF does.
+    pub const NONE: Self = Self { alpha: false, double_sided: false, cutoff: 0.5 };
+    /// For one that states none of it, as FBX.
+    pub const ALL: Self = Self { alpha: true, double_sided: true, cutoff: 0.5 };
 }
 
 /// What a [`Material`]'s opacity does.
@@ -136,6 +163,7 @@ pub struct TextureMap {
     /// Where a map of single numbers keeps them. Colors and normals ignore this.
     pub channel: ImageChannel,
     /// Whether a map of single numbers holds 1 minus the value, as glossiness does for roughness.
+    /// In a normal map, it says that green points down.
     pub inverted: bool,
     /// Stands in for the material's factor while the image is at hand. In many tools a texture
     /// replaces the color that it is linked to, which returns if the file is missing. A map of

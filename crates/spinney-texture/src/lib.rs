@@ -24,6 +24,7 @@
 //! - A recipe's result depends on its [fingerprint](Recipe::fingerprint) alone.
 //! - A picture that is damaged or too large is one warning, and costs no other its place.
 
+mod bump;
 mod coverage;
 mod dds;
 mod error;
@@ -32,6 +33,8 @@ mod library;
 mod materials;
 mod picture;
 mod recipe;
+mod sheets;
+mod srgb;
 mod swatches;
 #[cfg(test)]
 mod tests;
@@ -40,6 +43,7 @@ mod tiff_file;
 pub use error::Error;
 pub use format::{SIGNATURE_BYTES, has_signature};
 pub use library::{Made, Maker};
-pub use materials::{embed, prepare};
+pub use materials::{MISSING_TEXTURES, embed, prepare};
 pub use recipe::Recipe;
+pub use srgb::{linear_from_srgb, srgb_from_linear};
 pub use swatches::Swatches;

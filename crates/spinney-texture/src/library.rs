@@ -6,13 +6,14 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use spinney_scene::{
-    Budget, Image, ImageChannel, ImageId, Scene, TextureMap, Warning, WarningKind,
+    Budget, Image, ImageChannel, ImageId, MaterialId, Scene, TextureMap, Warning, WarningKind,
 };
 
 use crate::coverage::Coverage;
 use crate::picture::Picture;
 use crate::recipe::{Operation, Plane, Source};
-use crate::{Error, Recipe};
+use crate::sheets::Sheets;
+use crate::{Error, Recipe, bump};
 
 /// Makes a texture, or finds one that was made before. It is called on several threads.
 pub type Maker<'a> = dyn Fn(&Recipe) -> Result<Made, Error> + Sync + 'a;
@@ -63,13 +64,25 @@ pub(crate) struct Library<'a> {
     textures: HashMap<Order, Option<ImageId>>,
     /// The images that now hold a texture in place of their picture.
     replaced: HashSet<ImageId>,
+    /// Found when first asked for.
+    sheets: Option<Sheets>,
     pub(crate) warnings: Vec<Warning>,
 }
 
 impl<'a> Library<'a> {
     pub(crate) fn new(scene: &'a mut Scene, budget: &'a Budget, maker: &'a Maker<'a>) -> Self {
         let (pictures, coverages, textures, replaced, warnings) = Default::default();
-        Self { scene, budget, maker, pictures, coverages, textures, replaced, warnings }
+        Self {
+            scene,
+            budget,
+            maker,
+            pictures,
+            coverages,
+            textures,
+            replaced,
+            sheets: None,
+            warnings,
+        }
     }
 
     /// The map, if its picture is there and looks sound.
@@ -99,6 +112,18 @@ impl<'a> Library<'a> {
             self.coverages.insert(key, coverage);
         }
         Some(self.coverages[&key])
+    }
+
+    /// Whether a picture is a normal map. `None` if it cannot be read.
+    pub(crate) fn holds_normals(&mut self, image: ImageId) -> Option<bool> {
+        let picture = self.picture(image)?;
+        let pixels = picture.claim(self.budget).and_then(|()| picture.pixels());
+        pixels.map(bump::holds_normals).map_err(|cause| self.reject(image, &cause)).ok()
+    }
+
+    /// Whether a material is drawn on cards or other sheets, and not on closed solids alone.
+    pub(crate) fn is_on_sheets(&mut self, material: MaterialId) -> bool {
+        self.sheets.get_or_insert_with(|| Sheets::of(self.scene)).have(material)
     }
 
     /// Makes the textures that are new, side by side.

@@ -4,13 +4,17 @@
 use std::collections::HashMap;
 
 use spinney_scene::{
-    AlphaMode, Budget, ImageChannel, ImageId, Material, MaterialId, Scene, TextureMap, Warning,
-    WarningKind,
+    AlphaMode, Budget, ImageChannel, ImageId, Material, MaterialId, PropertyMap, Scene, TextureMap,
+    Value, Warning, WarningKind,
 };
 
 use crate::coverage::Coverage;
 use crate::library::{Library, Order};
 use crate::{Made, Maker};
+
+/// The property of a material, and so the key of its glTF `extras`, that keeps the paths of the
+/// pictures that were not found. Its own keys are such as `color_map`.
+pub const MISSING_TEXTURES: &str = "missing_textures";
 
 /// Gives every material its textures, as PNG or JPEG bytes in the scene.
 pub fn embed(scene: &mut Scene, budget: &Budget) -> Vec<Warning> {
@@ -26,8 +30,9 @@ pub fn prepare(
     budget: &Budget,
     maker: &Maker<'_>,
 ) -> Vec<Warning> {
-    // Unlike glTF, FBX has no way to say that a color's alpha counts.
-    let guesses_alpha = scene.source.format.starts_with("FBX");
+    for &id in materials {
+        scene[id].properties = with_missing_textures(scene, &scene[id]);
+    }
     let mut last_users = HashMap::<ImageId, MaterialId>::new();
     for &id in materials {
         last_users.extend(scene[id].maps().map(|map| (map.image, id)));
@@ -37,7 +42,9 @@ pub fn prepare(
         let material = library.scene[id].clone();
         let images: Vec<ImageId> = material.maps().map(|map| map.image).collect();
         let mut plan = Plan { library: &mut library, material, color: None, metal_roughness: None };
-        plan.opacity(guesses_alpha);
+        plan.opacity(id);
+        plan.warn_if_invisible();
+        plan.bump();
         plan.metal_roughness();
         library.scene[id] = plan.carry_out();
         for image in images {
@@ -50,6 +57,31 @@ pub fn prepare(
     library.warnings
 }
 
+fn with_missing_textures(scene: &Scene, material: &Material) -> PropertyMap {
+    let maps = [
+        ("color_map", material.base_color_map),
+        ("emissive_map", material.emissive_map),
+        ("metallic_map", material.metallic_map),
+        ("normal_map", material.normal_map.or(material.bump_map)),
+        ("occlusion_map", material.occlusion_map),
+        ("opacity_map", material.opacity_map),
+        ("roughness_map", material.roughness_map),
+    ];
+    let mut missing = Vec::new();
+    for (key, image) in maps.into_iter().filter_map(|(key, map)| Some((key, &scene[map?.image]))) {
+        let Some(path) = image.paths.first().filter(|_| image.data.is_none()) else { continue };
+        let path = path.replace('\\', "/");
+        // Folders that are not below the model's are the artist's own, and no one else's business.
+        let is_foreign =
+            path.starts_with(['/', '~']) || path.contains(':') || path.starts_with("../../../../");
+        let kept = if is_foreign { path.rsplit('/').next().unwrap_or_default() } else { &path };
+        missing.push((key, Value::from(kept)));
+    }
+    let entry = (!missing.is_empty())
+        .then(|| (MISSING_TEXTURES, Value::Map(missing.into_iter().collect())));
+    material.properties.iter().map(|(key, value)| (key, value.clone())).chain(entry).collect()
+}
+
 /// One material, with the maps that need more than a copy of their picture.
 struct Plan<'l, 'a> {
     library: &'l mut Library<'a>,
@@ -59,14 +91,19 @@ struct Plan<'l, 'a> {
 }
 
 impl Plan<'_, '_> {
-    fn opacity(&mut self, guesses_alpha: bool) {
+    fn opacity(&mut self, id: MaterialId) {
         let color = self.library.usable(self.material.base_color_map);
         let Some(mut opacity) = self.library.usable(self.material.opacity_map) else {
+            if self.material.opacity_map.is_some() {
+                self.show_if_invisible();
+            }
+            // On a closed solid, such alpha is usually gloss.
             if let Some(color) = color
-                && guesses_alpha
+                && self.material.guesses.alpha
                 && self.material.alpha_mode == AlphaMode::Opaque
                 && self.library.coverage(reading(color, ImageChannel::Alpha))
                     == Some(Coverage::CutOut)
+                && (self.material.opacity_map.is_some() || self.library.is_on_sheets(id))
             {
                 self.cut_out();
             }
@@ -77,13 +114,16 @@ impl Plan<'_, '_> {
         if is_in_color {
             opacity = reading(opacity, ImageChannel::Alpha);
         } else if color.is_some_and(|color| !coincide(color, opacity)) {
+            self.show_if_invisible();
             return self.leave_out("opacity", "color");
         } else if opacity.channel == ImageChannel::Alpha
             && self.library.coverage(reading(opacity, ImageChannel::Alpha)) == Some(Coverage::Solid)
         {
             opacity.channel = ImageChannel::Gray;
         }
-        let Some(coverage) = self.library.coverage(opacity) else { return };
+        let Some(coverage) = self.library.coverage(opacity) else {
+            return self.show_if_invisible();
+        };
         if !is_in_color {
             let [red, green, blue] = [ImageChannel::Red, ImageChannel::Green, ImageChannel::Blue]
                 .map(|channel| color.map(|color| reading(color, channel)));
@@ -96,11 +136,38 @@ impl Plan<'_, '_> {
         // A map with no factor comes from a source that has stated its own mode.
         let Some(factor) = opacity.factor else { return };
         match coverage {
-            Coverage::Solid => return,
+            Coverage::Solid => return self.show_if_invisible(),
             Coverage::CutOut => self.cut_out(),
             Coverage::Soft => self.material.alpha_mode = AlphaMode::Blend,
         }
         self.material.base_color.w = factor.x;
+    }
+
+    /// Under a map, tools leave the plain opacity at 0. It means nothing if the map does nothing.
+    fn show_if_invisible(&mut self) {
+        if self.material.guesses.alpha && self.material.base_color.w <= 0.0 {
+            self.material.base_color.w = 1.0;
+            self.material.alpha_mode = AlphaMode::Opaque;
+        }
+    }
+
+    fn warn_if_invisible(&mut self) {
+        let Material { guesses, base_color, alpha_mode, .. } = self.material;
+        if guesses.alpha && base_color.w <= 0.0 && alpha_mode == AlphaMode::Blend {
+            self.warn("it is invisible, as its opacity is 0");
+        }
+    }
+
+    fn bump(&mut self) {
+        let Some(bump) = self.material.bump_map.take() else { return };
+        if self.material.normal_map.is_some() {
+            return;
+        }
+        if self.library.holds_normals(bump.image) == Some(false) {
+            self.warn("left out the bump map, as it holds heights; bake a normal map from it");
+        } else {
+            self.material.normal_map = Some(bump);
+        }
     }
 
     fn metal_roughness(&mut self) {
@@ -137,11 +204,17 @@ impl Plan<'_, '_> {
             |map: Option<TextureMap>| Some(library.as_color(Order::copy(map?.image)));
         let color = color.or_else(|| copy_color(material.base_color_map));
         let emissive = copy_color(material.emissive_map);
+        let flipped = material.normal_map.filter(|map| map.inverted).map(|map| {
+            let mut green = map;
+            green.channel = ImageChannel::Green;
+            let [red, blue] = [ImageChannel::Red, ImageChannel::Blue].map(|it| reading(map, it));
+            Order::pack([Some(red), Some(green), Some(blue), None])
+        });
         let slots = [
             (&mut material.base_color_map, color),
             (&mut material.metallic_map, metal_roughness.clone()),
             (&mut material.roughness_map, metal_roughness),
-            (&mut material.normal_map, None),
+            (&mut material.normal_map, flipped),
             (&mut material.occlusion_map, None),
             (&mut material.emissive_map, emissive),
         ];
@@ -163,15 +236,18 @@ impl Plan<'_, '_> {
 
     /// Leaves are single sheets, and FBX does not say which materials are seen from behind.
     fn cut_out(&mut self) {
-        self.material.alpha_mode = AlphaMode::Mask { cutoff: 0.5 };
-        self.material.double_sided = true;
+        self.material.alpha_mode = AlphaMode::Mask { cutoff: self.material.guesses.cutoff };
+        self.material.double_sided |= self.material.guesses.double_sided;
     }
 
     fn leave_out(&mut self, map: &str, winner: &str) {
-        let name = &self.material.name;
-        let message = format!(
-            "material {name:?}: left out the {map} map, as its UV set or placement differs from the {winner} map's"
-        );
+        self.warn(&format!(
+            "left out the {map} map, as its UV set or placement differs from the {winner} map's"
+        ));
+    }
+
+    fn warn(&mut self, text: &str) {
+        let message = format!("material {:?}: {text}", self.material.name);
         self.library.warnings.push(Warning::new(WarningKind::Unsupported, message));
     }
 }

@@ -7,6 +7,7 @@ use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage};
 use spinney_scene::{Budget, Limit};
 
 use crate::format::{format, jpeg_length, png_is_whole};
+use crate::srgb::srgb_from_linear;
 use crate::tiff_file::Tiff;
 use crate::{Error, dds};
 
@@ -121,8 +122,4 @@ fn decoder(bytes: &[u8], format: ImageFormat) -> Result<impl ImageDecoder, Error
         reader.limits(limits);
     }
     Ok(reader.into_decoder()?)
-}
-
-fn srgb_from_linear(value: f32) -> f32 {
-    if value <= 0.003_130_8 { 12.92 * value } else { 1.055 * value.powf(1.0 / 2.4) - 0.055 }
 }

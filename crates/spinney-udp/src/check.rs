@@ -3,7 +3,7 @@ use std::collections::HashSet;
 use spinney_scene::{NodeId, Scene};
 
 use crate::key::{HULL_VERTICES, HULLS};
-use crate::{Diagnostic, Effect, Level, LevelKind, Manifest, Member, NodeRef};
+use crate::{Diagnostic, Effect, Level, LevelKind, Manifest, Member, NodeRef, Shape};
 
 impl Manifest {
     /// The errors that keep this manifest from applying to a scene.
@@ -40,6 +40,7 @@ impl Manifest {
             others.push(&group.node);
         }
         for collider in &self.colliders {
+            others.extend((collider.shape == Shape::Trunk).then_some(&collider.node));
             let sound = HULL_VERTICES.contains(&collider.max_hull_vertices.into())
                 && HULLS.contains(&collider.max_hulls);
             require(sound, &collider.node, "allows under 4 vertices, or not 1 to 1024 hulls");
@@ -70,7 +71,11 @@ impl Manifest {
         let levels = self.mesh_groups.iter().flat_map(|group| &group.levels);
         let drawn = levels.filter(|level| level.is_authored()).flat_map(members);
         let mut seen = HashSet::new();
-        let colliders = self.colliders.iter().map(|it| (&it.node, it.also_drawn));
+        let colliders = self
+            .colliders
+            .iter()
+            .filter(|it| it.shape != Shape::Trunk)
+            .map(|it| (&it.node, it.also_drawn));
         for (at, is_second_role) in drawn.map(|at| (at, false)).chain(colliders) {
             require(is_kept(at), at, "both omits and uses this node");
             let is_mesh = find(at).is_some_and(|&id| scene[id].mesh().is_some());

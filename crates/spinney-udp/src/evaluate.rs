@@ -10,7 +10,7 @@ use crate::roles::{self, Roles};
 use crate::settings::{Settings, Spellings};
 use crate::{
     Cause, Collider, Conventions, Coordinates, Diagnostic, Effect, Level, LevelKind, Manifest,
-    Member, MeshGroup, NodeRef, Options, Rule, Simplify, thresholds,
+    Member, MeshGroup, NodeRef, Options, Rule, Shape, Simplify, thresholds,
 };
 
 const DEFAULT_LOD_RATIO: f64 = 0.5;
@@ -186,7 +186,9 @@ impl<'a> Writer<'a> {
     }
 
     fn collider(&mut self, node: NodeId) {
-        if self.scene[node].mesh().is_none() {
+        if self.scene[node].mesh().is_none()
+            && !matches!(self.roles.collider(node), Some((Shape::Trunk, _)))
+        {
             return;
         }
         let keys = [Key::PhysicsName, Key::PhysicsMaterial, Key::MaxVertices, Key::MaxHulls];

@@ -1,9 +1,10 @@
 //! Gathers drawn meshes into parts.
 
-use std::collections::{HashMap, HashSet};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::Hash;
 
-use spinney_scene::{NodeId, Scene};
+use spinney_scene::{Content, NodeId, Scene};
 
 use crate::names::Name;
 use crate::roles::{Mark, Role};
@@ -42,7 +43,12 @@ pub(crate) fn gather(
     conventions: Conventions,
 ) -> Vec<Part> {
     let mut parts = Vec::new();
-    for meshes in partition(bind(scene, marks, conventions), |mesh| mesh.bond.clone()) {
+    for mut meshes in partition(bind(scene, marks, conventions), |mesh| mesh.bond.clone()) {
+        if let Bond::LodGroup(group) = meshes[0].bond
+            && !matches!(scene[group].content, Content::LodGroup(_))
+        {
+            order_by_detail(scene, &mut meshes);
+        }
         if !matches!(meshes[0].bond, Bond::Stem(_)) {
             parts.push(part(scene, meshes, conventions));
             continue;
@@ -67,7 +73,7 @@ fn bind(scene: &Scene, marks: &HashMap<NodeId, Mark>, conventions: Conventions) 
             Some(Mark { role: Role::Level { level, lod_group }, bearer, cause }) => {
                 let bond = match (lod_group, &cause) {
                     (Some(group), _) => Bond::LodGroup(group),
-                    (None, Cause::Name(_)) => Bond::Stem(stem(bearer)),
+                    (None, Cause::Name(_)) if !stem(bearer).is_empty() => Bond::Stem(stem(bearer)),
                     (None, _) => Bond::Parent(parent(scene, bearer)),
                 };
                 (level, bearer, bond, cause)
@@ -76,6 +82,7 @@ fn bind(scene: &Scene, marks: &HashMap<NodeId, Mark>, conventions: Conventions) 
         meshes.push(Drawn { node, level, cause, bearer, bond });
     }
 
+    add_billboards(scene, &mut meshes, conventions);
     // `rock` is a level of the same part as `rock_lod1`, and level 0 if nothing marks it.
     let bonds: HashSet<Bond> = meshes.iter().map(|mesh| mesh.bond.clone()).collect();
     for mesh in
@@ -109,6 +116,41 @@ fn bind(scene: &Scene, marks: &HashMap<NodeId, Mark>, conventions: Conventions) 
         }
     }
     meshes
+}
+
+/// A billboard beside named levels is their last. Alone, it is a sign.
+fn add_billboards(scene: &Scene, meshes: &mut [Drawn], conventions: Conventions) {
+    let mut coarsest = HashMap::<Bond, u8>::new();
+    for mesh in meshes.iter().filter(|mesh| matches!(mesh.cause, Cause::Name(_))) {
+        let level = coarsest.entry(mesh.bond.clone()).or_default();
+        *level = mesh.level.max(*level);
+    }
+    for mesh in meshes.iter_mut().filter(|mesh| matches!(mesh.bond, Bond::Alone(_))) {
+        let name = &scene[mesh.node].name;
+        let bond = match Name::new(name, conventions).billboard() {
+            Some("") => Bond::Parent(parent(scene, mesh.node)),
+            Some(stem) => Bond::Stem(stem.to_lowercase()),
+            None => continue,
+        };
+        if let Some(level) = coarsest.get(&bond).and_then(|level| level.checked_add(1)) {
+            *mesh = Drawn { level, bond, cause: Cause::Name(name.clone()), ..*mesh };
+        }
+    }
+}
+
+/// Blender does not let artists order an empty's children, so the one with most triangles is first.
+fn order_by_detail(scene: &Scene, meshes: &mut [Drawn]) {
+    let mut triangles = BTreeMap::<u8, usize>::new();
+    for mesh in meshes.iter().filter(|mesh| matches!(mesh.cause, Cause::LodGroup(_))) {
+        let count = scene[mesh.node].mesh().map_or(0, |it| scene[it.mesh].triangle_count());
+        *triangles.entry(mesh.level).or_default() += count;
+    }
+    let mut order: Vec<u8> = triangles.keys().copied().collect();
+    order.sort_by_key(|level| Reverse(triangles[level]));
+    let numbers: HashMap<u8, u8> = order.into_iter().zip(triangles.into_keys()).collect();
+    for mesh in meshes.iter_mut().filter(|mesh| matches!(mesh.cause, Cause::LodGroup(_))) {
+        mesh.level = numbers[&mesh.level];
+    }
 }
 
 fn part(scene: &Scene, meshes: Vec<Drawn>, conventions: Conventions) -> Part {

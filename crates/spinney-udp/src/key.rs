@@ -30,7 +30,9 @@ pub(crate) enum Key {
     LodFoliage,
     Tangents,
     VertexColors,
+    Omit,
     Collision,
+    PhysicsVisible,
     PhysicsName,
     PhysicsMaterial,
     MaxVertices,
@@ -42,7 +44,7 @@ pub(crate) enum Key {
     Component,
 }
 
-const KEYS: [(Key, &str); 18] = [
+const KEYS: [(Key, &str); 20] = [
     (Key::Material, "o3de.default.material"),
     (Key::Lod, "o3de.default.lod"),
     (Key::LodGenerate, "o3de.default.lod.generate"),
@@ -52,6 +54,8 @@ const KEYS: [(Key, &str); 18] = [
     (Key::Tangents, "o3de.default.tangents"),
     (Key::VertexColors, "o3de.default.vertex_colors"),
     (Key::Collision, "o3de.default.physics.collision"),
+    (Key::PhysicsVisible, "o3de.default.physics.visible"),
+    (Key::Omit, "o3de.default.omit"),
     (Key::PhysicsName, "o3de.default.physics.name"),
     (Key::PhysicsMaterial, "o3de.default.physics.material"),
     (Key::MaxVertices, "o3de.default.physics.max_vertices"),
@@ -171,7 +175,9 @@ impl Key {
             Self::LodError => (number(value).filter(|&it| it > 0.0 && it <= 1.0))
                 .map(Setting::Number)
                 .ok_or("a number above 0 and at most 1"),
-            Self::LodFoliage => switch(value).map(Setting::Switch).ok_or("true or false"),
+            Self::LodFoliage | Self::PhysicsVisible | Self::Omit => {
+                switch(value).map(Setting::Switch).ok_or("true or false")
+            }
             Self::MaxVertices => count(value, HULL_VERTICES)
                 .map(Setting::Count)
                 .ok_or("a whole number from 4 to 255"),
@@ -186,9 +192,10 @@ impl Key {
             },
             Self::VertexColors => match word.as_str() {
                 "tint" => Ok(Setting::VertexColors(VertexColors::Tint)),
+                "srgb" => Ok(Setting::VertexColors(VertexColors::Srgb)),
                 "data" => Ok(Setting::VertexColors(VertexColors::Data)),
                 "none" => Ok(Setting::VertexColors(VertexColors::None)),
-                _ => Err("`tint`, `data` or `none`"),
+                _ => Err("`tint`, `srgb`, `data` or `none`"),
             },
             Self::Collision => Ok(Setting::Collision(match (switch(value), word.as_str()) {
                 (Some(false), _) => None,
@@ -198,9 +205,10 @@ impl Key {
                 (_, "box") => Some(Shape::Box),
                 (_, "sphere") => Some(Shape::Sphere),
                 (_, "capsule") => Some(Shape::Capsule),
+                (_, "trunk") => Some(Shape::Trunk),
                 _ => {
                     return Err(
-                        "true, false, `mesh`, `convex`, `decompose`, `box`, `sphere` or `capsule`",
+                        "true, false, `mesh`, `convex`, `decompose`, `box`, `sphere`, `capsule` or `trunk`",
                     );
                 }
             })),

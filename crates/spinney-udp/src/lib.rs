@@ -22,8 +22,8 @@
 //!
 //! - Pure: it reads no file and changes no scene.
 //! - After [`evaluate`], every mesh node is in exactly one level of one group, is a collider, or
-//!   is listed as omitted. Only Godot's `-col` and `-convcol` make a mesh both drawn and a
-//!   collider.
+//!   is listed as omitted. A mesh is both drawn and a collider only by `o3de.default.physics.visible`,
+//!   a trunk, or Godot's `-col` and `-convcol`.
 //! - A user's rule beats a property, and a property beats a name.
 //! - Every entry of a manifest says what caused it.
 //! - All of a scene's faults are reported together.

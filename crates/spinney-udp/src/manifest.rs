@@ -266,6 +266,9 @@ pub enum Shape {
     Sphere,
     /// A capsule.
     Capsule,
+    /// An upright capsule around the stem of all that is drawn at and below the node, which need
+    /// have no mesh.
+    Trunk,
 }
 
 /// Something that happens to one node.
@@ -330,6 +333,8 @@ pub enum Tangents {
 pub enum VertexColors {
     /// They multiply the material's color.
     Tint,
+    /// They do so, and were painted in sRGB.
+    Srgb,
     /// They are numbers for a shader.
     Data,
     /// They are dropped.

@@ -51,13 +51,20 @@ impl<'a> Name<'a> {
         Self { base: stem.unwrap_or(base), duplicate, godot, conventions }
     }
 
-    /// The part's name and the level, from `wall_lod1` or `wall_LOD_1`.
+    /// The part's name and the level, from `wall_lod1` or `wall_LOD_1`. Just `LOD1` has an empty name.
     pub(crate) fn level(self) -> Option<(&'a str, u8)> {
         let Conventions { o3de, unity, .. } = self.conventions;
         let (rest, digits) = split_digits(self.base);
-        let stem = (strip_ending(rest, "_lod").filter(|_| o3de || unity))
+        let is_bare = rest.rsplit(':').next()?.eq_ignore_ascii_case("lod");
+        let stem = (strip_ending(rest, "_lod").or(is_bare.then_some("")).filter(|_| o3de || unity))
             .or_else(|| strip_ending(rest, "_lod_").filter(|_| o3de))?;
         Some((stem, digits.parse().ok()?))
+    }
+
+    /// The part's name, from `tree_Billboard`. Just `Billboard` has an empty name.
+    pub(crate) fn billboard(self) -> Option<&'a str> {
+        let is_bare = self.base.eq_ignore_ascii_case("billboard");
+        strip_ending(self.base, "_billboard").or(is_bare.then_some(""))
     }
 
     /// What the levels of one part have in common.

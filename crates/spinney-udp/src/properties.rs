@@ -5,8 +5,8 @@ use spinney_scene::{NodeId, PropertyMap, Scene, Value};
 use crate::{key, max};
 
 /// Properties that modelling tools flag as the user's, though no artist wrote them.
-const BOOKKEEPING: [&str; 4] =
-    ["currentUVSet", "MaxHandle", "lockInfluenceWeights", "filmboxTypeID"];
+const BOOKKEEPING: [&str; 5] =
+    ["fbx_type", "currentUVSet", "MaxHandle", "lockInfluenceWeights", "filmboxTypeID"];
 const BOOKKEEPING_PREFIX: &str = "mr displacement ";
 
 /// What the artist attached to a node and its mesh for the game to read.

@@ -2,11 +2,11 @@ use spinney_scene::{NodeId, Scene, Value};
 use spinney_text::Glob;
 
 use crate::key::{self, Key, Setting};
-use crate::{Error, max, properties, value};
+use crate::{Error, Shape, max, properties, value};
 
 /// A user's own rule: it sets keys on the nodes that meet all its conditions.
 ///
-/// With no condition, it sets the coordinate and component keys on the root nodes, and the
+/// With no condition, it sets the coordinate and component keys, and a trunk, on the root nodes, and the
 /// other keys on every mesh node.
 #[derive(Debug, Clone, PartialEq)]
 pub struct UserRule {
@@ -118,14 +118,15 @@ impl UserRule {
             return Vec::new();
         }
         let unconditional = self.nodes.is_empty() && self.property.is_none();
-        let applies = |key: Key| {
-            if unconditional && key.covers_subtree() {
+        let applies = |key: Key, setting: &Setting| {
+            let is_trunk = *setting == Setting::Collision(Some(Shape::Trunk));
+            if unconditional && (key.covers_subtree() || is_trunk) {
                 scene.ancestors(node).all(|above| scene[above].helper)
             } else {
                 scene[node].mesh().is_some() || !(unconditional || key.needs_mesh())
             }
         };
-        self.settings.iter().filter(|(key, _)| applies(*key)).cloned().collect()
+        self.settings.iter().filter(|(key, setting)| applies(*key, setting)).cloned().collect()
     }
 
     fn matches(&self, scene: &Scene, node: NodeId) -> bool {

@@ -1,6 +1,7 @@
 //! `spinney build`: every model under a content folder to its products.
 
 mod bar;
+mod grouping;
 mod summary;
 
 use std::num::NonZeroUsize;

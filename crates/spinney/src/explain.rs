@@ -62,6 +62,21 @@ fn write_text(out: &mut dyn Write, explanation: &Explanation, project: &Project)
         }
         materials.iter().try_for_each(|search| write_search(out, search))?;
     }
+    for material in &explanation.repaired {
+        writeln!(out)?;
+        plain_line!(out, "Repairs of {:?}", material.name)?;
+        for repair in &material.repairs {
+            plain_line!(out, "  {} = {}  <- {}", repair.key, repair.value, repair.by)?;
+        }
+    }
+    if !explanation.textures.is_empty() {
+        writeln!(out, "\nShared textures")?;
+    }
+    for texture in &explanation.textures {
+        let pictures = texture.pictures.join(", ");
+        let from = if pictures.is_empty() { "the model itself" } else { &pictures };
+        plain_line!(out, "  {}  <- {from}", texture.path)?;
+    }
     hints.iter().try_for_each(|hint| writeln!(out, "\nhint: {hint}"))
 }
 

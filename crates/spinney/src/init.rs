@@ -1,10 +1,11 @@
 //! `spinney init`: a commented settings file to start from.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::ensure;
 use spinney_pipeline::Project;
+use spinney_vfs::RootKind;
 
 use crate::output;
 
@@ -24,7 +25,30 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     for key in ["content", "game"].into_iter().filter(|name| args.folder.join(name).is_dir()) {
         text = text.replacen(&format!("\n#{key} ="), &format!("\n{key} ="), 1);
     }
+    text = match material_extension(&args.folder) {
+        None => text.replacen("\n#resolve =", "\nresolve =", 1),
+        Some("vmat") => text,
+        Some(other) => {
+            text.replacen("\n#extension = \"vmat\"", &format!("\nextension = \"{other}\""), 1)
+        }
+    };
     output::write_file(&path, |file| file.write_all(text.as_bytes()))?;
     output::note(format_args!("wrote {}; next, run `spinney build`", path.display()));
     Ok(ExitCode::SUCCESS)
+}
+
+/// The extension of the engine's materials in a folder, if it has any.
+fn material_extension(folder: &Path) -> Option<&'static str> {
+    let mut project = Project::new(folder, "");
+    project.game.extend(Some(folder.join("game")).filter(|game| game.is_dir()));
+    let vfs = project.vfs();
+    let files: Vec<_> = [RootKind::Content, RootKind::Game]
+        .into_iter()
+        .flat_map(|kind| vfs.walk(kind).files)
+        .collect();
+    ["vmat", "material", "tres"].into_iter().find(|wanted| {
+        let extensions = files.iter().filter_map(|file| file.path.extension());
+        // A compiled material's extension ends in `_c`.
+        extensions.map(|it| it.trim_end_matches("_c")).any(|it| it.eq_ignore_ascii_case(wanted))
+    })
 }

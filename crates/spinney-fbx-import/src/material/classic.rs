@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec3};
 use spinney_fbx::{Object, Properties, Record};
-use spinney_scene::{Material, TextureMap};
+use spinney_scene::{Material, TextureMap, Warning, WarningKind};
 
 use super::texture::Maps;
 use super::{replacing, set_opacity};
@@ -13,7 +13,7 @@ pub(super) fn apply(
     maps: &Maps,
     is_blender_pbr: bool,
     material: &mut Material,
-) {
+) -> Option<Warning> {
     let number = |name: &str| properties.number(name).map(|number| number as f32);
     let color = |name: &str| properties.vector(name).map(|color| DVec3::from(color).as_vec3());
     // A color and its factor multiply. The bare name is the older form, with both in one.
@@ -30,10 +30,14 @@ pub(super) fn apply(
     (material.emissive, material.emissive_map) = channel("Emissive", Vec3::ZERO);
     material.base_color_map = diffuse_map;
     material.normal_map = maps.take("NormalMap");
+    if material.normal_map.is_none() {
+        material.bump_map = maps.take("Bump");
+    }
     material.normal_scale = number("BumpFactor").filter(|&factor| factor != 0.0).unwrap_or(1.0);
 
     let transparency = number("TransparencyFactor").unwrap_or(0.0);
-    let opacity = match properties.own("Opacity").and(number("Opacity")) {
+    let stated = properties.own("Opacity").and(number("Opacity"));
+    let opacity = match stated {
         Some(opacity) => opacity,
         None if is_blender_pbr => 1.0 - transparency,
         // Maya keeps the factor at 1 and varies the color; 3ds Max does the reverse.
@@ -44,7 +48,9 @@ pub(super) fn apply(
     };
     material.base_color = diffuse.extend(1.0);
     let opacity_maps = ["TransparencyFactor", "TransparentColor"].map(|name| maps.take(name));
-    set_opacity(material, opacity, opacity_maps[0].or(opacity_maps[1]));
+    // Some exporters leave the factor at 1 and the color white, and mean nothing by it.
+    let is_slip = stated.is_none() && opacity < 0.001;
+    set_opacity(material, if is_slip { 1.0 } else { opacity }, opacity_maps[0].or(opacity_maps[1]));
 
     let model = object.record().child("ShadingModel").and_then(Record::text).unwrap_or_default();
     let model =
@@ -61,4 +67,11 @@ pub(super) fn apply(
         material.metallic_map = maps.take("ReflectionFactor").map(|map| replacing(map, 1.0));
         material.metallic = number("ReflectionFactor").unwrap_or(0.0).clamp(0.0, 1.0);
     }
+    (is_slip && material.opacity_map.is_none()).then(|| {
+        let message = format!(
+            "material {:?}: made opaque, as its full transparency would have made it invisible",
+            material.name
+        );
+        Warning::new(WarningKind::Repaired, message)
+    })
 }

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec2, Vec3};
 use spinney_fbx::Properties;
-use spinney_scene::{AlphaMode, Material, TextureMap};
+use spinney_scene::{AlphaMode, Guesses, Material, TextureMap};
 
 use super::shaders::{Input, Shader};
 use super::texture::Maps;
@@ -30,7 +30,8 @@ pub(super) fn apply(
         material.roughness = 1.0 - material.roughness;
         material.roughness_map.iter_mut().for_each(|map| map.inverted = true);
     }
-    material.normal_map = inputs.map(shader.normal.map);
+    let slot = if shader.takes_heights { &mut material.bump_map } else { &mut material.normal_map };
+    *slot = inputs.map(shader.normal.map);
     material.normal_scale = inputs.number(shader.normal.value).unwrap_or(1.0);
     material.occlusion_map = inputs.map(shader.occlusion.map);
     material.occlusion_strength = inputs.number(shader.occlusion.value).unwrap_or(1.0);
@@ -60,6 +61,7 @@ pub(super) fn apply(
 /// 3ds Max's glTF material states what the others leave to be guessed.
 fn apply_gltf_settings(inputs: &Inputs<'_>, material: &mut Material) {
     let Some(mode) = inputs.number("alphaMode") else { return };
+    material.guesses = Guesses::NONE;
     material.double_sided = inputs.switch("DoubleSided") == Some(true);
     material.unlit = inputs.properties.integer("3dsMax|extension|unlit").is_some_and(is_on);
     material.alpha_mode = match mode as i32 {

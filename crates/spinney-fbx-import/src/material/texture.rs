@@ -111,11 +111,18 @@ fn file_textures<'a>(top: Object<'a>, meter: &Meter) -> Result<Vec<Object<'a>>, 
         if has_file {
             found.push(texture);
         } else {
-            let first = pending.len();
-            pending.extend(
-                texture.incoming().map(|link| link.source).filter(|&input| is_texture(input)),
-            );
-            pending[first..].reverse();
+            let mut inputs: Vec<_> =
+                texture.incoming().filter(|link| is_texture(link.source)).collect();
+            // A bump node takes heights on one input and normals on another.
+            inputs.sort_by_cached_key(|link| {
+                let name = link.destination_property.map(|it| it.to_string().to_lowercase());
+                !name
+                    .unwrap_or_default()
+                    .rsplit('|')
+                    .next()
+                    .is_some_and(|it| it.starts_with("normal"))
+            });
+            pending.extend(inputs.iter().rev().map(|link| link.source));
         }
     }
     Ok(found)

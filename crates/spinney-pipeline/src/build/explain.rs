@@ -10,7 +10,7 @@ use spinney_vfs::{AssetPath, Root, Vfs};
 use crate::Diagnostic;
 use crate::build::report::Reporter;
 use crate::build::{Build, status};
-use crate::compile::findings::TextureReport;
+use crate::compile::findings::{MaterialReport, TextureReport};
 use crate::compile::inputs::Inputs;
 use crate::compile::textures::Unmade;
 use crate::error::Error;
@@ -38,6 +38,8 @@ pub struct Explanation {
     pub roots: Vec<SearchRoot>,
     /// The source's materials, and then the overrides.
     pub materials: Vec<MaterialSearch>,
+    /// The materials that the settings changed.
+    pub repaired: Vec<MaterialReport>,
     /// The shared textures that its model links.
     pub textures: Vec<TextureReport>,
     /// What is no fault, but may not be meant.
@@ -94,6 +96,11 @@ impl Build<'_> {
         let roots = vfs.roots().iter().map(|it| SearchRoot::new(it, &project.content)).collect();
         let (source, materials) = (source.to_string(), findings.searches);
         let textures = findings.textures;
+        let repaired = findings.materials.into_iter().filter(|it| !it.repairs.is_empty()).collect();
+        let exclusion = project.exclusions.iter().find(|it| it.covers(&source));
+        hints.extend(
+            exclusion.map(|it| format!("a build skips it, as `exclude` has `{}`", it.written)),
+        );
         Ok(Explanation {
             source,
             fresh,
@@ -101,6 +108,7 @@ impl Build<'_> {
             nodes,
             roots,
             materials,
+            repaired,
             textures,
             hints,
             diagnostics,

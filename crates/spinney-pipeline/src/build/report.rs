@@ -47,6 +47,10 @@ pub enum SkipReason {
     Product,
     /// `scatter` wrote it.
     PlantedWorld,
+    /// `exclude` in the settings matches it.
+    Excluded,
+    /// It is in a format that is not read, such as OBJ.
+    Format,
 }
 
 impl Report {

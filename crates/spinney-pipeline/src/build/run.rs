@@ -20,7 +20,7 @@ use crate::build::report::{Report, Status};
 use crate::build::texture_jobs::TextureJobs;
 use crate::compile::findings::Findings;
 use crate::compile::inputs::opened;
-use crate::compile::{idle_rule_warning, inputs};
+use crate::compile::{idle_rule_warning, inputs, repairs};
 
 pub(super) struct Run<'a, 'b> {
     pub(super) build: &'a Build<'b>,
@@ -29,7 +29,7 @@ pub(super) struct Run<'a, 'b> {
     textures: &'a TextureJobs<'a>,
     pub(super) vfs: Vfs,
     pub(super) unmounted: Unmounted,
-    /// By which of the project's rules cover a source, as nothing else of the source matters.
+    /// By which of the project's rules and repairs cover a source, as nothing else of the source matters.
     settings: Mutex<HashMap<Vec<bool>, Arc<[Input]>>>,
 }
 
@@ -82,8 +82,9 @@ impl<'a, 'b> Run<'a, 'b> {
     }
 
     fn settings(&self, source: &AssetPath) -> Arc<[Input]> {
-        let rules = self.build.project.rules.iter();
-        let covering = rules.map(|rule| rule.covers(source.as_str())).collect();
+        let rules = self.build.project.rules.iter().map(|rule| rule.covers(source.as_str()));
+        let repairs = self.build.project.repairs.iter().map(|it| it.paths.matches(source.as_str()));
+        let covering = rules.chain(repairs).collect();
         if let Some(known) = self.settings.lock().get(&covering) {
             return Arc::clone(known);
         }
@@ -249,6 +250,11 @@ impl<'a, 'b> Run<'a, 'b> {
             !matched.contains(entry.rule.label()) && !failed().any(|it| entry.covers(&it.source))
         });
         diagnostics.extend(idle.map(|entry| idle_rule_warning(&entry.rule)));
+        for repair in
+            project.repairs.iter().filter(|it| !failed().any(|row| it.paths.matches(&row.source)))
+        {
+            diagnostics.extend(repairs::idle_warnings(repair, |label| matched.contains(label)));
+        }
 
         diagnostics.extend(self.vfs.errors().iter().map(|it| Diagnostic::warning(it.to_string())));
         let reporter = Reporter::new(&self.vfs, &project.materials);

@@ -8,13 +8,18 @@ use std::path::Path;
 use rayon::prelude::*;
 use spinney_deps::{STATE_FOLDER, Store};
 use spinney_prefab::ProductKind;
-use spinney_vfs::{AssetPath, RootKind, Vfs};
+use spinney_vfs::{AssetPath, File, RootKind, Vfs};
 
 use crate::Diagnostic;
 use crate::build::report::{SkipReason, Skipped};
 use crate::project::Project;
 
 const SOURCE_EXTENSIONS: [&str; 3] = ["fbx", "gltf", "glb"];
+/// Formats that packs come in. Those of modelling tools, such as `.blend`, are left to their exports.
+const UNREAD_EXTENSIONS: [&str; 16] = [
+    "obj", "dae", "3ds", "stl", "ply", "usd", "usda", "usdc", "usdz", "abc", "x3d", "wrl", "lwo",
+    "vox", "smd", "dmx",
+];
 
 /// Hidden folders of tools, whose models are copies. They can be large, and are never looked into.
 const TOOL_FOLDERS: [&str; 8] =
@@ -64,7 +69,30 @@ pub(crate) fn search(project: &Project, vfs: &Vfs, store: &Store) -> Search {
     }
 
     let mut models = walk.files;
-    models.retain(|it| is_source(&it.path) && !other_builds_products.contains(it.path.as_str()));
+    let mut idle: Vec<_> = project.exclusions.iter().collect();
+    models.retain(|File { path, .. }| {
+        let is_unread = path
+            .extension()
+            .is_some_and(|own| UNREAD_EXTENSIONS.iter().any(|it| it.eq_ignore_ascii_case(own)));
+        if !(is_unread || is_source(path)) || other_builds_products.contains(path.as_str()) {
+            return false;
+        }
+        let reason = if project.exclusions.iter().any(|it| it.covers(path.as_str())) {
+            idle.retain(|it| !it.covers(path.as_str()));
+            SkipReason::Excluded
+        } else if is_unread {
+            SkipReason::Format
+        } else {
+            return true;
+        };
+        search.skipped.push(Skipped { path: path.to_string(), reason });
+        false
+    });
+    for exclusion in idle {
+        let message =
+            format!("`{}` in `exclude` matches no model; mend it or delete it", exclusion.written);
+        search.diagnostics.push(Diagnostic::warning(message));
+    }
     let reasons: Vec<_> =
         models.par_iter().with_min_len(256).map(|it| made_by_us(it, vfs)).collect();
     for (file, reason) in models.into_iter().zip(reasons) {
@@ -91,7 +119,7 @@ pub(super) fn is_product(path: &AssetPath, vfs: &Vfs) -> bool {
     prefab.is_some_and(|prefab| vfs.find(RootKind::Content, &prefab).is_some())
 }
 
-fn made_by_us(file: &spinney_vfs::File, vfs: &Vfs) -> Option<SkipReason> {
+fn made_by_us(file: &File, vfs: &Vfs) -> Option<SkipReason> {
     if !file.path.extension()?.eq_ignore_ascii_case("glb") {
         return None;
     }

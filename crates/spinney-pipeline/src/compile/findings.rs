@@ -15,6 +15,27 @@ pub struct MaterialReport {
     pub path: Option<String>,
     /// Which of the four steps found it.
     pub step: Option<u8>,
+    /// What the settings changed in it, in order of the keys.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub repairs: Vec<RepairReport>,
+}
+
+impl MaterialReport {
+    pub(crate) fn new(name: &str, path: Option<String>, step: Option<u8>) -> Self {
+        Self { name: name.to_owned(), path, step, repairs: Vec::new() }
+    }
+}
+
+/// One key that a `[[material]]` table set.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct RepairReport {
+    /// Such as `color_map`.
+    pub key: String,
+    /// A map's path has its `{material}` and `{model}` filled in.
+    pub value: serde_json::Value,
+    /// Which table of which file.
+    pub by: String,
 }
 
 /// A texture that a source's model links.
@@ -71,7 +92,7 @@ pub(crate) struct Findings {
     /// The drawn materials that no step found. Their warnings are worded for each report, since
     /// the suggestions depend on files that the source does not.
     pub(crate) unresolved: Vec<String>,
-    /// The labels of the user's rules that set something.
+    /// The labels of the user's rules and repairs that set something.
     pub(crate) matched_rules: Vec<String>,
     /// Why the source was built.
     pub(crate) reason: Option<String>,

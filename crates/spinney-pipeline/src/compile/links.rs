@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use spinney_import::{
     BesideModel, Imported, Link, LinkKind, LinkedFiles, TextureFolders, find_texture,
 };
-use spinney_scene::Budget;
-use spinney_vfs::{AssetPath, File, mod_relative};
+use spinney_scene::{Budget, Scene};
+use spinney_text::fold;
+use spinney_vfs::{AssetPath, File, RootKind, mod_relative};
 
 use crate::compile::findings::DependencyKind;
 use crate::compile::inputs::Inputs;
@@ -36,12 +37,14 @@ pub fn linked_files(model: &Path, confine: Option<&Path>) -> Result<BesideModel,
     })
 }
 
-/// Imports a model, and makes it depend on each file that it links to.
+/// Imports a model, and makes it depend on each file that it links to. `repair` comes before its
+/// pictures are looked for, so that those which it replaces are not missed.
 pub(crate) fn import(
     bytes: &[u8],
     source: &File,
     inputs: &Inputs<'_>,
     project: &Project,
+    repair: impl FnOnce(&mut Scene, &mut Budget),
 ) -> Result<(Imported, Budget), spinney_import::Error> {
     let beside = match &project.linked_files {
         Some(files) => files.clone(),
@@ -49,7 +52,15 @@ pub(crate) fn import(
     };
     let is_bounded_by_roots = project.linked_files.is_none();
     let mut links = Links { source: &source.path, inputs, beside, is_bounded_by_roots };
-    spinney_import::import_raw(bytes, &mut links, &project.import_options())
+    let (mut imported, mut budget) =
+        spinney_import::import_raw(bytes, &mut links, &project.import_options())?;
+    repair(&mut imported.scene, &mut budget);
+    imported.warnings.extend(spinney_import::fetch_images(
+        &mut imported.scene,
+        &mut links,
+        &mut budget,
+    ));
+    Ok((imported, budget))
 }
 
 struct Links<'a> {
@@ -62,7 +73,7 @@ struct Links<'a> {
 
 impl Links<'_> {
     fn texture_in_content(&self, written: &[String]) -> Option<File> {
-        let Some(found) = find(self.source, written, self.inputs) else {
+        let Some(found) = find(self.source, written, self.inputs, self.is_bounded_by_roots) else {
             let likeliest = as_written(self.source, written).into_iter().next();
             let name = || self.source.sibling(written.first()?.rsplit(['/', '\\']).next()?).ok();
             if let Some(path) = likeliest.or_else(name) {
@@ -125,8 +136,13 @@ fn real_location(file: &File) -> Option<PathBuf> {
 }
 
 /// A texture's mod-relative path, or every likely one if the texture is missing.
-pub(crate) fn paths(source: &AssetPath, written: &[String], inputs: &Inputs<'_>) -> Vec<AssetPath> {
-    let found = find(source, written, inputs);
+pub(crate) fn paths(
+    source: &AssetPath,
+    written: &[String],
+    inputs: &Inputs<'_>,
+    is_bounded_by_roots: bool,
+) -> Vec<AssetPath> {
+    let found = find(source, written, inputs, is_bounded_by_roots);
     found.map_or_else(|| as_written(source, written), |file| vec![file.path])
 }
 
@@ -134,25 +150,52 @@ fn as_written(source: &AssetPath, written: &[String]) -> Vec<AssetPath> {
     written.iter().flat_map(|path| mod_relative(path, Some(source))).collect()
 }
 
-fn find(source: &AssetPath, written: &[String], inputs: &Inputs<'_>) -> Option<File> {
+fn find(
+    source: &AssetPath,
+    written: &[String],
+    inputs: &Inputs<'_>,
+    may_list: bool,
+) -> Option<File> {
     let stem = source.without_extension().rsplit('/').next().unwrap_or_default();
-    find_texture(&mut Content { source, inputs }, written, stem)
+    inputs.find(&[find_texture(&mut Content { source, inputs, may_list }, written, stem)?])
 }
 
 /// The content folders, as one source sees them.
 struct Content<'a> {
     source: &'a AssetPath,
     inputs: &'a Inputs<'a>,
+    /// A model on its own may lie in any large folder, and has its texture folders searched on disk.
+    may_list: bool,
 }
 
 impl TextureFolders for Content<'_> {
-    type File = File;
+    type File = AssetPath;
 
-    fn as_written(&mut self, path: &str) -> Option<File> {
-        self.inputs.find(&mod_relative(path, Some(self.source)))
+    fn as_written(&mut self, path: &str) -> Option<AssetPath> {
+        self.inputs.find(&mod_relative(path, Some(self.source))).map(|file| file.path)
     }
 
-    fn below_model(&mut self, path: &str) -> Option<File> {
-        self.inputs.find(&[self.source.sibling(path).ok()?])
+    fn below_model(&mut self, path: &str) -> Option<AssetPath> {
+        self.inputs.find(&[self.source.sibling(path).ok()?]).map(|file| file.path)
+    }
+
+    fn named(&mut self, file_name: &str) -> Vec<(String, AssetPath)> {
+        if !self.may_list {
+            return Vec::new();
+        }
+        let mut folder: Vec<&str> = self.source.as_str().split('/').collect();
+        folder.pop();
+        let mut found = Vec::new();
+        for (kind, path) in self.inputs.recorder.files_named(file_name) {
+            let parts: Vec<&str> = path.as_str().split('/').collect();
+            let shared = folder.iter().zip(&parts).take_while(|(a, b)| fold(a) == fold(b)).count();
+            let route = "../".repeat(folder.len() - shared) + &parts[shared..].join("/");
+            found.extend((*kind == RootKind::Content).then(|| (route, path.clone())));
+        }
+        found
+    }
+
+    fn may_exist(&mut self, file_name: &str) -> bool {
+        self.may_list && !self.inputs.recorder.files_named(file_name).is_empty()
     }
 }

@@ -18,6 +18,7 @@ use crate::compile::inputs::Inputs;
 use crate::compile::links;
 use crate::compile::material_search::MaterialSearch;
 use crate::compile::stage::Stage;
+use crate::project::Project;
 
 /// The property of a built material, and so the key of its glTF `extras`, that holds its path.
 const RESOLVED_PROPERTY: &str = "material_path";
@@ -32,6 +33,7 @@ pub(crate) fn resolved_path(material: &Material) -> Option<&str> {
 /// Resolves every material of the source, and applies the overrides to the nodes that are drawn.
 pub(crate) fn assign(
     context: &Context<'_>,
+    project: &Project,
     resolver: &Resolver<'_>,
     stage: &mut Stage<'_>,
     findings: &mut Findings,
@@ -46,7 +48,12 @@ pub(crate) fn assign(
     let shown: HashSet<MaterialId> = of_nodes(scene, &plain).into_iter().collect();
     for (id, material) in context.scene.materials() {
         let name = &material.name;
-        let resolution = finder.look_up(&query(context, material))?;
+        if !project.resolves_materials {
+            set_path(&mut scene[id], None);
+            findings.materials.push(MaterialReport::new(name, None, None));
+            continue;
+        }
+        let resolution = finder.look_up(&query(context, project, material))?;
         findings.searches.push(MaterialSearch::new(name, None, &resolution));
         let Resolution { answer, warnings, .. } = resolution;
         // A collider's material, or an overridden one, is often the modelling tool's default.
@@ -58,7 +65,7 @@ pub(crate) fn assign(
         }
         let (path, step) = answer.map(|answer| (answer.path, answer.step.number())).unzip();
         set_path(&mut scene[id], path.as_deref());
-        findings.materials.push(MaterialReport { name: name.clone(), path, step });
+        findings.materials.push(MaterialReport::new(name, path, step));
     }
 
     let mut variants = HashMap::new();
@@ -112,13 +119,18 @@ pub(crate) fn slots(scene: &Scene, node: NodeId) -> Vec<Option<MaterialId>> {
     written.map(|primitive| instance.material(primitive.material_slot)).collect()
 }
 
-fn query(context: &Context<'_>, material: &Material) -> Query {
+fn query(context: &Context<'_>, project: &Project, material: &Material) -> Query {
     let mut query = Query::new(&material.name);
     let mut explicit =
         material.properties.iter().filter(|it| it.0.eq_ignore_ascii_case(PATH_PROPERTY));
     query.path = explicit.find_map(|(_, value)| value.as_str()).map(str::to_owned);
     for &image in &material.source_images {
-        let paths = links::paths(context.source, &context.scene[image].paths, context.inputs);
+        let paths = links::paths(
+            context.source,
+            &context.scene[image].paths,
+            context.inputs,
+            project.linked_files.is_none(),
+        );
         query.textures.extend(paths.iter().map(ToString::to_string));
     }
     query

@@ -7,6 +7,7 @@
 
 mod omi;
 mod pieces;
+mod trunk;
 
 use std::collections::{HashMap, HashSet};
 
@@ -17,7 +18,7 @@ use spinney_scene::{
     Content, Mesh, MeshId, MeshInstance, Node, NodeId, Primitive, PropertyMap, Scene, Topology,
     Transform, Vertices,
 };
-use spinney_udp::Collider;
+use spinney_udp::{Collider, Shape};
 
 use self::pieces::{Piece, Pieces, Request};
 use crate::Diagnostic;
@@ -39,6 +40,7 @@ pub(crate) fn export(
     let mut physics = Physics::new(&stage.scene, &stage.budget);
     // All the slow work is claimed before any is done, so that a refusal is quick.
     let orders: Vec<Option<Order<'_>>> = (stage.manifest.colliders.iter())
+        .filter(|collider| collider.shape != Shape::Trunk)
         .map(|collider| physics.order(collider, stage.node(&collider.node)))
         .collect::<Result<_, _>>()?;
     physics.make_pieces()?;
@@ -46,6 +48,24 @@ pub(crate) fn export(
         let name = &stage.scene[order.entity].name;
         if let Some(message) = physics.add(order)? {
             context.report(Diagnostic::warning(message).at_node(name));
+        }
+    }
+    let mut trunks = trunk::fit_all(stage)?;
+    for collider in stage.manifest.colliders.iter().filter(|it| it.shape == Shape::Trunk) {
+        let entity = stage.node(&collider.node);
+        match trunks.remove(&entity) {
+            Some((origin, Ok(fit))) => {
+                let geometry = physics.scene.add_mesh(mesh("trunk", fit.shape.to_solid()));
+                let piece =
+                    Piece { shape: spinney_prefab::Shape::Capsule, geometry, fit: Some(fit) };
+                let frame = Transform { translation: origin, ..Transform::IDENTITY };
+                physics.place(collider, entity, frame, vec![piece])?;
+            }
+            Some((_, Err(cause))) => context.report(
+                Diagnostic::warning(format!("it gets no trunk, because {cause}"))
+                    .at_node(&stage.scene[entity].name),
+            ),
+            None => {}
         }
     }
     if physics.shapes.is_empty() {
@@ -145,8 +165,19 @@ impl<'a> Physics<'a> {
         let Some((frame, request)) = site else {
             return Ok(Some("the collider is scaled to nothing, and is left out".to_owned()));
         };
-        let (source, name) = (self.source, &self.source[entity].name);
         let (pieces, warning) = self.pieces[&request].clone();
+        self.place(collider, entity, frame, pieces)?;
+        Ok(warning)
+    }
+
+    fn place(
+        &mut self,
+        collider: &'a Collider,
+        entity: NodeId,
+        frame: Transform,
+        pieces: Vec<Piece<MeshId>>,
+    ) -> Result<(), Diagnostic> {
+        let (source, name) = (self.source, &self.source[entity].name);
         for piece in pieces {
             let nodes_before = self.scene.node_count();
             let body_name = collider.name.as_deref().unwrap_or(DEFAULT_BODY);
@@ -179,7 +210,7 @@ impl<'a> Physics<'a> {
                 triangles_node,
             });
         }
-        Ok(warning)
+        Ok(())
     }
 
     /// Puts a mesh where `rigid_node` is, by way of a copy of `entity`.

@@ -30,6 +30,12 @@ impl Treatment {
             if self.colors == Some(VertexColors::None) {
                 vertices.to_mut().color_sets.clear();
             }
+            if self.colors == Some(VertexColors::Srgb) {
+                for color in vertices.to_mut().color_sets.iter_mut().take(1).flatten() {
+                    *color =
+                        color.truncate().map(spinney_texture::linear_from_srgb).extend(color.w);
+                }
+            }
             if self.tangents == Some(Tangents::None) {
                 vertices.to_mut().tangents.clear();
             }
@@ -53,7 +59,7 @@ impl Treatment {
         let mut treated = mesh.with_primitives(primitives);
         match self.colors {
             Some(VertexColors::Data) => treated.color_use = ColorUse::Data,
-            Some(VertexColors::Tint) if mesh.color_use == ColorUse::Data => {
+            Some(VertexColors::Tint | VertexColors::Srgb) if mesh.color_use == ColorUse::Data => {
                 treated.color_use = ColorUse::Tint
             }
             _ => {}

@@ -7,7 +7,10 @@ use serde::Deserialize;
 use spinney_udp::{Conventions, Options};
 use toml::Spanned;
 
+pub(crate) use self::globs::Exclusion;
+use self::globs::OneOrMore;
 use self::materials::MaterialsTable;
+use self::repairs::{Repair, RepairTable};
 pub(crate) use self::rules::PathRule;
 use self::rules::RuleTable;
 use self::text::Text;
@@ -15,7 +18,9 @@ pub(crate) use self::textures::TextureSettings;
 use crate::error::ErrorKind;
 use crate::project::{CacheMode, Project};
 
+mod globs;
 mod materials;
+pub(crate) mod repairs;
 mod rules;
 mod text;
 mod textures;
@@ -38,7 +43,14 @@ pub(crate) fn project(bytes: &[u8], folder: &Path) -> Result<Project, ErrorKind>
     project.cache = file.cache.as_ref().map(locate).transpose()?;
     project.cache_mode = file.cache_mode;
     project.textures = file.textures;
+    project.resolves_materials = file.materials.resolve.unwrap_or(true);
     project.materials = file.materials.into_options(&text)?;
+    for (glob, at) in
+        file.exclude.iter().flat_map(|all| all.get_ref().iter().map(|it| (it, all.span())))
+    {
+        project.exclusions.push(Exclusion::new(glob).map_err(|cause| text.fault(at.start, cause))?);
+    }
+    project.repairs = repairs::read(&text, &file.material, Project::FILE_NAME)?;
     project.conventions = file.conventions.over(project.conventions);
     for (name, value) in &file.limits {
         let set = project.limits.set(name, *value.get_ref());
@@ -48,22 +60,24 @@ pub(crate) fn project(bytes: &[u8], folder: &Path) -> Result<Project, ErrorKind>
     Ok(project)
 }
 
-/// The sidecar's own rules, and the project's `conventions` as it changes them.
+/// The sidecar's own rules and repairs, and the project's `conventions` as it changes them.
 pub(crate) fn sidecar(
     bytes: &[u8],
     file_name: &str,
     conventions: Conventions,
-) -> Result<Options, ErrorKind> {
+) -> Result<(Options, Vec<Repair>), ErrorKind> {
     let text = Text::new(bytes)?;
     let file: SidecarFile = text.parse()?;
-    if let Some(entry) = file.rule.iter().find(|entry| entry.get_ref().path.is_some()) {
-        return Err(text.fault(entry.span().start, "a sidecar is for one source; remove `path`"));
+    let rules = file.rule.iter().filter(|it| it.get_ref().path.is_some()).map(Spanned::span);
+    let repairs = file.material.iter().filter(|it| it.get_ref().path.is_some()).map(Spanned::span);
+    if let Some(span) = rules.chain(repairs).next() {
+        return Err(text.fault(span.start, "a sidecar is for one source; remove `path`"));
     }
     let mut options = Options::default();
     options.conventions = file.conventions.over(conventions);
     options.rules =
         rules::read(&text, &file.rule, file_name)?.into_iter().map(|it| it.rule).collect();
-    Ok(options)
+    Ok((options, repairs::read(&text, &file.material, file_name)?))
 }
 
 /// A game's folders and build settings.
@@ -78,6 +92,9 @@ pub(crate) struct ProjectFile {
     /// In a list, the folders after the first supply materials and textures.
     #[cfg_attr(feature = "schema", schemars(with = "Option<OneOrMore>"))]
     content: Option<Spanned<OneOrMore>>,
+    /// Globs for the models and folders in the content folder that are no sources.
+    #[cfg_attr(feature = "schema", schemars(with = "Option<OneOrMore>"))]
+    exclude: Option<Spanned<OneOrMore>>,
     /// The folders, VPK archives and `gameinfo.gi` files of compiled materials, in the order of
     /// search.
     #[cfg_attr(feature = "schema", schemars(with = "Option<OneOrMore>"))]
@@ -102,6 +119,9 @@ pub(crate) struct ProjectFile {
     /// Rules that set keys as if the artist had. Of two, the later wins.
     #[cfg_attr(feature = "schema", schemars(with = "Vec<RuleTable>"))]
     rule: Vec<Spanned<RuleTable>>,
+    /// Repairs of the models' own materials.
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<RepairTable>"))]
+    material: Vec<Spanned<RepairTable>>,
 }
 
 /// The settings of one source, which come after the project's.
@@ -116,6 +136,9 @@ pub(crate) struct SidecarFile {
     /// Rules that set keys as if the artist had. Of two, the later wins.
     #[cfg_attr(feature = "schema", schemars(with = "Vec<RuleTable>"))]
     rule: Vec<Spanned<RuleTable>>,
+    /// Repairs of the models' own materials.
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<RepairTable>"))]
+    material: Vec<Spanned<RepairTable>>,
 }
 
 /// The sets of naming conventions. By default, all but Godot's are on.
@@ -143,24 +166,6 @@ impl ConventionsTable {
         sets.lod_group = self.lod_group.unwrap_or(sets.lod_group);
         sets.godot = self.godot.unwrap_or(sets.godot);
         sets
-    }
-}
-
-#[derive(Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(untagged, expecting = "expected a string or a list of strings")]
-enum OneOrMore {
-    One(String),
-    More(Vec<String>),
-}
-
-impl OneOrMore {
-    fn iter(&self) -> impl Iterator<Item = &str> {
-        let items = match self {
-            Self::One(item) => std::slice::from_ref(item),
-            Self::More(items) => items,
-        };
-        items.iter().map(String::as_str)
     }
 }
 

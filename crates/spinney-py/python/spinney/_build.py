@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any, Literal
 
 from . import _native
@@ -24,6 +24,7 @@ class SourceReport:
     materials: list[dict[str, Any]]
     dependencies: list[dict[str, Any]]
     diagnostics: list[dict[str, Any]]
+    textures: list[dict[str, Any]] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,8 @@ class Report:
     """By path in the content folder."""
     diagnostics: list[dict[str, Any]]
     """Those that concern no one source."""
+    skipped: list[dict[str, Any]] = field(default_factory=list)
+    """The models that are no sources, each with its `path` and `reason`."""
 
     @property
     def errors(self) -> list[str]:
@@ -73,7 +76,8 @@ def build(
     data = json.loads(_native.build(folders, scripts, builders, (cache, cache_mode), force, jobs))
     names = [it.name for it in fields(SourceReport)]
     rows = (SourceReport(*map(row.get, names)) for row in data["sources"])
-    report = Report({row.source: row for row in rows}, data.get("diagnostics", []))
+    sources = {row.source: row for row in rows}
+    report = Report(sources, data.get("diagnostics", []), data.get("skipped", []))
     if check and report.errors:
         raise _native.SpinneyError("\n".join(report.errors))
     return report

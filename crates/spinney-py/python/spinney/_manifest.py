@@ -7,7 +7,7 @@ from typing import Any
 from ._scene import Node
 
 _Json = dict[str, Any]
-_SHAPES = ("mesh", "convex", "decompose", "box", "sphere", "capsule")
+_SHAPES = ("mesh", "convex", "decompose", "box", "sphere", "capsule", "trunk")
 
 
 class Manifest:
@@ -61,14 +61,33 @@ class Manifest:
         *,
         name: str | None = None,
         material: str | None = None,
+        visible: bool = False,
     ) -> None:
-        """Makes a mesh a collider, which is not drawn."""
-        _require_mesh(node)
+        """Makes a mesh a collider, which is not drawn unless it is `visible`.
+
+        A `trunk` is for any node, and stands for all that is drawn at and below it.
+        """
+        if shape != "trunk":
+            _require_mesh(node)
         if shape not in _SHAPES:
             raise ValueError(f"shape {shape!r} is not one of {', '.join(_SHAPES)}")
-        self.remove(node)
-        facts = {"shape": shape, "name": name, "material": material, "causes": [self._cause]}
-        self.data["colliders"].append({"node": _refer(node), **facts})
+        facts: _Json = {"shape": shape, "name": name, "material": material}
+        if visible or shape == "trunk":
+            self.data["colliders"] = _without(self.data["colliders"], node)
+            facts["also_drawn"] = True
+        else:
+            self.remove(node)
+        self.data["colliders"].append({"node": _refer(node), **facts, "causes": [self._cause]})
+
+    def omit(self, node: Node) -> None:
+        """Leaves out a node and all below it."""
+        pending = [node]
+        while pending:
+            below = pending.pop()
+            pending.extend(below.children)
+            self.remove(below)
+            self.data["rules"] = _without(self.data["rules"], below)
+        self.data.setdefault("omitted", []).append({"node": _refer(node), "cause": self._cause})
 
     def set_material(self, node: Node, path: str) -> None:
         """Gives every slot of a mesh one engine material."""

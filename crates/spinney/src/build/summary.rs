@@ -1,9 +1,10 @@
 //! What is printed after a build.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use spinney_pipeline::{Project, Report, SkipReason, SourceReport, Status};
 
+use super::grouping;
 use crate::output;
 
 /// Which build of a run this is.
@@ -38,14 +39,16 @@ pub(super) fn show(
     }?;
 
     let rows = report.sources.iter().filter(|row| round != Round::Later || is_news(row));
-    for row in rows {
-        row.diagnostics.iter().for_each(|it| output::diagnostic(Some(&row.source), it));
-    }
+    let of_sources =
+        rows.flat_map(|row| row.diagnostics.iter().map(|it| (row.source.as_str(), it)));
+    let (errors, warnings): (Vec<_>, Vec<_>) = of_sources.partition(|(_, it)| it.is_error());
+    grouping::lines(&warnings).into_iter().for_each(output::warning);
+    errors.into_iter().for_each(|(source, error)| output::diagnostic(Some(source), error));
     report.diagnostics.iter().for_each(|it| output::diagnostic(None, it));
-    output::note(counts(report, project));
     if round != Round::Later {
         skipped(report).into_iter().for_each(output::note);
     }
+    output::note(counts(report, project));
     Ok(())
 }
 
@@ -61,27 +64,42 @@ fn word(status: Status) -> String {
 }
 
 fn counts(report: &Report, project: &Project) -> String {
-    if report.sources.is_empty() {
-        return format!("no models in {}", project.content.display());
-    }
-    let count = |status: Status| {
+    let mut counts = Vec::new();
+    for status in [Status::Built, Status::Cached, Status::Fresh, Status::Removed, Status::Failed] {
         let count = report.sources.iter().filter(|row| row.status == status).count();
-        (count > 0).then(|| format!("{count} {}", word(status)))
-    };
-    let statuses = [Status::Built, Status::Cached, Status::Fresh, Status::Removed, Status::Failed];
-    let counts: Vec<String> = statuses.into_iter().filter_map(count).collect();
+        counts.extend((count > 0).then(|| format!("{count} {}", word(status))));
+    }
+    if report.sources.is_empty() {
+        counts.push(format!("no models in {}", project.content.display()));
+    }
+    match report.all_diagnostics().filter(|(_, it)| !it.is_error()).count() {
+        0 => {}
+        1 => counts.push("1 warning".to_owned()),
+        count => counts.push(format!("{count} warnings")),
+    }
+    let unread = || report.skipped.iter().filter(|it| it.reason == SkipReason::Format);
+    let extensions: BTreeSet<String> =
+        unread().filter_map(|it| Some(it.path[it.path.rfind('.')?..].to_lowercase())).collect();
+    if !extensions.is_empty() {
+        let extensions = Vec::from_iter(extensions).join(", ");
+        counts.push(format!("{} skipped for their format ({extensions})", unread().count()));
+    }
+    if report.sources.is_empty() {
+        return counts.join(", ");
+    }
     format!("{}; products are in {}", counts.join(", "), project.out.display())
 }
 
 fn skipped(report: &Report) -> Vec<String> {
     let mut paths = BTreeMap::<SkipReason, Vec<&str>>::new();
-    for model in &report.skipped {
+    for model in report.skipped.iter().filter(|it| it.reason != SkipReason::Format) {
         paths.entry(model.reason).or_default().push(&model.path);
     }
     let line = |(reason, paths): (SkipReason, Vec<&str>)| {
         let why = match reason {
             SkipReason::HiddenFolder => " in folders whose names start with a dot",
             SkipReason::OutputFolder => " in the output folder",
+            SkipReason::Excluded => " by `exclude`",
             SkipReason::Product => " as products",
             SkipReason::PlantedWorld => " as planted worlds",
             _ => "",

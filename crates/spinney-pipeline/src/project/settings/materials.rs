@@ -15,6 +15,9 @@ use crate::error::ErrorKind;
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(super) struct MaterialsTable {
+    /// Whether to look for the engine material that each of a model's stands for. The default is
+    /// true.
+    pub(super) resolve: Option<bool>,
     /// The extension of a material file. The default is `vmat`.
     #[cfg_attr(feature = "schema", schemars(with = "Option<String>"))]
     extension: Option<Spanned<String>>,

@@ -6,20 +6,20 @@ use spinney_text::Glob;
 use spinney_udp::UserRule;
 use toml::Spanned;
 
-use super::{OneOrMore, Text};
+use super::Text;
+use super::globs::{Globs, OneOrMore};
 use crate::error::ErrorKind;
 
 /// A user's rule, and the sources that it is for.
 #[derive(Debug, Clone)]
 pub(crate) struct PathRule {
-    /// Empty for every source.
-    paths: Vec<Glob>,
+    paths: Globs,
     pub(crate) rule: UserRule,
 }
 
 impl PathRule {
     pub(crate) fn covers(&self, source: &str) -> bool {
-        self.paths.is_empty() || self.paths.iter().any(|path| path.matches(source))
+        self.paths.matches(source)
     }
 }
 
@@ -55,15 +55,10 @@ pub(super) fn read(
 }
 
 fn rule(table: &RuleTable, label: String) -> Result<PathRule, Box<dyn std::error::Error>> {
-    if [&table.path, &table.node].into_iter().flatten().any(|list| list.iter().next().is_none()) {
-        return Err("an empty list matches nothing; leave the key out to match everything".into());
-    }
-    let mut paths = Vec::new();
-    for glob in table.path.iter().flat_map(OneOrMore::iter) {
-        paths.push(Glob::for_paths(glob.replace('\\', "/").trim_start_matches("./"))?);
-    }
+    let paths = Globs::for_sources(table.path.as_ref())?;
+    let nodes = Globs::new(table.node.as_ref(), Glob::for_paths)?;
     let mut rule = UserRule::new(label);
-    for glob in table.node.iter().flat_map(OneOrMore::iter) {
+    for glob in nodes.written() {
         rule = rule.on_nodes(glob)?;
     }
     rule = match (&table.property, &table.value) {
