@@ -148,8 +148,8 @@ fn thousands_of_materials_meet_thousands_of_remaps() {
 #[test]
 fn warnings_and_suggestions_come_to_an_end() {
     let scratch = with_file(instances(100), "a.gltf.assetinfo", &groups(100));
-    let stderr = scratch.succeed(&["build"]).stderr;
-    assert_eq!(stderr.matches("a.gltf.assetinfo: ").count(), 1001);
+    let report = scratch.succeed(&["build", "--json"]).stdout;
+    assert_eq!(report.matches("a.gltf.assetinfo: ").count(), 1001);
 
     let lost = |_| json!({ "extras": { "o3de.default.coordinate.origin": "pivot" } });
     let stderr = wide(json!({ "name": "pilot" }), 100, lost).run(&["build"]).stderr;

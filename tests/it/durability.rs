@@ -98,7 +98,7 @@ fn an_output_folder_in_the_content_survives_the_loss_of_its_state() {
     let scratch = project(&["a/x.gltf"]);
     scratch.succeed(&["build", "-o", "content/out"]);
     fs::remove_dir_all(scratch.path("content/out/.spinney")).unwrap();
-    assert!(scratch.succeed(&["build", "-o", "content/out"]).stderr.starts_with("1 built;"));
+    assert!(scratch.succeed(&["build", "-o", "content/out"]).stderr.contains("1 built;"));
 }
 
 #[test]

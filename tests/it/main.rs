@@ -19,6 +19,7 @@ mod levels;
 mod limits;
 mod materials;
 mod outputs;
+mod packs;
 mod poses;
 mod power_cuts;
 mod rules;

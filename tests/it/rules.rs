@@ -65,7 +65,8 @@ fn meshes(names: &[&str]) -> Value {
 
 #[test]
 fn a_property_on_the_mesh_counts_for_its_node() {
-    check(&project("", &json!([{ "name": "a", "mesh": 1 }])), &["a collider"]);
+    let nodes = json!([{ "name": "a", "mesh": 1 }, { "name": "b", "mesh": 0 }]);
+    check(&project("", &nodes), &["a collider", "b mesh*1"]);
 }
 
 #[test]

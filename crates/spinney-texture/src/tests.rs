@@ -29,7 +29,7 @@ fn check(
     link: impl Fn(&mut Material, &[TextureMap]),
 ) -> (Imported, Material) {
     let mut scene = Scene::default();
-    scene.source.format = format.into();
+
     let add = |bytes: &Vec<u8>| {
         let mut image = Image::default();
         (image.name, image.data) = ("a".into(), Some(bytes[..].into()));
@@ -39,6 +39,9 @@ fn check(
     };
     let maps: Vec<_> = files.iter().map(add).collect();
     let mut material = Material::new("m");
+    if format == "FBX" {
+        material.guesses = spinney_scene::Guesses::ALL;
+    }
     link(&mut material, &maps);
     scene.add_material(material.clone());
     let id = scene.add_material(material);

@@ -451,3 +451,43 @@ proptest! {
         prop_assert_eq!(serde_json::from_str::<Manifest>(&stored).unwrap(), manifest);
     }
 }
+
+#[test]
+fn levels_are_known_as_packs_name_them() {
+    let nodes =
+        named(&["a/", "a/LOD0", "a/LOD1", "t_Billboard", "t_LOD0", "shop", "shop_Billboard"]);
+    let parts = [
+        "a: 0=a/LOD0 1=a/LOD1",
+        "t_LOD0: 0=t_LOD0 1=t_Billboard",
+        "shop: 0=shop",
+        "shop_Billboard: 0=shop_Billboard",
+    ];
+    check(&nodes, &[], &parts);
+    let group = [("fbx_type", Value::from("LodGroup"))];
+    let nodes = scene(&[("r/", &group), ("r/UCX_r", &[]), ("r/near", &[]), ("r/far", &[])]);
+    check(&nodes, &[], &["r: 0=r/near 1=r/far", "r/UCX_r collides as Convex"]);
+}
+
+#[test]
+fn a_visible_collider_keeps_its_levels_and_proxies_stay_hidden() {
+    let rule = UserRule::new("all").set(COLLISION, &"box".into()).unwrap();
+    let rule = rule.set("o3de.default.physics.visible", &Value::Bool(true)).unwrap();
+    let nodes = named(&["a_lod0", "a_lod1", "UCX_b"]);
+    check(
+        &nodes,
+        &[rule],
+        &["a_lod0: 0=a_lod0 1=a_lod1", "a_lod0 collides as Box", "UCX_b collides as Convex"],
+    );
+}
+
+#[test]
+fn omit_takes_all_below_a_node() {
+    let omit = [("o3de.default.omit", Value::Bool(true))];
+    let nodes =
+        scene(&[("chair", &[]), ("room/", &omit), ("room/floor", &[]), ("room/UBX_floor", &[])]);
+    let manifest = evaluate(&nodes, &[]).manifest;
+    assert_eq!(
+        (manifest.mesh_groups.len(), manifest.colliders.len(), manifest.omitted.len()),
+        (1, 0, 1)
+    );
+}

@@ -97,7 +97,7 @@ impl Links<'_> {
         }
         // Told from the path alone, so that the warning is the same on every machine.
         if link.paths.first().is_some_and(|path| self.source.sibling(path).is_err()) {
-            let advice = "its path leads out of the content folders; copy it into them, or add the folder above its own to `content` in spinney.toml";
+            let advice = "its path leads out of the content folders; put it in a `textures` folder beside or above the model, or add the folder above its own to `content` in spinney.toml";
             return Err(io::Error::new(io::ErrorKind::NotFound, advice));
         }
         Ok(None)

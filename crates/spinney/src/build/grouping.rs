@@ -58,8 +58,9 @@ fn examples<'a>(items: impl Iterator<Item = &'a str>) -> String {
 fn template(message: &str) -> (String, Option<&str>) {
     let name = message.split('"').nth(1);
     let unquoted: String = message.split('"').step_by(2).collect();
-    // Suggestions are in backticks, and only some have one.
+    // The advice after a semicolon varies, and so does the list of what a material lost.
     let statement = unquoted.split("; ").next().unwrap_or_default();
+    let statement = statement.split_inclusive(": left out ").next().unwrap_or_default();
     (statement.replace(|it: char| it.is_ascii_digit(), ""), name)
 }
 
