@@ -11,6 +11,7 @@ use crate::cargo;
 const LAYERS: [&[&str]; 7] = [
     &["spinney-text"],
     &[
+        "spinney-basis",
         "spinney-fbx",
         "spinney-mesh",
         "spinney-prefab",
@@ -27,7 +28,7 @@ const LAYERS: [&[&str]; 7] = [
         "spinney-udp",
         "spinney-world",
     ],
-    &["spinney-import"],
+    &["spinney-import", "spinney-impostor"],
     &["spinney-pipeline"],
     &["spinney"],
     &["spinney-benches", "spinney-conformance"],

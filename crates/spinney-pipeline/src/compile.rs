@@ -1,6 +1,7 @@
 //! One source to its products, in memory. It keeps no state and writes no file.
 
 mod applied_rules;
+mod bounds;
 pub(crate) mod budget;
 pub(crate) mod builder;
 pub(crate) mod builtin;
@@ -37,6 +38,7 @@ use crate::compile::builtin::products::DefaultProducts;
 use crate::compile::builtin::rules::{AssetInfo, DefaultRules};
 use crate::compile::findings::{DependencyKind, Findings};
 use crate::compile::inputs::Inputs;
+use crate::compile::levels::impostors;
 use crate::compile::model::Model;
 use crate::compile::repairs::Repaired;
 use crate::compile::stage::Stage;
@@ -242,9 +244,18 @@ impl Compiler<'_> {
         findings: &mut Findings,
     ) -> Option<()> {
         let drawn = materials::of_nodes(&stage.scene, &stage.drawn());
-        let warnings = textures.prepare(&mut stage.scene, &drawn);
-        self.diagnostics.lock().extend(warnings.into_iter().map(Diagnostic::from));
+        // Only a build has coarser levels.
+        let input_bytes = self.inputs.bytes_read();
+        let paints = textures
+            .sink
+            .map(|_| impostors::paints(stage, &Budget::new(&self.project.limits, input_bytes)));
+        let mut warnings = textures.prepare(&mut stage.scene, &drawn);
         self.or_fail(stage.treat_vertices())?;
+        if let Some(paints) = paints {
+            let baked = self.or_fail(impostors::bake(stage, &paints))?;
+            warnings.extend(textures.prepare(&mut stage.scene, &baked));
+        }
+        self.diagnostics.lock().extend(warnings.into_iter().map(Diagnostic::from));
         self.diagnostics.lock().append(&mut stage.warnings);
         self.or_fail(materials::assign(context, self.project, self.resolver, stage, findings))
     }

@@ -16,6 +16,9 @@ pub struct Prefab {
     pub model: String,
     /// The name of the physics file, if there are colliders.
     pub physics: Option<String>,
+    /// Around the finest levels of all parts at rest, if anything is drawn.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bounds: Option<Bounds>,
     /// Parents before their children.
     pub entities: Vec<Entity>,
 }
@@ -27,7 +30,14 @@ impl Prefab {
     /// A prefab with no entities and no physics file.
     pub fn new(source: impl Into<String>, model: impl Into<String>) -> Self {
         let (source, model) = (source.into(), model.into());
-        Self { version: Self::VERSION, source, model, physics: None, entities: Vec::new() }
+        Self {
+            version: Self::VERSION,
+            source,
+            model,
+            physics: None,
+            bounds: None,
+            entities: Vec::new(),
+        }
     }
 }
 
@@ -94,6 +104,19 @@ pub enum Component {
 pub struct Mesh {
     /// Its own levels of detail, finest first.
     pub lods: Vec<Lod>,
+    /// Around its finest level at rest, in its entity's space.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bounds: Option<Bounds>,
+}
+
+/// A box along the axes.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Bounds {
+    /// The corner with the least X, Y and Z.
+    pub min: [f32; 3],
+    /// The opposite corner.
+    pub max: [f32; 3],
 }
 
 /// One level of detail of a [`Mesh`].
@@ -113,6 +136,9 @@ pub struct Lod {
     /// If it was generated: the farthest that it and the finest level are from one another.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub error_meters: Option<f32>,
+    /// Whether it is a few cards with pictures of the finest level.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub impostor: bool,
     /// The engine material of each primitive at or below `node`, depth first.
     pub materials: Vec<Option<String>>,
 }

@@ -10,6 +10,6 @@ mod format;
 mod product;
 mod read;
 
-pub use format::{Collider, Component, Custom, Entity, Lod, Mesh, Prefab, Shape, Socket};
+pub use format::{Bounds, Collider, Component, Custom, Entity, Lod, Mesh, Prefab, Shape, Socket};
 pub use product::ProductKind;
 pub use read::Error;

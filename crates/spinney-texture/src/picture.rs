@@ -106,6 +106,18 @@ impl Picture {
     }
 }
 
+/// The pixels of a picture's file.
+///
+/// # Errors
+///
+/// If it is no sound picture, or is past the budget.
+pub fn decode(file: Arc<[u8]>, budget: &Budget) -> Result<RgbaImage, Error> {
+    let picture = Picture::open(file, budget)?;
+    picture.claim(budget)?;
+    picture.pixels()?;
+    picture.pixels.into_inner().unwrap_or(Err(Error::Damaged))
+}
+
 /// Comes before every allocation of pixels, since a few bytes of header can ask for any number.
 pub(crate) fn claim_pixels(size: (u32, u32), weight: usize, budget: &Budget) -> Result<(), Error> {
     let pixels = (size.0 as usize).saturating_mul(size.1 as usize).saturating_mul(weight);

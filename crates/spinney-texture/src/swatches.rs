@@ -6,8 +6,6 @@ use glam::{UVec2, Vec2};
 use image::RgbaImage;
 use spinney_scene::{Budget, Limits};
 
-use crate::picture::Picture;
-
 /// A larger picture is looked at in steps.
 const MOST_SIDE: u32 = 512;
 /// Neighboring texels of one swatch differ by at most this, in each channel.
@@ -29,11 +27,9 @@ impl Swatches {
     /// `None` if the file is no sound picture within the limits, or no palette.
     pub fn of(file: Arc<[u8]>, limits: &Limits) -> Option<Self> {
         let budget = Budget::new(limits, file.len());
-        let picture = Picture::open(file, &budget).ok()?;
-        picture.claim(&budget).ok()?;
-        let (pixels, step) =
-            (picture.pixels().ok()?, UVec2::from(picture.size).map(|it| it.div_ceil(MOST_SIDE)));
-        let size = UVec2::from(picture.size) / step;
+        let pixels = crate::decode(file, &budget).ok()?;
+        let step = UVec2::from(pixels.dimensions()).map(|side| side.div_ceil(MOST_SIDE));
+        let size = UVec2::from(pixels.dimensions()) / step;
         let texels = RgbaImage::from_fn(size.x, size.y, |x, y| pixels[(x * step.x, y * step.y)]);
 
         let mut numbers = vec![None; size.element_product() as usize];

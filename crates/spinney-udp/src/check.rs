@@ -2,7 +2,7 @@ use std::collections::HashSet;
 
 use spinney_scene::{NodeId, Scene};
 
-use crate::key::{HULL_VERTICES, HULLS};
+use crate::key::{HULL_VERTICES, HULLS, IMPOSTOR_SIZES};
 use crate::{Diagnostic, Effect, Level, LevelKind, Manifest, Member, NodeRef, Shape};
 
 impl Manifest {
@@ -29,9 +29,19 @@ impl Manifest {
             let fractions = levels.iter().all(|it| (0.0..=1.0).contains(&it.screen_coverage));
             require(fractions, &group.node, "has a screen coverage outside 0 to 1");
             for (place, level) in levels.iter().enumerate() {
-                let LevelKind::Simplified(simplify) = &level.kind else { continue };
-                let derived = place > 0 && members(level).eq(members(&levels[0]));
+                let derived =
+                    level.is_authored() || (place > 0 && members(level).eq(members(&levels[0])));
                 require(derived, &group.node, "generates a level from other than the finest one");
+                if let LevelKind::Impostor(impostor) = &level.kind {
+                    let sound =
+                        IMPOSTOR_SIZES.contains(&impostor.size) && place + 1 == levels.len();
+                    require(
+                        sound,
+                        &group.node,
+                        "has an impostor that is not last, or not of 32 to 4096 pixels",
+                    );
+                }
+                let LevelKind::Simplified(simplify) = &level.kind else { continue };
                 let sound = simplify.ratio > 0.0
                     && simplify.ratio < 1.0
                     && (0.0..=1.0).contains(&simplify.max_error);

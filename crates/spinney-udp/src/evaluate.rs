@@ -9,12 +9,13 @@ use crate::origins::Origins;
 use crate::roles::{self, Roles};
 use crate::settings::{Settings, Spellings};
 use crate::{
-    Cause, Collider, Conventions, Coordinates, Diagnostic, Effect, Level, LevelKind, Manifest,
-    Member, MeshGroup, NodeRef, Options, Rule, Shape, Simplify, thresholds,
+    Cause, Collider, Conventions, Coordinates, Diagnostic, Effect, Impostor, Level, LevelKind,
+    Manifest, Member, MeshGroup, NodeRef, Options, Rule, Shape, Simplify, thresholds,
 };
 
 const DEFAULT_LOD_RATIO: f64 = 0.5;
 const DEFAULT_LOD_ERROR: f64 = 0.05;
+const DEFAULT_IMPOSTOR_SIZE: u16 = 256;
 
 /// What the rules make of a scene.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -133,6 +134,11 @@ impl<'a> Writer<'a> {
             let idle = format!("{cause} is on a part that has levels already; delete it or them");
             self.report(part.anchor, Diagnostic::warning(idle));
         }
+        if let (Some(impostor), Some(level)) =
+            (self.impostor(part), levels[levels.len() - 1].level.checked_add(1))
+        {
+            levels.push(Level { level, kind: LevelKind::Impostor(impostor), ..levels[0].clone() });
+        }
         let (switch_to, mut ceiling) =
             (thresholds::of(self.scene, part, self.conventions), 1.0_f64);
         for next in 1..levels.len() {
@@ -176,6 +182,18 @@ impl<'a> Writer<'a> {
             .take((*count).into())
             .map(|ratio| Simplify { ratio, max_error, foliage, causes: causes.clone() })
             .collect()
+    }
+
+    fn impostor(&self, part: &Part) -> Option<Impostor> {
+        let find = |key| part.meshes.iter().find_map(|mesh| self.inherited(mesh.node, key));
+        let (Setting::Switch(true), cause) = find(Key::LodImpostor)? else { return None };
+        let mut impostor = Impostor { size: DEFAULT_IMPOSTOR_SIZE, causes: vec![cause.clone()] };
+        if let Some((Setting::Count(size), cause)) = find(Key::LodImpostorSize) {
+            impostor.size = *size;
+            impostor.causes.push(cause.clone());
+            impostor.causes.dedup();
+        }
+        Some(impostor)
     }
 
     fn omission(&mut self, node: NodeId) {

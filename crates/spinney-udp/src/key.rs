@@ -18,6 +18,7 @@ pub(crate) const MAX_NAME_BYTES: usize = 1024;
 /// A tetrahedron has the fewest.
 pub(crate) const HULL_VERTICES: RangeInclusive<u16> = 4..=255;
 pub(crate) const HULLS: RangeInclusive<u16> = 1..=1024;
+pub(crate) const IMPOSTOR_SIZES: RangeInclusive<u16> = 32..=4096;
 
 /// A property that the rules act on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,6 +29,8 @@ pub(crate) enum Key {
     LodRatio,
     LodError,
     LodFoliage,
+    LodImpostor,
+    LodImpostorSize,
     Tangents,
     VertexColors,
     Omit,
@@ -44,13 +47,15 @@ pub(crate) enum Key {
     Component,
 }
 
-const KEYS: [(Key, &str); 20] = [
+const KEYS: [(Key, &str); 22] = [
     (Key::Material, "o3de.default.material"),
     (Key::Lod, "o3de.default.lod"),
     (Key::LodGenerate, "o3de.default.lod.generate"),
     (Key::LodRatio, "o3de.default.lod.ratio"),
     (Key::LodError, "o3de.default.lod.error"),
     (Key::LodFoliage, "o3de.default.lod.foliage"),
+    (Key::LodImpostor, "o3de.default.lod.impostor"),
+    (Key::LodImpostorSize, "o3de.default.lod.impostor_size"),
     (Key::Tangents, "o3de.default.tangents"),
     (Key::VertexColors, "o3de.default.vertex_colors"),
     (Key::Collision, "o3de.default.physics.collision"),
@@ -175,7 +180,10 @@ impl Key {
             Self::LodError => (number(value).filter(|&it| it > 0.0 && it <= 1.0))
                 .map(Setting::Number)
                 .ok_or("a number above 0 and at most 1"),
-            Self::LodFoliage | Self::PhysicsVisible | Self::Omit => {
+            Self::LodImpostorSize => count(value, IMPOSTOR_SIZES)
+                .map(Setting::Count)
+                .ok_or("a whole number from 32 to 4096"),
+            Self::LodFoliage | Self::LodImpostor | Self::PhysicsVisible | Self::Omit => {
                 switch(value).map(Setting::Switch).ok_or("true or false")
             }
             Self::MaxVertices => count(value, HULL_VERTICES)

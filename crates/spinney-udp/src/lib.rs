@@ -34,6 +34,7 @@ mod error;
 mod evaluate;
 mod groups;
 mod key;
+mod level;
 mod manifest;
 mod max;
 mod names;
@@ -51,9 +52,10 @@ mod workload;
 pub use diagnostic::{Diagnostic, Severity};
 pub use error::Error;
 pub use evaluate::{Evaluation, evaluate};
+pub use level::{Impostor, Level, LevelKind, Simplify};
 pub use manifest::{
-    Cause, Collider, Coordinates, Effect, Level, LevelKind, Manifest, Member, MeshGroup, NodeRef,
-    Rule, Shape, Simplify, Tangents, VertexColors,
+    Cause, Collider, Coordinates, Effect, Manifest, Member, MeshGroup, NodeRef, Rule, Shape,
+    Tangents, VertexColors,
 };
 pub use options::{Conventions, Options};
 pub use properties::game_properties;

@@ -3,6 +3,8 @@ use std::fmt;
 use serde::{Deserialize, Deserializer, Serialize};
 use spinney_scene::{NodeId, Scene};
 
+use crate::Level;
+
 /// What is to be made of a scene. A mesh node that it does not list is left out of the products.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -88,94 +90,6 @@ impl MeshGroup {
     /// A group from its parts.
     pub fn new(name: impl Into<String>, node: NodeRef, levels: Vec<Level>) -> Self {
         Self { name: name.into(), node, levels }
-    }
-}
-
-/// One level of detail of a [`MeshGroup`].
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[non_exhaustive]
-pub struct Level {
-    /// 0 is the finest.
-    pub level: u8,
-    /// The least fraction of the screen's height that the part covers while this level is drawn.
-    /// If the next level is generated, its measured error may lower this in the products.
-    pub screen_coverage: f64,
-    /// At least one. Those of a generated level are the finest level's.
-    pub meshes: Vec<Member>,
-    /// Where its triangles come from.
-    #[serde(flatten)]
-    pub kind: LevelKind,
-}
-
-impl Level {
-    /// An authored level from its parts.
-    pub fn new(level: u8, screen_coverage: f64, meshes: Vec<Member>) -> Self {
-        Self { level, screen_coverage, meshes, kind: LevelKind::Authored }
-    }
-
-    /// Whether an artist made it.
-    pub fn is_authored(&self) -> bool {
-        self.kind == LevelKind::Authored
-    }
-}
-
-/// Where the triangles of a [`Level`] come from.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(from = "LevelKeys", into = "LevelKeys")]
-#[non_exhaustive]
-pub enum LevelKind {
-    /// Its meshes, as the artist made them.
-    Authored,
-    /// The finest level's, with fewer triangles.
-    Simplified(Simplify),
-}
-
-/// A level's kind, as a manifest spells it.
-#[derive(Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-struct LevelKeys {
-    /// If present, the level is generated from its meshes.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    simplify: Option<Simplify>,
-}
-
-impl From<LevelKeys> for LevelKind {
-    fn from(keys: LevelKeys) -> Self {
-        keys.simplify.map_or(Self::Authored, Self::Simplified)
-    }
-}
-
-impl From<LevelKind> for LevelKeys {
-    fn from(kind: LevelKind) -> Self {
-        match kind {
-            LevelKind::Authored => Self { simplify: None },
-            LevelKind::Simplified(simplify) => Self { simplify: Some(simplify) },
-        }
-    }
-}
-
-/// How a generated [`Level`] is made from the finest one.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[non_exhaustive]
-pub struct Simplify {
-    /// The share of the finest level's triangles to aim for: above 0 and below 1.
-    pub ratio: f64,
-    /// The most that the surface may move, as a fraction of the mesh's size.
-    pub max_error: f64,
-    /// Whether the mesh's cards are foliage, which is thinned. If absent, the build guesses.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub foliage: Option<bool>,
-    /// What asked for the level, then what gave its ratio and error.
-    pub causes: Vec<Cause>,
-}
-
-impl Simplify {
-    /// A request with one cause.
-    pub fn new(ratio: f64, max_error: f64, cause: Cause) -> Self {
-        Self { ratio, max_error, foliage: None, causes: vec![cause] }
     }
 }
 

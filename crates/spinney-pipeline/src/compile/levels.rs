@@ -1,5 +1,6 @@
 //! Makes the meshes of generated levels of detail.
 
+pub(crate) mod impostors;
 mod joins;
 mod palette;
 mod reduce;

@@ -3,12 +3,14 @@
 use std::collections::{HashMap, HashSet};
 use std::iter::once;
 
+use glam::DAffine3;
 use spinney_gltf::{Export, Generator, Glb};
-use spinney_prefab::{Component, Lod};
+use spinney_prefab::{Bounds, Component, Lod};
 use spinney_scene::{Content, Node, NodeId, Scene, Track};
-use spinney_udp::MeshGroup;
+use spinney_udp::{LevelKind, MeshGroup};
 
 use crate::Diagnostic;
+use crate::compile::bounds::{Extent, Extents};
 use crate::compile::budget::{ITEM, SourceBudget, channel_bytes};
 use crate::compile::levels::switching::{self, Kept};
 use crate::compile::stage::{NodeComponents, Stage, has_authored_levels};
@@ -24,6 +26,8 @@ pub(crate) struct Model<'a> {
     holders: HashMap<NodeId, Vec<NodeId>>,
     /// By the top node of each generated level.
     errors_meters: HashMap<NodeId, f64>,
+    /// Of all parts, in the space of the prefab.
+    pub(crate) extent: Extent,
 }
 
 #[derive(Debug)]
@@ -31,6 +35,7 @@ struct Part<'a> {
     anchor: NodeId,
     /// Each with its top node.
     levels: Vec<(Kept<'a>, NodeId)>,
+    bounds: Option<Bounds>,
 }
 
 impl<'a> Model<'a> {
@@ -51,13 +56,27 @@ impl<'a> Model<'a> {
             }
         }
         let (followers, holders, errors_meters) = Default::default();
-        let mut model = Self { scene, parts: Vec::new(), followers, holders, errors_meters };
+        let mut model = Self {
+            scene,
+            parts: Vec::new(),
+            followers,
+            holders,
+            errors_meters,
+            extent: Extent::EMPTY,
+        };
+        let mut extents = Extents::default();
         for group in &stage.manifest.mesh_groups {
             let mut levels = Vec::new();
-            for kept in switching::kept(stage, group)?.into_iter().take(most) {
+            let anchor = stage.node(&group.node);
+            let finest = || group.levels[0].meshes.iter().map(|member| stage.node(&member.node));
+            let whole = extents.of(&stage.scene, finest(), DAffine3::IDENTITY);
+            let own =
+                extents.of(&stage.scene, finest(), stage.scene.world_from_local(anchor).inverse());
+            model.extent = model.extent.and(whole);
+            for kept in switching::kept(stage, group, whole.diagonal()).into_iter().take(most) {
                 levels.push((kept, model.add_level(stage, group, kept)?));
             }
-            model.parts.push(Part { anchor: stage.node(&group.node), levels });
+            model.parts.push(Part { anchor, levels, bounds: own.to_bounds() });
         }
         model.move_channels(&stage.budget)?;
         Ok(model)
@@ -85,6 +104,7 @@ impl<'a> Model<'a> {
 
         let component = |part: &Part<'_>| {
             let mut mesh = spinney_prefab::Mesh::default();
+            mesh.bounds = part.bounds;
             mesh.lods =
                 part.levels.iter().map(|&(kept, top)| self.describe(kept, top, &glb)).collect();
             (part.anchor, Component::Mesh(mesh))
@@ -99,6 +119,7 @@ impl<'a> Model<'a> {
         let slots = scene.subtree(top).flat_map(|node| materials::slots(scene, node));
         let mut lod = Lod::default();
         lod.level = kept.number;
+        lod.impostor = matches!(kept.level.kind, LevelKind::Impostor(_));
         lod.node = glb.node_index(top).expect("every node is written");
         lod.screen_coverage = kept.screen_coverage;
         lod.triangles = instances.map(|instance| scene[instance.mesh].triangle_count()).sum();
@@ -115,6 +136,11 @@ impl<'a> Model<'a> {
         Kept { level, number, .. }: Kept<'_>,
     ) -> Result<NodeId, Diagnostic> {
         let (source, anchor) = (&stage.scene, stage.node(&group.node));
+        if let Some(cards) = stage.impostor(level) {
+            let mut node = Node::new(format!("{}.impostor", group.name));
+            node.content = Content::Mesh(cards.clone());
+            return Ok(self.scene.add_node(Some(anchor), node));
+        }
         let members: Vec<NodeId> =
             level.meshes.iter().map(|member| stage.node(&member.node)).collect();
         let upward = |member: NodeId| {

@@ -5,9 +5,10 @@ mod skins;
 use std::collections::{HashMap, HashSet};
 
 use glam::{DAffine3, DQuat, DVec3, EulerRot};
-use spinney_scene::{Content, Mesh, MeshId, Node, NodeId, Scene, Track, Transform};
+use spinney_scene::{Content, Mesh, MeshId, MeshInstance, Node, NodeId, Scene, Track, Transform};
 use spinney_udp::{
-    Conventions, Coordinates, Effect, Manifest, MeshGroup, NodeRef, game_properties,
+    Conventions, Coordinates, Effect, Level, LevelKind, Manifest, MeshGroup, NodeRef,
+    game_properties,
 };
 
 use crate::Diagnostic;
@@ -39,6 +40,8 @@ pub(crate) struct Stage<'a> {
     pub(crate) animated: HashSet<NodeId>,
     /// By mesh node and level.
     pub(crate) generated: HashMap<(NodeId, u8), Generated>,
+    /// By the first mesh node of their part.
+    pub(crate) impostors: HashMap<NodeId, MeshInstance>,
     pub(crate) warnings: Vec<Diagnostic>,
     pub(crate) budget: SourceBudget,
     source_nodes: Vec<NodeId>,
@@ -59,6 +62,7 @@ impl<'a> Stage<'a> {
             conventions: Conventions::default(),
             animated: moving.map(|channel| channel.node).collect(),
             generated: HashMap::new(),
+            impostors: HashMap::new(),
             warnings: Vec::new(),
             budget,
             source_nodes: source.nodes().collect(),
@@ -90,6 +94,12 @@ impl<'a> Stage<'a> {
 
     pub(crate) fn node(&self, reference: &NodeRef) -> NodeId {
         self.source_nodes[reference.index]
+    }
+
+    /// What a level draws, if it is an impostor and has been baked.
+    pub(crate) fn impostor(&self, level: &Level) -> Option<&MeshInstance> {
+        let is_impostor = matches!(level.kind, LevelKind::Impostor(_));
+        self.impostors.get(&self.node(&level.meshes.first()?.node)).filter(|_| is_impostor)
     }
 
     /// The mesh nodes of every authored level. Generated levels use the same ones.

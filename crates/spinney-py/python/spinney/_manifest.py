@@ -46,7 +46,7 @@ class Manifest:
         if not group["levels"]:
             self.data["mesh_groups"].append(group)
         member = {"node": _refer(node), "cause": self._cause}
-        levels = [it for it in group["levels"] if "simplify" not in it]
+        levels = [it for it in group["levels"] if not _is_generated(it)]
         for existing in levels:
             if existing["level"] == level:
                 existing["meshes"].append(member)
@@ -142,8 +142,12 @@ def _set_levels(group: _Json, levels: list[_Json]) -> None:
         level["screen_coverage"] = 0.5 ** (following[0]["level"] + 1) if following else 0.0
 
 
+def _is_generated(level: _Json) -> bool:
+    return "simplify" in level or "impostor" in level
+
+
 def _sync_generated(group: _Json) -> None:
     """A generated level lists the meshes of the finest."""
     for level in group["levels"]:
-        if "simplify" in level:
+        if _is_generated(level):
             level["meshes"] = list(group["levels"][0]["meshes"])

@@ -48,6 +48,7 @@ pub(super) fn describe(scene: &Scene, manifest: &Manifest) -> Vec<NodeReport> {
             for member in &level.meshes {
                 let causes = match &level.kind {
                     LevelKind::Simplified(simplify) => &simplify.causes,
+                    LevelKind::Impostor(impostor) => &impostor.causes,
                     _ => std::slice::from_ref(&member.cause),
                 };
                 add(node(&member.node), description.clone(), causes);
@@ -92,6 +93,9 @@ fn describe_level(part: &str, level: &Level) -> String {
     let mut text = format!("level {} of {part:?}", level.level);
     if let LevelKind::Simplified(simplify) = &level.kind {
         text += &format!(", generated to {} of the triangles", percent(simplify.ratio));
+    }
+    if let LevelKind::Impostor(impostor) = &level.kind {
+        text += &format!(", as an impostor of {} pixels", impostor.size);
     }
     if level.screen_coverage > 0.0 && level.screen_coverage < 1.0 {
         text += &format!(", down to {} of the screen", percent(level.screen_coverage));

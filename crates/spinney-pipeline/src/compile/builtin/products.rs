@@ -12,24 +12,25 @@ use crate::compile::physics;
 use crate::compile::stage::Stage;
 use crate::{Diagnostic, Manifest, Product};
 use parking_lot::Mutex;
-use spinney_prefab::{Component, Custom, Entity, Prefab, ProductKind, Socket};
+use spinney_prefab::{Bounds, Component, Custom, Entity, Prefab, ProductKind, Socket};
 
 /// Gives entities the components that the manifest calls for, and writes the four products.
 pub(crate) struct DefaultProducts {
     /// Taken when they are written, so that no file is in memory twice.
     files: Mutex<Vec<(ProductKind, Glb)>>,
     has_physics: bool,
+    bounds: Option<Bounds>,
     components: HashMap<NodeId, Vec<Component>>,
 }
 
 impl DefaultProducts {
     pub(crate) fn new(context: &Context<'_>, stage: &Stage<'_>) -> Result<Self, Diagnostic> {
-        let (model, meshes) = {
+        let (bounds, (model, meshes)) = {
             let mut model = Model::new(stage)?;
             if stage.conventions.godot {
                 model.escape_godot_suffixes();
             }
-            model.export()?
+            (model.extent.to_bounds(), model.export()?)
         };
         let (physics, colliders) = physics::export(context, stage)?;
         for warning in physics.iter().chain([&model]).flat_map(Glb::warnings) {
@@ -54,13 +55,14 @@ impl DefaultProducts {
         let has_physics = physics.is_some();
         let mut files = vec![(ProductKind::Model, model)];
         files.extend(physics.map(|glb| (ProductKind::Physics, glb)));
-        Ok(Self { files: Mutex::new(files), has_physics, components })
+        Ok(Self { files: Mutex::new(files), has_physics, bounds, components })
     }
 
     /// A prefab that names these files, and has no entities yet.
     pub(crate) fn empty_prefab(&self, context: &Context<'_>) -> Prefab {
         let name = context.source.file_name();
         let mut prefab = Prefab::new(context.source(), ProductKind::Model.of(name));
+        prefab.bounds = self.bounds;
         prefab.physics = self.has_physics.then(|| ProductKind::Physics.of(name));
         prefab
     }

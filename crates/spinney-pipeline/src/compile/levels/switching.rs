@@ -1,9 +1,7 @@
 //! Decides which generated levels are worth having, and where each takes over.
 
-use glam::DVec3;
-use spinney_udp::{Level, MeshGroup};
+use spinney_udp::{Level, LevelKind, MeshGroup};
 
-use crate::Diagnostic;
 use crate::compile::stage::{Generated, Stage};
 
 /// A level takes over where its error is this share of the screen's height: 2 pixels of 1080.
@@ -12,6 +10,9 @@ const ERROR_ON_SCREEN: f64 = 2.0 / 1080.0;
 const MOST_KEPT: f64 = 0.8;
 /// A level is drawn at least until the part has shrunk to this share of its size on screen.
 const LEAST_RANGE: f64 = 0.75;
+/// An impostor of 256 pixels takes over at 1/16 of the screen, where its views are about as wide
+/// as they are drawn.
+const IMPOSTOR_COVERAGE_PER_PIXEL: f64 = 1.0 / 4096.0;
 
 /// A level that the products have.
 #[derive(Debug, Clone, Copy)]
@@ -23,11 +24,9 @@ pub(crate) struct Kept<'a> {
 }
 
 /// The levels of a group, finest first. A generated one that has not been made is left out.
-pub(crate) fn kept<'a>(
-    stage: &Stage<'_>,
-    group: &'a MeshGroup,
-) -> Result<Vec<Kept<'a>>, Diagnostic> {
-    let (mut kept, mut diagonal) = (Vec::<Kept<'a>>::new(), None);
+/// `diagonal` is that of the finest level's box, in meters.
+pub(crate) fn kept<'a>(stage: &Stage<'_>, group: &'a MeshGroup, diagonal: f64) -> Vec<Kept<'a>> {
+    let mut kept = Vec::<Kept<'a>>::new();
     let (mut left_out, mut last_triangles) = (0, 0);
     let (mut ceiling, mut asked) = (1.0_f64, 1.0);
     for level in &group.levels {
@@ -38,10 +37,10 @@ pub(crate) fn kept<'a>(
                 left_out += 1;
                 continue;
             }
-            let diagonal = match diagonal {
-                Some(known) => known,
-                None => *diagonal.insert(diagonal_meters(stage, &group.levels[0])?),
-            };
+            if let LevelKind::Impostor(impostor) = &level.kind {
+                let sharp = f64::from(impostor.size) * IMPOSTOR_COVERAGE_PER_PIXEL;
+                takes_over = takes_over.min(sharp).min(ceiling);
+            }
             for made in generated(stage, level) {
                 takes_over = takes_over.min(coverage(made, level.level, diagonal)).min(ceiling);
             }
@@ -56,7 +55,7 @@ pub(crate) fn kept<'a>(
     if let Some(last) = kept.last_mut() {
         last.screen_coverage = asked;
     }
-    Ok(kept)
+    kept
 }
 
 fn generated<'a>(stage: &'a Stage<'_>, level: &'a Level) -> impl Iterator<Item = &'a Generated> {
@@ -69,7 +68,10 @@ fn triangle_count(stage: &Stage<'_>, level: &Level) -> usize {
         let instances = level.meshes.iter().filter_map(|it| scene[stage.node(&it.node)].mesh());
         instances.map(|instance| scene[instance.mesh].triangle_count()).sum()
     } else {
-        generated(stage, level).map(|made| scene[made.mesh].triangle_count()).sum()
+        let meshes = generated(stage, level)
+            .map(|made| made.mesh)
+            .chain(stage.impostor(level).map(|it| it.mesh));
+        meshes.map(|mesh| scene[mesh].triangle_count()).sum()
     }
 }
 
@@ -86,21 +88,4 @@ fn coverage(made: &Generated, level: u8, diagonal_meters: f64) -> f64 {
 /// To what a reader of the prefab cares about.
 fn rounded(coverage: f64) -> f64 {
     (coverage * 1e5).round() / 1e5
-}
-
-fn diagonal_meters(stage: &Stage<'_>, finest: &Level) -> Result<f64, Diagnostic> {
-    let (mut least, mut most) = (DVec3::INFINITY, DVec3::NEG_INFINITY);
-    for node in finest.meshes.iter().map(|member| stage.node(&member.node)) {
-        let scene = &stage.scene;
-        let (Some(instance), Some(pose)) = (scene[node].mesh(), scene.rest_pose(node)) else {
-            continue;
-        };
-        for primitive in &scene[instance.mesh].primitives {
-            stage.budget.claim("generated levels", primitive.vertices().positions.len() / 8)?;
-            for point in pose.positions(primitive.vertices()) {
-                (least, most) = (least.min(point), most.max(point));
-            }
-        }
-    }
-    Ok(least.distance(most))
 }
