@@ -29,6 +29,7 @@ mod extras;
 mod generator;
 mod home_folders;
 mod joints;
+mod names;
 mod read;
 mod write;
 

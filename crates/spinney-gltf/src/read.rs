@@ -6,15 +6,18 @@ mod accessor;
 mod animation;
 mod buffer;
 mod container;
+mod draco;
 mod error;
 mod extensions;
 mod field;
 mod hierarchy;
 mod material;
 mod mesh;
+mod meshopt;
 mod node;
 mod optics;
 mod repair;
+mod shading;
 mod skin;
 mod topology;
 mod uri;
@@ -29,6 +32,7 @@ pub use container::is_gltf;
 pub use error::{ReadError, ReadErrorKind};
 use field::Field;
 
+use crate::names::XMP;
 use crate::{Imported, Options};
 
 type Result<T, E = ReadError> = std::result::Result<T, E>;
@@ -76,6 +80,8 @@ pub fn read_with(
     let encoding = if container.is_binary { "binary" } else { "text" };
     reader.scene.source.format = format!("glTF 2 {encoding}");
     reader.scene.source.creator = asset.optional("generator", Field::text)?.map(str::to_owned);
+    reader.read_credits(asset)?;
+    reader.read_variant_names()?;
     reader.report_unread();
     let materials = reader.read_materials()?;
     let meshes = reader.read_meshes(&materials)?;
@@ -101,6 +107,20 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
+    fn read_credits(&mut self, asset: Field<'_>) -> Result<()> {
+        let source = &mut self.scene.source;
+        source.copyright = asset.optional("copyright", Field::text)?.map(str::to_owned);
+        let Some(xmp) = self.root.extension(XMP) else { return Ok(()) };
+        for packet in xmp.list("packets")? {
+            source.xmp_packets.push(packet.object()?.json.to_string());
+        }
+        if let Some(reference) = asset.extension(XMP) {
+            source.xmp_packet =
+                Some(reference.need("packet")?.index(source.xmp_packets.len(), "packets")?);
+        }
+        Ok(())
+    }
+
     fn repaired(&mut self, message: String) {
         self.warn(WarningKind::Repaired, message);
     }

@@ -6,6 +6,7 @@ mod material;
 mod mesh;
 mod node;
 mod optics;
+mod shading;
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -18,6 +19,7 @@ use spinney_scene::{
     Content, LodThresholds, MeshId, NodeId, Scene, Transform, Warning, WarningKind,
 };
 
+use crate::names::XMP;
 use crate::{Generator, without_home_folders};
 
 /// A scene, with what its GLB file holds beyond it.
@@ -269,6 +271,20 @@ impl<'a> Writer<'a> {
         stand_in
     }
 
+    fn write_credits(&mut self) {
+        let source = &self.scene.source;
+        self.root.asset.copyright.clone_from(&source.copyright);
+        let packets: Option<Vec<Json>> =
+            source.xmp_packets.iter().map(|it| serde_json::from_str(it).ok()).collect();
+        let Some(packets) = packets.filter(|it| !it.is_empty()) else { return };
+        self.extend_root(XMP, serde_json::json!({ "packets": packets }));
+    }
+
+    fn extend_root(&mut self, name: &str, object: Json) {
+        let name = self.uses(name);
+        self.root.extensions.get_or_insert_default().others.insert(name, object);
+    }
+
     fn finish(
         mut self,
         roots: Vec<json::Index<json::Node>>,
@@ -278,9 +294,10 @@ impl<'a> Writer<'a> {
             let message = format!("{} infinite or NaN values were replaced", self.replaced_numbers);
             self.warn(WarningKind::Repaired, message);
         }
+        self.write_credits();
+        self.write_variant_names();
         for (name, object) in &self.export.root_extensions {
-            let name = self.uses(name);
-            self.root.extensions.get_or_insert_default().others.insert(name, object.clone());
+            self.extend_root(name, object.clone());
         }
         if !self.binary.is_empty() {
             self.root.push(json::Buffer {
@@ -294,17 +311,27 @@ impl<'a> Writer<'a> {
         self.root.asset.generator = Some(self.export.generator.name().to_owned());
         // A reader without it would draw one copy of each mesh, and say nothing.
         self.root.extensions_required.extend(self.extensions.get(node::INSTANCING).cloned());
+        let source = &self.scene.source;
+        let packet = source
+            .xmp_packet
+            .filter(|&it| it < source.xmp_packets.len() && self.extensions.contains(XMP));
         self.root.extensions_used = self.extensions.into_iter().collect();
         self.root.scene = Some(json::Index::new(0));
-        let scene = if roots.is_empty() {
+        let mut scene = if roots.is_empty() {
             serde_json::json!({})
         } else {
             serde_json::json!({ "nodes": roots })
         };
+        if !self.scene.name.is_empty() {
+            scene["name"] = self.scene.name.clone().into();
+        }
         let accessors = std::mem::take(&mut self.root.accessors);
         let document = Document { root: self.root, accessors, scenes: [scene], animations };
-        let json =
-            without_home_folders(serde_json::to_vec(&document).expect("every key is a string"));
+        let mut json = serde_json::to_vec(&document).expect("every key is a string");
+        if let Some(packet) = packet {
+            describe_asset(&mut json, packet);
+        }
+        let json = without_home_folders(json);
         let bytes = json.len() + self.binary.len() + CONTAINER_BYTES;
         if u32::try_from(bytes).is_err() {
             return Err(WriteError::TooLarge { bytes });
@@ -316,4 +343,12 @@ impl<'a> Writer<'a> {
             warnings: self.warnings,
         })
     }
+}
+
+/// Points `asset` at a packet of metadata. `gltf::json` has no place for the asset's extensions.
+fn describe_asset(json: &mut Vec<u8>, packet: usize) {
+    const START: &[u8] = br#"{"asset":{"#;
+    assert!(json.starts_with(START), "`Document` puts the asset first");
+    let extensions = format!(r#""extensions":{{"{XMP}":{{"packet":{packet}}}}},"#);
+    json.splice(START.len()..START.len(), extensions.into_bytes());
 }

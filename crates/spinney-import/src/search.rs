@@ -11,8 +11,8 @@ const TEXTURE_FOLDERS: [&str; 6] =
 /// How far above the model's folder a texture folder may be.
 pub(crate) const LEVELS_ABOVE: usize = 3;
 /// What may stand in for a picture of the same stem. Those that lose nothing come first.
-const EXTENSIONS: [&str; 10] =
-    ["png", "tga", "tif", "tiff", "bmp", "psd", "webp", "jpg", "jpeg", "dds"];
+const EXTENSIONS: [&str; 11] =
+    ["png", "tga", "tif", "tiff", "bmp", "psd", "webp", "jpg", "jpeg", "dds", "ktx2"];
 
 /// The files around a model. Each method ignores letter case.
 pub trait TextureFolders {

@@ -68,7 +68,17 @@ impl Budget {
         self.judge(limit, add(before))
     }
 
+    /// What is left of a total, for a decoder that learns sizes only as it goes.
+    pub fn remaining(&self, limit: Limit) -> u64 {
+        self.allowed(limit).saturating_sub(self.claimed[limit as usize].load(Ordering::Relaxed))
+    }
+
     fn judge(&self, limit: Limit, used: u64) -> Result<(), LimitExceeded> {
+        let (value, allowed) = (self.limits.get(limit), self.allowed(limit));
+        if used > allowed { Err(LimitExceeded { limit, value, allowed }) } else { Ok(()) }
+    }
+
+    fn allowed(&self, limit: Limit) -> u64 {
         let value = self.limits.get(limit);
         let growth = match limit {
             Limit::UnpackedBytes | Limit::AnimationSamples | Limit::ImagePixels => {
@@ -76,8 +86,7 @@ impl Budget {
             }
             _ => 0,
         };
-        let allowed = value.saturating_add(growth.try_into().unwrap_or(u64::MAX));
-        if used > allowed { Err(LimitExceeded { limit, value, allowed }) } else { Ok(()) }
+        value.saturating_add(growth.try_into().unwrap_or(u64::MAX))
     }
 }
 

@@ -1,3 +1,4 @@
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use slotmap::SecondaryMap;
@@ -35,11 +36,16 @@ impl Scene {
             copy.joints.iter_mut().for_each(|joint| joint.node = copy_of(joint.node));
             skins.insert(id, self.add_skin(copy));
         }
+        let variants = self.merge_variants(other);
+        self.merge_copyright(other);
         for &id in nodes.values() {
             if let Content::Mesh(instance) = &mut self[id].content {
                 instance.mesh = meshes[instance.mesh];
                 instance.skin = instance.skin.map(|skin| skins[skin]);
                 instance.materials.iter_mut().flatten().for_each(|id| *id = materials[*id]);
+                for it in &mut instance.variants {
+                    (it.variant, it.material) = (variants[it.variant], materials[it.material]);
+                }
             }
         }
         for animation in &other.animations {
@@ -48,5 +54,27 @@ impl Scene {
             self.animations.push(copy);
         }
         other.roots().map(copy_of).collect()
+    }
+
+    /// Gives the place of each variant of `other`. Those that share a name with one of ours join it.
+    fn merge_variants(&mut self, other: &Scene) -> Vec<usize> {
+        let mut known: HashMap<String, usize> =
+            self.material_variants.iter().cloned().zip(0..).collect();
+        let mut places = Vec::new();
+        for name in &other.material_variants {
+            places.push(known.remove(name).unwrap_or_else(|| {
+                self.material_variants.push(name.clone());
+                self.material_variants.len() - 1
+            }));
+        }
+        places
+    }
+
+    fn merge_copyright(&mut self, other: &Scene) {
+        match (&mut self.source.copyright, &other.source.copyright) {
+            (Some(ours), Some(theirs)) if !ours.contains(theirs) => *ours += &format!("; {theirs}"),
+            (ours @ None, theirs) => ours.clone_from(theirs),
+            _ => {}
+        }
     }
 }

@@ -36,6 +36,7 @@ mod node;
 mod pose;
 mod property;
 mod scene;
+mod shading;
 mod transform;
 mod warning;
 
@@ -46,7 +47,8 @@ pub use budget::Budget;
 pub use import::{ImportOptions, Imported};
 pub use limits::{Limit, LimitExceeded, Limits, UnknownLimit};
 pub use material::{
-    AlphaMode, Filter, Guesses, Image, ImageChannel, Material, TextureMap, UvTransform, Wrap,
+    AlphaMode, Filter, Guesses, Image, ImageChannel, Material, MinFilter, TextureMap, UvTransform,
+    Wrap,
 };
 pub use mesh::{
     ColorUse, Influences, Mesh, MeshError, MorphOffsets, Primitive, Topology, Vertices,
@@ -57,6 +59,7 @@ pub use node::{
 pub use pose::RestPose;
 pub use property::{PropertyMap, Value};
 pub use scene::{ImageId, MaterialId, MeshId, NodeId, Scene, SkinId, Source};
+pub use shading::{ExtensionMap, MapUsage, MaterialExtension, SpecularGlossiness, VariantMaterial};
 pub use transform::Transform;
 pub use warning::{Warning, WarningKind};
 

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec4};
 
-use crate::{ImageId, PropertyMap};
+use crate::{ImageId, MapUsage, MaterialExtension, PropertyMap, SpecularGlossiness};
 
 /// A metal-roughness material. Colors are linear, and each map multiplies its factor.
 #[derive(Debug, Clone, PartialEq)]
@@ -48,6 +48,10 @@ pub struct Material {
     pub occlusion_map: Option<TextureMap>,
     /// Emitted color.
     pub emissive_map: Option<TextureMap>,
+    /// Further effects, each at most once.
+    pub extensions: Vec<MaterialExtension>,
+    /// Shading that is converted when the textures are made.
+    pub specular_glossiness: Option<SpecularGlossiness>,
     /// Every image that the source links to the material, for any purpose, the color first.
     pub source_images: Vec<ImageId>,
 }
@@ -76,6 +80,8 @@ impl Material {
             bump_map: None,
             occlusion_map: None,
             emissive_map: None,
+            extensions: Vec::new(),
+            specular_glossiness: None,
             source_images: Vec::new(),
         }
     }
@@ -93,7 +99,21 @@ impl Material {
             &self.emissive_map,
         ]
         .into_iter()
+        .chain(self.specular_glossiness.iter().map(|it| &it.map))
+        .chain(self.extensions.iter().flat_map(|it| &it.maps).map(|it| &it.map))
         .flatten()
+    }
+
+    /// The UV set along which the material needs tangents, if it does.
+    pub fn tangent_uv_set(&self) -> Option<usize> {
+        let mut maps = self.extensions.iter().flat_map(|it| &it.maps);
+        let normals =
+            self.normal_map.or_else(|| maps.find(|it| it.usage == MapUsage::Normals)?.map);
+        if let Some(normals) = normals {
+            return Some(normals.uv_set);
+        }
+        let anisotropy = self.extensions.iter().find(|it| it.name == "KHR_materials_anisotropy")?;
+        Some(anisotropy.maps.iter().find_map(|it| it.map).map_or(0, |map| map.uv_set))
     }
 
     /// Every map field, set or not.
@@ -109,6 +129,8 @@ impl Material {
             &mut self.emissive_map,
         ]
         .into_iter()
+        .chain(self.specular_glossiness.iter_mut().map(|it| &mut it.map))
+        .chain(self.extensions.iter_mut().flat_map(|it| &mut it.maps).map(|it| &mut it.map))
     }
 }
 
@@ -160,6 +182,8 @@ pub struct TextureMap {
     pub wrap: [Wrap; 2],
     /// How pixels are magnified.
     pub filter: Filter,
+    /// How they are minified. Without one, by `filter`, with mipmaps.
+    pub min_filter: Option<MinFilter>,
     /// Where a map of single numbers keeps them. Colors and normals ignore this.
     pub channel: ImageChannel,
     /// Whether a map of single numbers holds 1 minus the value, as glossiness does for roughness.
@@ -180,11 +204,26 @@ impl TextureMap {
             transform: UvTransform::IDENTITY,
             wrap: [Wrap::Repeat; 2],
             filter: Filter::Linear,
+            min_filter: None,
             channel: ImageChannel::Gray,
             inverted: false,
             factor: None,
         }
     }
+
+    /// Whether the sampler reads smaller levels of the image. A palette's often does not.
+    pub fn uses_mipmaps(&self) -> bool {
+        self.min_filter.is_none_or(|filter| filter.mipmaps.is_some())
+    }
+}
+
+/// How an image is minified.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct MinFilter {
+    /// Between the pixels of one level.
+    pub pixels: Filter,
+    /// Between levels. Without one, only the full image is read.
+    pub mipmaps: Option<Filter>,
 }
 
 /// A scale, then a rotation, then an offset, all about the image's top left corner.
@@ -215,7 +254,7 @@ pub enum Wrap {
     Clamp,
 }
 
-/// How an image is magnified.
+/// How an image is read between its pixels.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Filter {

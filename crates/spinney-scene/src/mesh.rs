@@ -109,6 +109,8 @@ pub struct MorphOffsets {
     pub positions: Vec<Vec3>,
     /// What is added to the normal of each, or nothing.
     pub normals: Vec<Vec3>,
+    /// What is added to the tangent of each, or nothing.
+    pub tangents: Vec<Vec3>,
 }
 
 impl Vertices {
@@ -138,7 +140,8 @@ impl Vertices {
                 })
                 .unzip();
             let positions = pick(&morph.positions, &entries);
-            MorphOffsets { vertices, positions, normals: pick(&morph.normals, &entries) }
+            let normals = pick(&morph.normals, &entries);
+            MorphOffsets { vertices, positions, normals, tangents: pick(&morph.tangents, &entries) }
         };
         Self {
             positions: pick(&self.positions, sources),
@@ -164,6 +167,7 @@ impl Vertices {
         let is_sound = |morph: &MorphOffsets| {
             morph.positions.len() == morph.vertices.len()
                 && (morph.normals.is_empty() || morph.normals.len() == morph.vertices.len())
+                && (morph.tangents.is_empty() || morph.tangents.len() == morph.vertices.len())
                 && morph.vertices.is_sorted_by(|a, b| a < b)
                 && morph.vertices.last().is_none_or(|&last| (last as usize) < expected)
         };

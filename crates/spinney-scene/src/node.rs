@@ -1,6 +1,6 @@
 use glam::{DQuat, Vec3};
 
-use crate::{MaterialId, MeshId, PropertyMap, SkinId, Transform};
+use crate::{MaterialId, MeshId, PropertyMap, SkinId, Transform, VariantMaterial};
 
 /// One place in the hierarchy, and what stands there.
 #[derive(Debug, Clone, PartialEq)]
@@ -85,6 +85,8 @@ pub struct MeshInstance {
     pub offset: Transform,
     /// The material of each of the mesh's slots. A slot past the end has none.
     pub materials: Vec<Option<MaterialId>>,
+    /// The materials that stand in for those in each variant.
+    pub variants: Vec<VariantMaterial>,
     /// With a skin, the joints alone place the mesh.
     pub skin: Option<SkinId>,
     /// The weight of each of the mesh's morph targets. A weight past the end is 0.
@@ -98,6 +100,7 @@ impl MeshInstance {
             mesh,
             offset: Transform::IDENTITY,
             materials: Vec::new(),
+            variants: Vec::new(),
             skin: None,
             morph_weights: Vec::new(),
         }
@@ -113,6 +116,8 @@ impl MeshInstance {
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Camera {
+    /// Its own name, if it has one apart from its node's.
+    pub name: Option<String>,
     /// Turns the camera within its node, and not the node's children.
     pub orientation: DQuat,
     /// The shape of the view.
@@ -126,7 +131,7 @@ pub struct Camera {
 impl Camera {
     /// A camera that is not turned within its node.
     pub fn new(projection: Projection, near_meters: f32, far_meters: f32) -> Self {
-        Self { orientation: DQuat::IDENTITY, projection, near_meters, far_meters }
+        Self { name: None, orientation: DQuat::IDENTITY, projection, near_meters, far_meters }
     }
 }
 
@@ -154,6 +159,8 @@ pub enum Projection {
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Light {
+    /// Its own name, if it has one apart from its node's.
+    pub name: Option<String>,
     /// Turns the light within its node, and not the node's children.
     pub orientation: DQuat,
     /// How the light spreads.
@@ -170,6 +177,7 @@ impl Light {
     /// A white light of intensity 1.
     pub fn new(kind: LightKind) -> Self {
         Self {
+            name: None,
             orientation: DQuat::IDENTITY,
             kind,
             color: Vec3::ONE,

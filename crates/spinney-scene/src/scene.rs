@@ -25,10 +25,14 @@ slotmap::new_key_type! {
 /// meshes and image bytes with the original until one of them changes, so cloning is cheap.
 #[derive(Debug, Clone, Default)]
 pub struct Scene {
+    /// As the artist named it, or empty.
+    pub name: String,
     /// Where the scene came from.
     pub source: Source,
     /// The clips.
     pub animations: Vec<Animation>,
+    /// The names of the sets of materials that a user may choose among.
+    pub material_variants: Vec<String>,
     pub(crate) nodes: SlotMap<NodeId, Entry>,
     pub(crate) roots: Children,
     // Nothing is ever removed from these four, so they iterate in the order of insertion.
@@ -46,6 +50,12 @@ pub struct Source {
     pub format: String,
     /// The program that wrote the file.
     pub creator: Option<String>,
+    /// Whom the work is to be credited to.
+    pub copyright: Option<String>,
+    /// Packets of XMP metadata, each as JSON-LD.
+    pub xmp_packets: Vec<String>,
+    /// The place of the packet that is about the whole file.
+    pub xmp_packet: Option<usize>,
     /// The path that the file was exported to.
     pub export_path: Option<String>,
     /// The files that it was exported from.

@@ -40,8 +40,17 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<RgbaImage, Error> {
         }
         return plain(data, size, word(88)?, masks);
     }
-    // The numbers are those of `DXGI_FORMAT`.
-    match (&code, if is_dx10 { word(HEADER)? } else { 0 }) {
+    decode_as(data, size, &code, if is_dx10 { word(HEADER)? } else { 0 })
+}
+
+/// Decodes bare pixels or blocks, whose format is a four-letter code or else a `DXGI_FORMAT`.
+pub(crate) fn decode_as(
+    data: &[u8],
+    size: (u32, u32),
+    code: &[u8; 4],
+    dxgi_format: u32,
+) -> Result<RgbaImage, Error> {
+    match (code, dxgi_format) {
         (b"DXT1", _) | (_, 70..=72) => {
             blocks(data, size, 8, |from, to| bcdec_rs::bc1(from, to, 16))
         }
@@ -61,7 +70,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<RgbaImage, Error> {
     }
 }
 
-fn plain(
+pub(crate) fn plain(
     data: &[u8],
     (width, height): (u32, u32),
     bits: u32,
@@ -115,14 +124,17 @@ fn gray_block(block: &[u8], pixels: &mut [u8]) {
     pixels.copy_from_slice(grays.map(|gray| [gray, gray, gray, 255]).as_flattened());
 }
 
-/// BC5 keeps a normal's X and Y, and Z follows from the unit length.
+/// BC5 keeps a normal's X and Y.
 fn normal_block(block: &[u8], pixels: &mut [u8]) {
     let mut pairs = [[0; 2]; 16];
     bcdec_rs::bc5(block, pairs.as_flattened_mut(), 8, false);
-    let normals = pairs.map(|pair| {
-        let [x, y] = pair.map(|byte| f32::from(byte) / 127.5 - 1.0);
-        let z = (1.0 - x * x - y * y).max(0.0).sqrt();
-        [pair[0], pair[1], ((z + 1.0) * 127.5).round() as u8, 255]
-    });
+    let normals = pairs.map(normal_pixel);
     pixels.copy_from_slice(normals.as_flattened());
+}
+
+/// The normal with this X and Y. Its Z follows from the unit length.
+pub(crate) fn normal_pixel(pair: [u8; 2]) -> [u8; 4] {
+    let [x, y] = pair.map(|byte| f32::from(byte) / 127.5 - 1.0);
+    let z = (1.0 - x * x - y * y).max(0.0).sqrt();
+    [pair[0], pair[1], ((z + 1.0) * 127.5).round() as u8, 255]
 }

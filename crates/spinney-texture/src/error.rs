@@ -5,7 +5,7 @@ use spinney_scene::LimitExceeded;
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the messages say what each variant is")]
 pub enum Error {
-    #[error("it is no PNG, JPEG, TGA, BMP, TIFF or DDS image")]
+    #[error("it is no PNG, JPEG, TGA, BMP, TIFF, WebP, PSD, DDS or KTX2 image")]
     UnknownFormat,
     #[error("it is a Git LFS pointer; run `git lfs pull`")]
     LfsPointer,

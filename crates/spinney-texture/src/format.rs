@@ -12,16 +12,33 @@ pub fn has_signature(start: &[u8]) -> bool {
     format(start).is_ok()
 }
 
-pub(crate) fn format(bytes: &[u8]) -> Result<ImageFormat, Error> {
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Format {
+    Png,
+    Jpeg,
+    Dds,
+    Ktx2,
+    Psd,
+    Tiff,
+    /// One that the `image` crate decodes, and that needs no care of its own.
+    Other(ImageFormat),
+}
+
+pub(crate) fn format(bytes: &[u8]) -> Result<Format, Error> {
     Ok(match bytes {
-        [0x89, b'P', b'N', b'G', ..] => ImageFormat::Png,
-        [0xFF, 0xD8, 0xFF, ..] => ImageFormat::Jpeg,
-        [b'B', b'M', ..] => ImageFormat::Bmp,
-        [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => ImageFormat::Tiff,
-        [b'D', b'D', b'S', b' ', ..] => ImageFormat::Dds,
+        [b'8', b'B', b'P', b'S', ..] => Format::Psd,
+        [0xAB, b'K', b'T', b'X', b' ', b'2', b'0', ..] => Format::Ktx2,
+        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => {
+            Format::Other(ImageFormat::WebP)
+        }
+        [0x89, b'P', b'N', b'G', ..] => Format::Png,
+        [0xFF, 0xD8, 0xFF, ..] => Format::Jpeg,
+        [b'B', b'M', ..] => Format::Other(ImageFormat::Bmp),
+        [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => Format::Tiff,
+        [b'D', b'D', b'S', b' ', ..] => Format::Dds,
         // TGA has no signature, but its palette flag, image type and depth have few values.
         [_, 0 | 1, 1..=3 | 9..=11, ..] if matches!(bytes.get(16), Some(8 | 15 | 16 | 24 | 32)) => {
-            ImageFormat::Tga
+            Format::Other(ImageFormat::Tga)
         }
         _ if bytes.starts_with(b"version https://git-lfs") => return Err(Error::LfsPointer),
         _ => return Err(Error::UnknownFormat),

@@ -10,6 +10,7 @@ use spinney_scene::{
 };
 
 use crate::coverage::Coverage;
+use crate::glossiness::Conversion;
 use crate::picture::Picture;
 use crate::recipe::{Operation, Plane, Source};
 use crate::sheets::Sheets;
@@ -39,6 +40,11 @@ pub(crate) struct Order {
 impl Order {
     pub(crate) fn copy(image: ImageId) -> Self {
         Self { images: vec![image], operation: Operation::Copy, needs_srgb: false }
+    }
+
+    pub(crate) fn from_glossiness(maps: [Option<TextureMap>; 2], conversion: Conversion) -> Self {
+        let images = maps.into_iter().flatten().map(|map| map.image).collect();
+        Self { images, operation: Operation::FromGlossiness(conversion), needs_srgb: false }
     }
 
     /// Each of the four channels is the one that its map reads.

@@ -3,12 +3,14 @@
 
 use std::collections::HashMap;
 
+use glam::Vec3;
 use spinney_scene::{
-    AlphaMode, Budget, ImageChannel, ImageId, Material, MaterialId, PropertyMap, Scene, TextureMap,
-    Value, Warning, WarningKind,
+    AlphaMode, Budget, ImageChannel, ImageId, MapUsage, Material, MaterialId, PropertyMap, Scene,
+    TextureMap, Value, Warning, WarningKind,
 };
 
 use crate::coverage::Coverage;
+use crate::glossiness::{Conversion, Output};
 use crate::library::{Library, Order};
 use crate::{Made, Maker};
 
@@ -46,6 +48,7 @@ pub fn prepare(
         plan.warn_if_invisible();
         plan.bump();
         plan.metal_roughness();
+        plan.specular_glossiness();
         library.scene[id] = plan.carry_out();
         for image in images {
             if last_users.get(&image) == Some(&id) {
@@ -197,6 +200,45 @@ impl Plan<'_, '_> {
         self.material.roughness_map = packed(ImageChannel::Green, rough);
     }
 
+    /// Maps that a repair has given are left as they are.
+    fn specular_glossiness(&mut self) {
+        let Some(shading) = self.material.specular_glossiness.take() else { return };
+        let mut diffuse = self.library.usable(self.material.base_color_map);
+        let specular = self.library.usable(shading.map);
+        // The factor of a missing specular map is usually white, which would make all of it metal.
+        let Some(placed) = specular.or(diffuse).filter(|_| specular == shading.map) else { return };
+        let is_apart = diffuse.is_some_and(|diffuse| !coincide(diffuse, placed));
+        if is_apart {
+            diffuse = None;
+            self.warn("its metals may look too dark, as the specular map's UV set or placement differs from the diffuse map's");
+        }
+        let factor = self.material.base_color.truncate();
+        let order = |output: Output| {
+            Order::from_glossiness(
+                [diffuse, specular],
+                Conversion::new(output, factor, diffuse.is_some(), &shading),
+            )
+        };
+        let converted = |map: TextureMap, channel: ImageChannel, replaces_value: bool| {
+            let mut map = reading(map, channel);
+            map.factor = replaces_value.then_some(Vec3::ONE);
+            Some(map)
+        };
+        // A diffuse map that is missing stays, since it still names the file.
+        if self.color.is_none() && diffuse == self.material.base_color_map {
+            self.color = Some(self.library.as_color(order(Output::BaseColor)));
+            self.material.base_color_map =
+                converted(diffuse.unwrap_or(placed), ImageChannel::Gray, true);
+        }
+        if self.material.metallic_map.or(self.material.roughness_map).is_none() {
+            self.metal_roughness = Some(self.library.as_color(order(Output::MetalRoughness)));
+            self.material.metallic_map =
+                converted(placed, ImageChannel::Blue, shading.replaces_metallic);
+            self.material.roughness_map =
+                converted(placed, ImageChannel::Green, shading.replaces_roughness);
+        }
+    }
+
     /// A map whose picture is missing stays, since it still names the file.
     fn carry_out(self) -> Material {
         let Self { library, mut material, color, metal_roughness } = self;
@@ -210,7 +252,7 @@ impl Plan<'_, '_> {
             let [red, blue] = [ImageChannel::Red, ImageChannel::Blue].map(|it| reading(map, it));
             Order::pack([Some(red), Some(green), Some(blue), None])
         });
-        let slots = [
+        let mut slots = vec![
             (&mut material.base_color_map, color),
             (&mut material.metallic_map, metal_roughness.clone()),
             (&mut material.roughness_map, metal_roughness),
@@ -218,6 +260,10 @@ impl Plan<'_, '_> {
             (&mut material.occlusion_map, None),
             (&mut material.emissive_map, emissive),
         ];
+        for it in material.extensions.iter_mut().flat_map(|extension| &mut extension.maps) {
+            let colors = it.map.filter(|_| it.usage == MapUsage::Color);
+            slots.push((&mut it.map, colors.map(|map| library.as_color(Order::copy(map.image)))));
+        }
         let mut orders = Vec::new();
         for (slot, order) in slots {
             if let Some(map) = library.usable(*slot) {

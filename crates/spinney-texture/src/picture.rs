@@ -6,7 +6,9 @@ use std::sync::{Arc, OnceLock};
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage};
 use spinney_scene::{Budget, Limit};
 
-use crate::format::{format, jpeg_length, png_is_whole};
+use crate::format::{Format, format, jpeg_length, png_is_whole};
+use crate::ktx2_file::Ktx2;
+use crate::psd::Psd;
 use crate::srgb::srgb_from_linear;
 use crate::tiff_file::Tiff;
 use crate::{Error, dds};
@@ -21,7 +23,7 @@ pub(crate) struct Picture {
     pub(crate) may_have_alpha: bool,
     /// Whether it holds floats, whose colors are linear and not sRGB.
     pub(crate) is_linear: bool,
-    format: ImageFormat,
+    format: Format,
     bytes_per_pixel: usize,
     claim: OnceLock<Result<(), Error>>,
     pixels: OnceLock<Result<RgbaImage, Error>>,
@@ -33,10 +35,10 @@ impl Picture {
     /// Reads only the header.
     pub(crate) fn open(mut bytes: Arc<[u8]>, budget: &Budget) -> Result<Self, Error> {
         let format = format(&bytes)?;
-        if format == ImageFormat::Png && !png_is_whole(&bytes) {
+        if format == Format::Png && !png_is_whole(&bytes) {
             return Err(Error::Damaged);
         }
-        if format == ImageFormat::Jpeg {
+        if format == Format::Jpeg {
             let length = jpeg_length(&bytes).ok_or(Error::Damaged)?;
             if length < bytes.len() {
                 bytes = bytes[..length].into();
@@ -44,8 +46,13 @@ impl Picture {
         }
         let mut is_linear = false;
         let (size, may_have_alpha, bytes_per_pixel) = match format {
-            ImageFormat::Dds => (dds::size(&bytes)?, true, 4),
-            ImageFormat::Tiff => {
+            Format::Dds => (dds::size(&bytes)?, true, 4),
+            Format::Ktx2 => (Ktx2::open(&bytes)?.size, true, 4),
+            Format::Psd => {
+                let psd = Psd::open(&bytes)?;
+                (psd.size, psd.has_alpha, 4)
+            }
+            Format::Tiff => {
                 let tiff = Tiff::open(&bytes)?;
                 is_linear = tiff.is_float;
                 (tiff.size(), tiff.has_alpha(), tiff.bytes_per_pixel())
@@ -77,7 +84,7 @@ impl Picture {
 
     /// Whether glTF takes the file as it is.
     pub(crate) fn is_portable(&self) -> bool {
-        matches!(self.format, ImageFormat::Png | ImageFormat::Jpeg)
+        matches!(self.format, Format::Png | Format::Jpeg)
     }
 
     /// Claims the work of decoding, once.
@@ -88,8 +95,10 @@ impl Picture {
 
     pub(crate) fn pixels(&self) -> Result<&RgbaImage, Error> {
         let decode = || match self.format {
-            ImageFormat::Dds => dds::decode(&self.bytes),
-            ImageFormat::Tiff => Tiff::open(&self.bytes)?.decode(|value| value),
+            Format::Dds => dds::decode(&self.bytes),
+            Format::Ktx2 => Ktx2::open(&self.bytes)?.decode(),
+            Format::Psd => Psd::open(&self.bytes)?.decode(),
+            Format::Tiff => Tiff::open(&self.bytes)?.decode(|value| value),
             format => Ok(DynamicImage::from_decoder(decoder(&self.bytes, format)?)?.into_rgba8()),
         };
         self.pixels.get_or_init(decode).as_ref().map_err(Clone::clone)
@@ -114,9 +123,15 @@ pub(crate) fn claim_pixels(size: (u32, u32), weight: usize, budget: &Budget) -> 
     Ok(budget.claim(Limit::ImagePixels, pixels)?)
 }
 
-fn decoder(bytes: &[u8], format: ImageFormat) -> Result<impl ImageDecoder, Error> {
-    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
-    if format == ImageFormat::Png {
+fn decoder(bytes: &[u8], format: Format) -> Result<impl ImageDecoder, Error> {
+    let codec = match format {
+        Format::Png => ImageFormat::Png,
+        Format::Jpeg => ImageFormat::Jpeg,
+        Format::Other(codec) => codec,
+        _ => return Err(Error::UnknownFormat),
+    };
+    let mut reader = ImageReader::with_format(Cursor::new(bytes), codec);
+    if format == Format::Png {
         let mut limits = image::Limits::default();
         limits.max_alloc = Some(MOST_PNG_METADATA_BYTES);
         reader.limits(limits);

@@ -9,6 +9,7 @@ use image::{DynamicImage, ImageFormat, Rgba, RgbaImage};
 use spinney_scene::{Budget, ImageChannel, Limit};
 
 use crate::Error;
+use crate::glossiness::Conversion;
 use crate::picture::{Picture, claim_pixels};
 
 /// All that it takes to make one texture.
@@ -33,6 +34,8 @@ pub(crate) enum Operation {
     Copy,
     /// Red, green, blue and alpha. A channel with no plane is full.
     Pack([Option<Plane>; 4]),
+    /// A base color or a metal-roughness map, from those of specular-glossiness.
+    FromGlossiness(Conversion),
 }
 
 /// Where one channel of a packed texture comes from.
@@ -139,6 +142,9 @@ impl Recipe {
         let planes = match self.operation {
             Operation::Copy => return Ok(sources.swap_remove(0)),
             Operation::Pack(planes) => planes,
+            Operation::FromGlossiness(conversion) => {
+                return Ok(Cow::Owned(conversion.apply(&sources)));
+            }
         };
         let mut packed = RgbaImage::from_pixel(width, height, Rgba([u8::MAX; 4]));
         for (channel, plane) in planes.into_iter().enumerate() {

@@ -106,7 +106,10 @@ fn what_is_no_sound_image_is_left_out_with_its_cause() {
     flipped[45] ^= 1;
     let jpeg = file(ImageFormat::Jpeg, &LEAF);
     for (bytes, cause) in [
-        (b"a text file".to_vec(), "it is no PNG, JPEG, TGA, BMP, TIFF or DDS image"),
+        (
+            b"a text file".to_vec(),
+            "it is no PNG, JPEG, TGA, BMP, TIFF, WebP, PSD, DDS or KTX2 image",
+        ),
         (flipped, "it is damaged or cut short"),
         (jpeg[..jpeg.len() - 3].to_vec(), "it is damaged or cut short"),
         (

@@ -2,9 +2,11 @@
 
 use glam::{DVec3, Vec2, Vec3};
 use spinney_fbx::Properties;
-use spinney_scene::{AlphaMode, Guesses, Material, TextureMap};
+use spinney_scene::{
+    AlphaMode, ExtensionMap, Guesses, Material, MaterialExtension, TextureMap, Value,
+};
 
-use super::shaders::{Input, Shader};
+use super::shaders::{Input, Shader, Transmission};
 use super::texture::Maps;
 use super::{replacing, set_opacity};
 use crate::user_properties::is_on;
@@ -42,6 +44,9 @@ pub(super) fn apply(
         material.base_color_map.filter(|_| inputs.switch("use_opacity_map") == Some(true));
     set_opacity(material, opacity.element_sum() / 3.0, opacity_map.or(color_alpha));
 
+    if let Some(glass) = shader.transmission {
+        apply_transmission(glass, &Inputs { prefix: glass.prefix, ..inputs }, material);
+    }
     apply_gltf_settings(&inputs, material);
     apply_stingray_tiling(&inputs, material);
     let effects = shader.effects.iter().filter(|name| {
@@ -56,6 +61,46 @@ pub(super) fn apply(
         }
     });
     effects.filter_map(|name| name.rsplit('|').next()).map(str::to_owned).collect()
+}
+
+fn apply_transmission(glass: Transmission, inputs: &Inputs<'_>, material: &mut Material) {
+    let extension = |name: &str, key: &str, value: f32| {
+        MaterialExtension::new(name, [(key, Value::F32(value))].into_iter().collect())
+    };
+    let (weight, map) = inputs.read(glass.weight, 0.0);
+    let weight = if weight.x > 0.0 { weight.x.min(1.0) } else { 0.0 };
+    // Only 3ds Max's glTF material has the two switches.
+    let is_glass =
+        inputs.switch("enableTransmission") != Some(false) && (weight > 0.0 || map.is_some());
+    if inputs.switch("enableIndexOfRefraction").unwrap_or(is_glass)
+        && let Some(ior) = inputs.number(glass.ior).filter(|ior| ior.is_finite())
+    {
+        material.extensions.push(extension("KHR_materials_ior", "ior", ior.max(1.0)));
+    }
+    if !is_glass {
+        return;
+    }
+    let mut transmission = extension("KHR_materials_transmission", "transmissionFactor", weight);
+    transmission.maps.extend(map.map(|map| ExtensionMap::new("transmissionTexture", map)));
+    material.extensions.push(transmission);
+
+    // glTF tints the light that passes with the base color. These shaders ignore the base color
+    // there, and it is often black or the default gray under clear glass.
+    if glass.color.value.is_empty() || map.is_some() || material.metallic_map.is_some() {
+        return;
+    }
+    let share = weight * (1.0 - material.metallic);
+    if share < 1.0 && material.base_color_map.is_some() {
+        return;
+    }
+    let (tint, tint_map) = if share < 1.0 {
+        (inputs.value(glass.color, 1.0), None)
+    } else {
+        inputs.read(glass.color, 1.0)
+    };
+    material.base_color =
+        material.base_color.truncate().lerp(tint, share).extend(material.base_color.w);
+    material.base_color_map = tint_map.or(material.base_color_map);
 }
 
 /// 3ds Max's glTF material states what the others leave to be guessed.
@@ -98,13 +143,16 @@ struct Inputs<'a> {
 }
 
 impl Inputs<'_> {
-    /// A single number fills all three components.
     fn read(&self, input: Input, default: f32) -> (Vec3, Option<TextureMap>) {
         let weight: f32 = input.weights.iter().filter_map(|name| self.number(name)).product();
+        (self.value(input, default) * weight, self.map(input.map).map(|map| replacing(map, weight)))
+    }
+
+    /// A single number fills all three components.
+    fn value(&self, input: Input, default: f32) -> Vec3 {
         let color = self.properties.vector(&self.name(input.value)).map(DVec3::from);
-        let value = (color.map(|color| color.as_vec3()))
-            .unwrap_or_else(|| Vec3::splat(self.number(input.value).unwrap_or(default)));
-        (value * weight, self.map(input.map).map(|map| replacing(map, weight)))
+        (color.map(|color| color.as_vec3()))
+            .unwrap_or_else(|| Vec3::splat(self.number(input.value).unwrap_or(default)))
     }
 
     /// A map that is switched off is taken all the same, so that it is not reported as lost.

@@ -25,6 +25,16 @@ impl Input {
     }
 }
 
+/// The inputs that make a surface glass.
+#[derive(Clone, Copy)]
+pub(super) struct Transmission {
+    pub(super) prefix: &'static str,
+    pub(super) weight: Input,
+    /// The color of the light that passes, where the shader keeps it apart from the base color.
+    pub(super) color: Input,
+    pub(super) ior: &'static str,
+}
+
 pub(super) struct Shader {
     pub(super) prefix: &'static str,
     pub(super) color: Input,
@@ -37,7 +47,8 @@ pub(super) struct Shader {
     pub(super) occlusion: Input,
     pub(super) emission: Input,
     pub(super) opacity: Input,
-    /// Effects that core glTF lacks, each on when its property is above 0.
+    pub(super) transmission: Option<Transmission>,
+    /// Effects that are left out, each on when its property is above 0.
     pub(super) effects: &'static [&'static str],
 }
 
@@ -51,6 +62,7 @@ const STINGRAY: Shader = Shader {
     occlusion: input("", "TEX_ao_map"),
     emission: input("emissive", "TEX_emissive_map").times(&["emissive_intensity"]),
     opacity: input("opacity", "TEX_mask_map"),
+    transmission: None,
     effects: &[],
 };
 
@@ -65,8 +77,13 @@ const STANDARD_SURFACE: Shader = Shader {
     occlusion: NONE,
     emission: input("emissionColor", "emissionColor").times(&["emission"]),
     opacity: input("opacity", "opacity"),
+    transmission: Some(Transmission {
+        prefix: "Maya|",
+        weight: input("transmission", "transmission"),
+        color: input("transmissionColor", "transmissionColor"),
+        ior: "specularIOR",
+    }),
     effects: &[
-        "Maya|transmission",
         "Maya|subsurface",
         "Maya|sheen",
         "Maya|coat",
@@ -85,8 +102,13 @@ const PHYSICAL: Shader = Shader {
     occlusion: NONE,
     emission: input("emit_color", "emit_color_map").times(&["emission"]),
     opacity: input("", "cutout_map"),
+    transmission: Some(Transmission {
+        prefix: "3dsMax|Parameters|",
+        weight: input("transparency", "transparency_map"),
+        color: input("trans_color", "trans_color_map"),
+        ior: "trans_ior",
+    }),
     effects: &[
-        "3dsMax|Parameters|transparency",
         "3dsMax|Parameters|scattering",
         "3dsMax|Parameters|coating",
         "3dsMax|Parameters|sheen",
@@ -100,8 +122,13 @@ const OPEN_PBR: Shader = Shader {
     emission: input("emission_color", "emission_color_map")
         .times(&["emission_weight", "emission_luminance"]),
     opacity: input("geometry_opacity", "geometry_opacity_map"),
+    transmission: Some(Transmission {
+        prefix: "3dsMax|Parameters|",
+        weight: input("transmission_weight", "transmission_weight_map"),
+        color: input("transmission_color", "transmission_color_map"),
+        ior: "specular_ior",
+    }),
     effects: &[
-        "3dsMax|Parameters|transmission_weight",
         "3dsMax|Parameters|subsurface_weight",
         "3dsMax|Parameters|coat_weight",
         "3dsMax|Parameters|fuzz_weight",
@@ -121,6 +148,7 @@ const MAX_METAL: Shader = Shader {
     occlusion: input("", "ao_map"),
     emission: input("emit_color", "emit_color_map"),
     opacity: input("", "opacity_map"),
+    transmission: None,
     effects: &["3dsMax|settings|normal_flip_red", "3dsMax|settings|normal_flip_green"],
 };
 
@@ -145,13 +173,17 @@ const MAX_GLTF: Shader = Shader {
     occlusion: input("ambientOcclusion", "ambientOcclusionMap"),
     emission: input("emissionColor", "emissionMap"),
     opacity: input("", "AlphaMap"),
+    transmission: Some(Transmission {
+        prefix: "3dsMax|extension|",
+        weight: input("transmission", "transmissionMap"),
+        color: NONE,
+        ior: "indexOfRefraction",
+    }),
     effects: &[
         "3dsMax|extension|enableClearCoat",
         "3dsMax|extension|enableSheen",
         "3dsMax|extension|enableSpecular",
-        "3dsMax|extension|enableTransmission",
         "3dsMax|extension|enableVolume",
-        "3dsMax|extension|enableIndexOfRefraction",
     ],
 };
 

@@ -6,7 +6,7 @@ use super::buffer::{Buffers, part};
 use super::{Field, ReadErrorKind, Result};
 
 #[derive(Clone, Copy, PartialEq)]
-enum Component {
+pub(super) enum Component {
     I8,
     U8,
     I16,
@@ -36,7 +36,7 @@ impl Component {
         }
     }
 
-    fn size(self) -> usize {
+    pub(super) fn size(self) -> usize {
         match self {
             Self::I8 | Self::U8 => 1,
             Self::I16 | Self::U16 => 2,
@@ -94,6 +94,27 @@ impl<'a, const N: usize> Accessor<'a, N> {
         if shape.text()? != wanted {
             return Err(shape.expected(wanted));
         }
+        let normalized = field.or("normalized", Field::switch, false)?;
+        if let Some(decoded) = buffers.draco.attribute(reference) {
+            if decoded.width != N {
+                return Err(
+                    shape.expected(&format!("{} components, as in the Draco data", decoded.width))
+                );
+            }
+            let (component, count) = (decoded.component, decoded.count);
+            let dense = Some((&decoded.bytes[..], component.size() * N));
+            let (replaced, replacements) = Default::default();
+            return Ok(Self {
+                field,
+                count,
+                buffers,
+                component,
+                normalized,
+                dense,
+                replaced,
+                replacements,
+            });
+        }
         let (component, count) = (Component::of(field)?, field.need("count")?.count()?);
         let size = component.size() * N;
         let dense = field.optional("bufferView", |reference| {
@@ -108,7 +129,6 @@ impl<'a, const N: usize> Accessor<'a, N> {
             let length = last.map_or(0, |last| last.saturating_mul(stride).saturating_add(size));
             Ok((part(field, buffers.view(view)?, length)?, stride))
         })?;
-        let normalized = field.or("normalized", Field::switch, false)?;
         let sparse =
             field.optional("sparse", |sparse| read_sparse(sparse, buffers, count, size))?;
         let (replaced, replacements) = sparse.unwrap_or_default();

@@ -32,8 +32,9 @@ impl<'a> Reader<'a> {
             clip.name = field.name()?.to_owned();
             let label = label("clip", index, &clip.name);
             let mut seen = HashSet::new();
+            let mut unread = Vec::new();
             for channel in field.list("channels")? {
-                let target = self.target(channel.need("target")?, nodes.len(), &label)?;
+                let target = Self::target(channel.need("target")?, nodes.len(), &mut unread)?;
                 let Some((node, property)) = target else { continue };
                 // A node outside the scene has been reported already.
                 let Some(id) = nodes[node] else { continue };
@@ -52,6 +53,14 @@ impl<'a> Reader<'a> {
                     }
                 }
             }
+            match unread[..] {
+                [] => {}
+                [only] => self.left_out(format!("{label}: the channel for {only:?}")),
+                [first, ..] => self.left_out(format!(
+                    "{label}: the animation of {first:?} and {} more",
+                    unread.len() - 1
+                )),
+            }
             if mend_times(&mut clip) {
                 self.repaired(format!("{label}: key times were moved so that they rise from 0"));
             }
@@ -60,11 +69,11 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
+    /// What a channel animates. The path of anything that is no node's goes to `unread`.
     fn target(
-        &mut self,
         target: Field<'a>,
         count: usize,
-        label: &str,
+        unread: &mut Vec<&'a str>,
     ) -> Result<Option<(usize, Property)>> {
         let pointer = target.extension("KHR_animation_pointer").map(|it| it.need("pointer"));
         let whole = pointer.unwrap_or_else(|| target.need("path"))?.text()?;
@@ -85,7 +94,7 @@ impl<'a> Reader<'a> {
                 Err(target.error(ReadErrorKind::Index { index, count, list: "nodes" }))
             }
             None => {
-                self.left_out(format!("{label}: the channel for {whole:?}"));
+                unread.push(whole);
                 Ok(None)
             }
             found => Ok(found),

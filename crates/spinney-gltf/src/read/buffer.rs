@@ -8,7 +8,7 @@ use std::io;
 use spinney_scene::{Budget, Limit};
 
 use super::uri::{self, Uri};
-use super::{Field, ReadErrorKind, Result};
+use super::{Field, ReadErrorKind, Result, draco, meshopt};
 
 /// Smaller files are not worth comparing with each other.
 const LARGE_FILE_BYTES: usize = 1 << 20;
@@ -17,6 +17,9 @@ pub(super) struct Buffers<'a> {
     /// Each file is here once, however many buffers name it.
     contents: Vec<Cow<'a, [u8]>>,
     content_of_buffer: Vec<usize>,
+    /// The views that meshopt had compressed, by their [address](Field::address).
+    decoded_views: HashMap<usize, Vec<u8>>,
+    pub(super) draco: draco::Decoded,
     pub(super) budget: Budget,
     pub(super) replaced_numbers: Cell<bool>,
 }
@@ -30,10 +33,16 @@ impl<'a> Buffers<'a> {
     ) -> Result<Self> {
         let (mut contents, mut content_of_buffer) = (Vec::<Cow<'a, [u8]>>::new(), Vec::new());
         let (mut files, mut large_files) = (HashMap::new(), Vec::new());
+        let has_meshopt = root.list("bufferViews")?.any(|view| meshopt::extension(view).is_some());
         for buffer in root.list("buffers")? {
             let next = contents.len();
-            if let Some(chunk) = chunk.take_if(|_| buffer.get("uri").is_none()) {
-                contents.push(Cow::Borrowed(chunk));
+            // Such a buffer is for readers without meshopt, and often has no bytes anywhere.
+            let is_fallback =
+                meshopt::extension(buffer).is_some_and(|it| it.json["fallback"] == true);
+            let has_uri = buffer.get("uri").is_some();
+            let chunk = chunk.take_if(|_| !has_uri && !is_fallback);
+            if chunk.is_some() || is_fallback || has_meshopt && !has_uri {
+                contents.push(Cow::Borrowed(chunk.unwrap_or_default()));
                 content_of_buffer.push(next);
                 continue;
             }
@@ -62,11 +71,35 @@ impl<'a> Buffers<'a> {
             contents.push(Cow::Owned(bytes));
             content_of_buffer.push(next);
         }
-        Ok(Self { contents, content_of_buffer, budget, replaced_numbers: Cell::new(false) })
+        let (decoded_views, draco, replaced_numbers) = Default::default();
+        let mut buffers =
+            Self { contents, content_of_buffer, decoded_views, draco, budget, replaced_numbers };
+        buffers.decode_views(root)?;
+        buffers.draco = draco::Decoded::of(root, &buffers)?;
+        Ok(buffers)
+    }
+
+    fn decode_views(&mut self, root: Field<'_>) -> Result<()> {
+        for view in root.list("bufferViews")? {
+            let Some(field) = meshopt::extension(view) else { continue };
+            let (count, stride) =
+                (field.need("count")?.count()?, field.need("byteStride")?.count()?);
+            self.claim(field, count, stride)?;
+            let bytes = meshopt::decode(field, self.stored(field)?, count, stride)?;
+            self.decoded_views.insert(view.address(), bytes);
+        }
+        Ok(())
     }
 
     /// The bytes of an entry of `bufferViews`.
     pub(super) fn view(&self, view: Field<'_>) -> Result<&[u8]> {
+        match self.decoded_views.get(&view.address()) {
+            Some(bytes) => Ok(bytes),
+            None => self.stored(view),
+        }
+    }
+
+    fn stored(&self, view: Field<'_>) -> Result<&[u8]> {
         let content = *view.need("buffer")?.pick(&self.content_of_buffer, "buffers")?;
         part(view, &self.contents[content], view.need("byteLength")?.count()?)
     }

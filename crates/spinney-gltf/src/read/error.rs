@@ -38,6 +38,8 @@ pub enum ReadErrorKind {
     OutOfBounds { needed: usize, available: usize },
     #[error("the data URI is not valid base64")]
     DataUri,
+    #[error("the {codec} data is damaged: {cause}")]
+    Compressed { codec: &'static str, cause: String },
     #[error("buffer {path:?} was not found")]
     BufferNotFound { path: String },
     #[error("buffer {path:?} cannot be read: {cause}")]

@@ -41,6 +41,11 @@ impl<'a> Field<'a> {
         self.get("extensions")?.get(name)
     }
 
+    /// Tells this value from every other one of the document, equal or not.
+    pub(super) fn address(self) -> usize {
+        std::ptr::from_ref(self.json).addr()
+    }
+
     pub(super) fn extras(self) -> Option<&'a Json> {
         self.get("extras").map(|extras| extras.json)
     }

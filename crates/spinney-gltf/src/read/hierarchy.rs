@@ -73,6 +73,7 @@ impl<'a> Reader<'a> {
             let scene = label("scene", index, scene.name()?);
             self.left_out(format!("{scene}, which is not the default,"));
         }
+        self.scene.name = scenes[chosen].name()?.to_owned();
         scenes[chosen].list("nodes")?.map(|it| it.index(node_count, "nodes").map(Some)).collect()
     }
 

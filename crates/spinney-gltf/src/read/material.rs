@@ -2,8 +2,8 @@
 
 use glam::{Vec3, Vec4};
 use spinney_scene::{
-    AlphaMode, Filter, Image, ImageChannel, ImageId, Material, MaterialId, TextureMap, UvTransform,
-    Wrap,
+    AlphaMode, Filter, Image, ImageChannel, ImageId, Material, MaterialId, MinFilter, TextureMap,
+    UvTransform, Wrap,
 };
 
 use super::uri::{self, Uri};
@@ -12,6 +12,10 @@ use crate::extras::from_extras;
 
 /// The writer supplies every set up to the one that a material samples, so that must be few.
 const MOST_UV_SETS: usize = 32;
+
+/// The extensions that give a texture an image in another format, the least lossy first.
+pub(super) const IMAGE_SOURCES: [&str; 3] =
+    ["EXT_texture_webp", "MSFT_texture_dds", "KHR_texture_basisu"];
 
 impl<'a> Reader<'a> {
     pub(super) fn read_materials(&mut self) -> Result<Vec<MaterialId>> {
@@ -85,6 +89,7 @@ impl<'a> Reader<'a> {
         };
         material.double_sided = field.or("doubleSided", Field::switch, false)?;
         material.unlit = field.extension("KHR_materials_unlit").is_some();
+        self.read_shading(field, images, &mut material)?;
         for image in material.maps().map(|map| map.image).collect::<Vec<_>>() {
             if !material.source_images.contains(&image) {
                 material.source_images.push(image);
@@ -93,7 +98,7 @@ impl<'a> Reader<'a> {
         Ok(self.scene.add_material(material))
     }
 
-    fn texture(
+    pub(super) fn texture(
         &mut self,
         info: Field<'a>,
         images: &[Option<ImageId>],
@@ -101,7 +106,9 @@ impl<'a> Reader<'a> {
     ) -> Result<Option<TextureMap>> {
         let index = info.need("index")?;
         let texture = index.follow("textures")?;
-        let Some(source) = texture.get("source") else {
+        let in_extension =
+            || IMAGE_SOURCES.iter().find_map(|it| texture.extension(it)?.get("source"));
+        let Some(source) = texture.get("source").or_else(in_extension) else {
             let texture = label("texture", index.count()?, texture.name()?);
             self.left_out(format!("{texture}, which has no source,"));
             return Ok(None);
@@ -128,9 +135,23 @@ impl<'a> Reader<'a> {
             if sampler.optional("magFilter", Field::count)? == Some(NEAREST) {
                 map.filter = Filter::Nearest;
             }
+            map.min_filter = sampler.optional("minFilter", Field::count)?.and_then(min_filter);
         }
         Ok(Some(map))
     }
+}
+
+fn min_filter(code: usize) -> Option<MinFilter> {
+    let (pixels, mipmaps) = match code {
+        9728 => (Filter::Nearest, None),
+        9729 => (Filter::Linear, None),
+        9984 => (Filter::Nearest, Some(Filter::Nearest)),
+        9985 => (Filter::Linear, Some(Filter::Nearest)),
+        9986 => (Filter::Nearest, Some(Filter::Linear)),
+        9987 => (Filter::Linear, Some(Filter::Linear)),
+        _ => return None,
+    };
+    Some(MinFilter { pixels, mipmaps })
 }
 
 fn wrap(code: Field<'_>) -> Result<Wrap> {
@@ -144,7 +165,8 @@ fn wrap(code: Field<'_>) -> Result<Wrap> {
 
 /// Exporters name an embedded image after its file, and Blender drops the extension.
 fn file_name(name: &str, bytes: &[u8]) -> String {
-    let known = ["png", "jpg", "jpeg", "tga", "bmp", "tif", "tiff", "dds", "psd", "exr", "webp"];
+    let known =
+        ["png", "jpg", "jpeg", "tga", "bmp", "tif", "tiff", "dds", "psd", "exr", "webp", "ktx2"];
     match name.rsplit_once('.') {
         Some((_, end)) if known.contains(&end.to_ascii_lowercase().as_str()) => name.to_owned(),
         _ if bytes.starts_with(b"\xFF\xD8") => format!("{name}.jpg"),

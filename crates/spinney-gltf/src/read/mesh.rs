@@ -80,16 +80,18 @@ impl<'a> Reader<'a> {
             let name = |target| names.get(target).and_then(Json::as_str).unwrap_or_default();
             mesh.morph_names = (0..morph_count).map(name).map(str::to_owned).collect();
         }
-        let mut materials = Vec::new();
+        let (mut materials, mut variants) = (Vec::new(), Vec::new());
         for source in primitives {
             let Some(mut primitive) = self.primitive(source, &shared)? else { continue };
             primitive.material_slot = materials.len();
             materials.push(source.optional("material", |it| it.pick(ids, "materials"))?.copied());
+            variants.extend(self.variant_materials(source, primitive.material_slot, ids)?);
             mesh.primitives.push(primitive);
         }
         let last_joint = last_joint(&mesh.primitives);
         let mut instance = MeshInstance::new(self.scene.add_mesh(mesh));
         instance.materials = materials;
+        instance.variants = variants;
         instance.morph_weights =
             field.list("weights")?.map(Field::single).collect::<Result<_>>()?;
         instance.morph_weights.truncate(morph_count);
@@ -105,7 +107,8 @@ impl<'a> Reader<'a> {
         };
         let positions = Accessor::<3>::open(positions, self.buffers)?;
         let count = positions.count;
-        let mode = field.or("mode", Field::count, 4)?;
+        let is_draco = self.buffers.draco.triangles(field).is_some();
+        let mode = if is_draco { 4 } else { field.or("mode", Field::count, 4)? };
         let Some((topology, mut indices, left_over)) =
             topology::unroll(mode, self.corners(field, count)?)
         else {
@@ -124,7 +127,8 @@ impl<'a> Reader<'a> {
         self.attributes(attributes, selection, shared, &mut vertices)?;
         self.buffers.claim(field, shared.morph_count, TARGET_BYTES)?;
         for target in field.list("targets")? {
-            vertices.morphs.push(self.morph(target, selection, label)?);
+            let has_tangents = !vertices.tangents.is_empty();
+            vertices.morphs.push(self.morph(target, selection, has_tangents, label)?);
         }
         vertices.morphs.resize_with(shared.morph_count, MorphOffsets::default);
 
@@ -143,13 +147,22 @@ impl<'a> Reader<'a> {
     fn corners(&self, primitive: Field<'a>, count: usize) -> Result<Vec<u32>> {
         // A strip unrolls to three indices a corner.
         let claim = |corners| self.buffers.claim(primitive, corners, size_of::<[u32; 3]>());
-        let Some(reference) = primitive.get("indices") else {
-            claim(count)?;
-            return Ok((0..count as u32).collect());
-        };
-        let accessor = Accessor::<1>::open(reference, self.buffers)?;
-        claim(accessor.count)?;
-        let corners = accessor.integers(accessor.all())?.into_flattened();
+        let (reference, corners) =
+            match (self.buffers.draco.triangles(primitive), primitive.get("indices")) {
+                (Some(corners), _) => {
+                    self.buffers.claim(primitive, corners.len(), size_of::<u32>())?;
+                    (primitive, corners.to_vec())
+                }
+                (None, Some(reference)) => {
+                    let accessor = Accessor::<1>::open(reference, self.buffers)?;
+                    claim(accessor.count)?;
+                    (reference, accessor.integers(accessor.all())?.into_flattened())
+                }
+                (None, None) => {
+                    claim(count)?;
+                    return Ok((0..count as u32).collect());
+                }
+            };
         match corners.iter().map(|&index| index as usize).find(|&index| index >= count) {
             None => Ok(corners),
             Some(index) => {
@@ -235,16 +248,23 @@ impl<'a> Reader<'a> {
         &mut self,
         target: Field<'a>,
         selection: Selection<'_>,
+        has_tangents: bool,
         label: &str,
     ) -> Result<MorphOffsets> {
-        for name in target.keys().filter(|name| !matches!(*name, "POSITION" | "NORMAL")) {
+        for name in target.keys().filter(|name| !matches!(*name, "POSITION" | "NORMAL" | "TANGENT"))
+        {
             self.left_out(format!("{label}: attribute {name:?} of the morph targets"));
         }
         let open = |name: &str| target.optional(name, |it| self.attribute::<3>(it, selection));
         let (positions, normals) = (open("POSITION")?, open("NORMAL")?);
+        let tangents = open("TANGENT")?.filter(|_| has_tangents);
         // A sparse target costs what it moves, however large the mesh.
-        let listed: Option<Vec<&[u32]>> =
-            positions.iter().chain(&normals).map(Accessor::only_elements).collect();
+        let listed: Option<Vec<&[u32]>> = positions
+            .iter()
+            .chain(&normals)
+            .chain(&tangents)
+            .map(Accessor::only_elements)
+            .collect();
         let candidates: Vec<usize> = match listed {
             None => (0..selection.used.len()).collect(),
             Some(lists) => {
@@ -259,12 +279,14 @@ impl<'a> Reader<'a> {
             None => Ok(vec![Vec3::ZERO; candidates.len()]),
         };
         let mut morph = MorphOffsets::default();
-        let pairs = offsets(&positions)?.into_iter().zip(offsets(&normals)?);
-        for (&vertex, (position, normal)) in candidates.iter().zip(pairs) {
-            if position != Vec3::ZERO || normal != Vec3::ZERO {
+        let triples =
+            offsets(&positions)?.into_iter().zip(offsets(&normals)?).zip(offsets(&tangents)?);
+        for (&vertex, ((position, normal), tangent)) in candidates.iter().zip(triples) {
+            if [position, normal, tangent] != [Vec3::ZERO; 3] {
                 morph.vertices.push(vertex as u32);
                 morph.positions.push(position);
                 morph.normals.extend(normals.is_some().then_some(normal));
+                morph.tangents.extend(tangents.is_some().then_some(tangent));
             }
         }
         Ok(morph)

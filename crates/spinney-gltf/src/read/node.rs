@@ -32,11 +32,13 @@ impl<'a> Reader<'a> {
                 holders[index] = Holders { nodes, morph_count: mesh.morph_count };
             }
             if let Some(camera) = field.optional("camera", |it| it.follow("cameras"))? {
+                self.buffers.claim(camera, camera.name()?.len(), 1)?;
                 self.attach(id, Content::Camera(optics::camera(camera)?), "camera");
             }
             if let Some(user) = field.extension("KHR_lights_punctual") {
                 let lights = self.root.need("extensions")?.need("KHR_lights_punctual")?;
                 let light = user.need("light")?.follow_in(lights, "lights")?;
+                self.buffers.claim(light, light.name()?.len(), 1)?;
                 self.attach(id, Content::Light(optics::light(light)?), "light");
             }
         }
@@ -67,6 +69,7 @@ impl<'a> Reader<'a> {
         skins: &[Option<SkinId>],
     ) -> Result<MeshInstance> {
         self.buffers.claim(field, mesh.instance.materials.len(), size_of::<usize>())?;
+        self.buffers.claim(field, size_of_val(&*mesh.instance.variants), 1)?;
         let mut instance = mesh.instance.clone();
         if field.get("weights").is_some() {
             let weights = field.list("weights")?.take(mesh.morph_count);
@@ -97,6 +100,7 @@ impl<'a> Reader<'a> {
         let node_bytes = size_of::<Node>()
             + name.len()
             + size_of_val(&*instance.materials)
+            + size_of_val(&*instance.variants)
             + size_of_val(&*instance.morph_weights);
         let Some(instancing) = field.extension("EXT_mesh_gpu_instancing") else {
             self.buffers.claim(field, 1, node_bytes)?;

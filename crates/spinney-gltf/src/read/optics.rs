@@ -24,7 +24,9 @@ pub(super) fn camera(field: Field<'_>) -> Result<Camera> {
         _ => return Err(kind.expected("perspective or orthographic")),
     };
     let far = lens.or("zfar", Field::single, f32::INFINITY)?;
-    Ok(Camera::new(projection, lens.need("znear")?.single()?, far))
+    let mut camera = Camera::new(projection, lens.need("znear")?.single()?, far);
+    camera.name = field.optional("name", Field::text)?.map(str::to_owned);
+    Ok(camera)
 }
 
 pub(super) fn light(field: Field<'_>) -> Result<Light> {
@@ -41,6 +43,7 @@ pub(super) fn light(field: Field<'_>) -> Result<Light> {
         },
         _ => return Err(kind.expected("point, directional or spot")),
     });
+    light.name = field.optional("name", Field::text)?.map(str::to_owned);
     light.color = field.or("color", Field::singles, [1.0; 3])?.into();
     light.intensity = field.or("intensity", Field::single, 1.0)?;
     light.range_meters = field.optional("range", Field::single)?;

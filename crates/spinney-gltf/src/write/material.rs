@@ -18,6 +18,9 @@ use super::Writer;
 use crate::extras::{properties_to_json, to_extras};
 use crate::home_folders::without_private_metadata;
 
+/// An image and its sampler: the wrapping, then the filters that magnify and that minify.
+type TextureKey = (ImageId, [Wrap; 2], Filter, (Filter, Option<Filter>));
+
 #[derive(Default)]
 pub(super) struct Written {
     matte: Option<Index<json::Material>>,
@@ -25,7 +28,7 @@ pub(super) struct Written {
     uv_sets_needed: SecondaryMap<MaterialId, usize>,
     images: SecondaryMap<ImageId, Option<Index<json::Image>>>,
     images_by_content: HashMap<Arc<[u8]>, Index<json::Image>>,
-    textures: HashMap<(ImageId, [Wrap; 2], Filter), Index<json::Texture>>,
+    textures: HashMap<TextureKey, Index<json::Texture>>,
 }
 
 impl Written {
@@ -35,14 +38,14 @@ impl Written {
 }
 
 /// What the references to all kinds of texture have in common.
-struct Reference {
+pub(super) struct Reference {
     index: Index<json::Texture>,
     tex_coord: u32,
     extensions: Option<Map<String, Json>>,
 }
 
 impl Reference {
-    fn into_info(self) -> Info {
+    pub(super) fn into_info(self) -> Info {
         let extensions = (self.extensions)
             .map(|others| extensions::texture::Info { others, texture_transform: None });
         Info { index: self.index, tex_coord: self.tex_coord, extensions, extras: None }
@@ -95,6 +98,12 @@ impl Writer<'_> {
         }
         if material.unlit {
             others.insert(self.uses("KHR_materials_unlit"), json!({}));
+        }
+        for effect in &material.extensions {
+            let (object, uv_sets) = self.effect(effect);
+            others.insert(self.uses(&effect.name), object);
+            let needed = &mut self.materials.uv_sets_needed[id];
+            *needed = uv_sets.max(*needed);
         }
 
         let index = self.root.push(json::Material {
@@ -169,7 +178,7 @@ impl Writer<'_> {
         packed
     }
 
-    fn reference(&mut self, map: &TextureMap) -> Option<Reference> {
+    pub(super) fn reference(&mut self, map: &TextureMap) -> Option<Reference> {
         let index = self.texture(map)?;
         let extensions = (map.transform != UvTransform::IDENTITY).then(|| {
             let UvTransform { offset, rotation_radians, scale } = map.transform;
@@ -184,7 +193,9 @@ impl Writer<'_> {
     }
 
     fn texture(&mut self, map: &TextureMap) -> Option<Index<json::Texture>> {
-        let key = (map.image, map.wrap, map.filter);
+        let minify =
+            map.min_filter.map_or((map.filter, Some(map.filter)), |it| (it.pixels, it.mipmaps));
+        let key = (map.image, map.wrap, map.filter, minify);
         if let Some(&index) = self.materials.textures.get(&key) {
             return Some(index);
         }
@@ -194,9 +205,15 @@ impl Writer<'_> {
             Wrap::Mirror => Valid(WrappingMode::MirroredRepeat),
             _ => Valid(WrappingMode::Repeat),
         });
-        let (magnify, minify) = match map.filter {
-            Filter::Nearest => (MagFilter::Nearest, MinFilter::NearestMipmapNearest),
-            _ => (MagFilter::Linear, MinFilter::LinearMipmapLinear),
+        let magnify =
+            if map.filter == Filter::Nearest { MagFilter::Nearest } else { MagFilter::Linear };
+        let minify = match minify {
+            (Filter::Nearest, None) => MinFilter::Nearest,
+            (_, None) => MinFilter::Linear,
+            (Filter::Nearest, Some(Filter::Nearest)) => MinFilter::NearestMipmapNearest,
+            (Filter::Nearest, Some(_)) => MinFilter::NearestMipmapLinear,
+            (_, Some(Filter::Nearest)) => MinFilter::LinearMipmapNearest,
+            _ => MinFilter::LinearMipmapLinear,
         };
         let sampler = Some(self.root.push(Sampler {
             mag_filter: Some(Valid(magnify)),

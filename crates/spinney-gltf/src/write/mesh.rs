@@ -12,7 +12,7 @@ use gltf::json::{self, Accessor, Index};
 use slotmap::SecondaryMap;
 use spinney_scene::{
     AlphaMode, ColorUse, MaterialId, Mesh, MeshId, MeshInstance, MorphOffsets, Primitive, Topology,
-    Vertices, WarningKind,
+    VariantMaterial, Vertices, WarningKind,
 };
 
 use super::Writer;
@@ -34,6 +34,7 @@ pub(super) struct Written {
 struct Variant {
     mesh: MeshId,
     materials: Vec<Option<MaterialId>>,
+    choices: Vec<VariantMaterial>,
     skinned: bool,
 }
 
@@ -62,7 +63,12 @@ impl Writer<'_> {
         let mesh = &self.scene[instance.mesh];
         let morph_count = self.summaries[instance.mesh].morph_count;
         let materials = drawn(mesh).map(|primitive| instance.material(primitive.material_slot));
-        let key = Variant { mesh: instance.mesh, materials: materials.collect(), skinned };
+        let key = Variant {
+            mesh: instance.mesh,
+            materials: materials.collect(),
+            choices: instance.variants.clone(),
+            skinned,
+        };
         if let Some(&index) = self.meshes.copies.get(&key) {
             return index;
         }
@@ -72,6 +78,12 @@ impl Writer<'_> {
             self.meshes.geometry.insert(instance.mesh, geometry);
         }
 
+        let mut choices = HashMap::<usize, Vec<VariantMaterial>>::new();
+        for choice in
+            instance.variants.iter().filter(|it| it.variant < self.scene.material_variants.len())
+        {
+            choices.entry(choice.slot).or_default().push(*choice);
+        }
         let mut primitives = self.meshes.geometry[instance.mesh].clone();
         for (number, (written, source)) in primitives.iter_mut().zip(drawn(mesh)).enumerate() {
             written.attributes.retain(|semantic, _| {
@@ -91,6 +103,16 @@ impl Writer<'_> {
                 }
             } else if mesh.is_matte_by_default {
                 written.material = Some(self.matte_material());
+            }
+            if let Some(choices) = choices.get(&source.material_slot) {
+                written.extensions = self.variant_mappings(choices);
+                for choice in choices {
+                    self.supply_uv_sets(
+                        &mut written.attributes,
+                        source.vertices(),
+                        choice.material,
+                    );
+                }
             }
         }
         let mut extras = properties_to_json(&mesh.properties);
@@ -126,6 +148,7 @@ impl Writer<'_> {
         } else {
             self.push_integers(indices.map(|index| index.to_le_bytes()), ComponentType::U32, target)
         };
+        let has_tangents = attributes.contains_key(&Valid(Semantic::Tangents));
         let still = MorphOffsets::default();
         let targets: Vec<_> = (0..morph_count)
             .map(|target| vertices.morphs.get(target).unwrap_or(&still))
@@ -133,7 +156,8 @@ impl Writer<'_> {
                 positions: Some(self.push_offsets(count, &morph.vertices, &morph.positions)),
                 normals: (!morph.normals.is_empty() && !vertices.normals.is_empty())
                     .then(|| self.push_offsets(count, &morph.vertices, &morph.normals)),
-                tangents: None,
+                tangents: (!morph.tangents.is_empty() && has_tangents)
+                    .then(|| self.push_offsets(count, &morph.vertices, &morph.tangents)),
             })
             .collect();
         let mode = match primitive.topology() {

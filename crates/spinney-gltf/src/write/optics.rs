@@ -17,7 +17,7 @@ impl Writer<'_> {
         let near = self.finite([camera.near_meters], [0.1])[0].max(TINY);
         let far = Some(camera.far_meters).filter(|far| far.is_finite() && *far > near);
         let mut written = json::Camera {
-            name: Some(name.to_owned()),
+            name: Some(camera.name.as_deref().unwrap_or(name).to_owned()),
             type_: Valid(camera::Type::Perspective),
             perspective: None,
             orthographic: None,
@@ -71,7 +71,7 @@ impl Writer<'_> {
         let brightest = color.into_iter().fold(1.0, f32::max);
         let range = light.range_meters.filter(|_| kind != punctual::Type::Directional);
         let written = punctual::Light {
-            name: Some(name.to_owned()),
+            name: Some(light.name.as_deref().unwrap_or(name).to_owned()),
             type_: Valid(kind),
             color: color.map(|channel| channel.max(0.0) / brightest),
             intensity: self.finite([light.intensity * brightest], [1.0])[0].max(0.0),

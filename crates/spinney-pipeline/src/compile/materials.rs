@@ -106,9 +106,12 @@ pub(crate) fn assign(
     Ok(())
 }
 
-/// The materials that these nodes draw, each once, in the scene's order.
+/// The materials that these nodes draw in any variant, each once, in the scene's order.
 pub(crate) fn of_nodes(scene: &Scene, nodes: &[NodeId]) -> Vec<MaterialId> {
-    let drawn: HashSet<_> = nodes.iter().flat_map(|&node| slots(scene, node)).flatten().collect();
+    let mut drawn: HashSet<_> =
+        nodes.iter().flat_map(|&node| slots(scene, node)).flatten().collect();
+    let instances = nodes.iter().filter_map(|&node| scene[node].mesh());
+    drawn.extend(instances.flat_map(|instance| &instance.variants).map(|it| it.material));
     scene.materials().map(|(id, _)| id).filter(|id| drawn.contains(id)).collect()
 }
 

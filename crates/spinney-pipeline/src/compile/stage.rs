@@ -237,9 +237,13 @@ impl<'a> Stage<'a> {
     fn normal_maps(&self, nodes: &[NodeId]) -> HashMap<(MeshId, usize), usize> {
         let instances = nodes.iter().filter_map(|&node| self.scene[node].mesh());
         let maps = instances.flat_map(|instance| {
-            instance.materials.iter().enumerate().filter_map(|(slot, &material)| {
-                Some(((instance.mesh, slot), self.scene[material?].normal_map.as_ref()?.uv_set))
-            })
+            let variants = instance.variants.iter().map(|it| (it.slot, Some(it.material)));
+            // The default material comes last, so that its UV set wins.
+            variants.chain(instance.materials.iter().copied().enumerate()).filter_map(
+                |(slot, material)| {
+                    Some(((instance.mesh, slot), self.scene[material?].tangent_uv_set()?))
+                },
+            )
         });
         maps.collect()
     }

@@ -47,6 +47,8 @@ impl Treatment {
                     }
                     let mut split = vertices.select(&made.sources);
                     split.tangents = made.tangents;
+                    // Offsets from the source's tangents do not fit the new ones.
+                    split.morphs.iter_mut().for_each(|morph| morph.tangents.clear());
                     vertices = Cow::Owned(split);
                     indices = Cow::Owned(made.triangles.into_flattened());
                 }

@@ -42,6 +42,7 @@ pub(super) fn add_flattened(
         let (Some(source), Some(pose)) = (scene[id].mesh(), scene.rest_pose(id)) else { continue };
         let mut instance = MeshInstance::new(source.mesh);
         instance.materials.clone_from(&source.materials);
+        instance.variants.clone_from(&source.variants);
         let model_from_part = place_of(&pose, scene.world_from_local(id).translation);
         let part_from_model = model_from_part.inverse();
         // Parts with one mesh and one mirror or shear share their copy of it.

@@ -85,6 +85,10 @@ pub(super) fn set_values(material: &mut Material, keys: &RepairTable) {
         material.roughness = roughness;
         multiply(&mut material.roughness_map);
     }
+    if let Some(shading) = &mut material.specular_glossiness {
+        shading.replaces_metallic &= keys.metallic.is_none();
+        shading.replaces_roughness &= keys.roughness.is_none();
+    }
     if let Some(emissive) = keys.emissive {
         material.emissive = emissive.into();
         multiply(&mut material.emissive_map);
