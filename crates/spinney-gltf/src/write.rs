@@ -310,7 +310,9 @@ impl<'a> Writer<'a> {
         }
         self.root.asset.generator = Some(self.export.generator.name().to_owned());
         // A reader without it would draw one copy of each mesh, and say nothing.
-        self.root.extensions_required.extend(self.extensions.get(node::INSTANCING).cloned());
+        let required =
+            [node::INSTANCING, material::BASIS].map(|name| self.extensions.get(name).cloned());
+        self.root.extensions_required.extend(required.into_iter().flatten());
         let source = &self.scene.source;
         let packet = source
             .xmp_packet

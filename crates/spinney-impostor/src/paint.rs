@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3, Vec4};
 use image::RgbaImage;
 use spinney_scene::{AlphaMode, Budget, Material, MaterialId, Scene, TextureMap, Wrap};
-use spinney_texture::{Made, linear_from_srgb_byte};
+use spinney_texture::{Embedder, linear_from_srgb_byte};
 
 /// Materials with their color maps decoded. One that is not among them is white.
 #[derive(Debug, Default)]
@@ -36,9 +36,7 @@ impl Paints {
                 Default::default();
             (material.normal_map, material.bump_map) = Default::default();
         }
-        spinney_texture::prepare(&mut scene, materials, budget, &|recipe| {
-            recipe.make().map(Made::Embedded)
-        });
+        spinney_texture::prepare(&mut scene, materials, budget, &Embedder);
         let mut decoded = HashMap::new();
         let mut paint = |material: &Material| {
             let map = material.base_color_map.and_then(|map| {

@@ -133,7 +133,7 @@ impl<'a> Build<'a> {
             .install(|| Store::open_announcing(out, &|| (self.progress)(Progress::Waiting)))?;
         let mut diagnostics = Vec::new();
         let cache = SharedCache::open(self.project, &mut diagnostics);
-        let textures = TextureJobs::new(Some(&store), &cache, self.force);
+        let textures = TextureJobs::new(Some(&store), &cache, self.force, self.progress);
         let mut run = Run::new(self, &store, &cache, &textures);
 
         let search = threads.install(|| sources::search(self.project, &run.vfs, &store));

@@ -82,11 +82,13 @@ impl Compiler<'_> {
         sink: &dyn TextureSink,
         observe: impl FnOnce(&Scene, &Manifest),
     ) -> (Option<Vec<Product>>, Findings) {
-        self.run(Some(sink), observe, |this, context, mut stage| {
+        let (products, mut findings) = self.run(Some(sink), observe, |this, context, mut stage| {
             this.or_fail(levels::generate(&mut stage, context.scene, &this.project.limits))?;
             this.diagnostics.lock().append(&mut stage.warnings);
             this.export(context, &stage)
-        })
+        });
+        findings.disk_bytes = products.iter().flatten().map(|it| it.bytes.len() as u64).sum();
+        (products, findings)
     }
 
     /// What the source draws at level 0, with its textures embedded.
@@ -114,13 +116,7 @@ impl Compiler<'_> {
             if self.builders.is_empty() {
                 drop_geometry(&mut scene);
             }
-            let textures = Textures {
-                source: self.source,
-                settings: &self.project.textures,
-                sink,
-                budget: image_budget,
-                linked: Mutex::default(),
-            };
+            let textures = Textures::new(self.source, &self.project.textures, sink, image_budget);
             let context = self.context(&scene);
             self.dress(&context, &mut stage, &textures, &mut findings)?;
             for ((id, _), report) in scene.materials().zip(&mut findings.materials) {
@@ -128,7 +124,7 @@ impl Compiler<'_> {
             }
             self.unless_failed(())?;
             let result = finish(&self, &context, stage);
-            findings.textures = textures.reports();
+            textures.report(&mut findings);
             result
         });
         let result = result.map_err(|it| format!("spinney {it}; this is a bug in spinney"));

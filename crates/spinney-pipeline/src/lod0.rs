@@ -14,6 +14,7 @@ use crate::compile::Compiler;
 use crate::compile::inputs::Inputs;
 use crate::compile::links::linked_files;
 use crate::compile::model::without_hidden_meshes;
+use crate::compile::textures::is_texture_path;
 use crate::error::{Error, ErrorKind};
 use crate::project::Project;
 use crate::project::paths::real_path;
@@ -110,9 +111,16 @@ fn built_model(path: &Path, options: &Options) -> Option<Scene> {
     if !(generator.has_applied_rules() || (generator == Generator::Library && is_named_as_built)) {
         return None;
     }
-    // A built model links to no other file.
-    let (bytes, mut no_files) = (fs::read(path).ok()?, |_: Link<'_>| Ok(None));
-    Some(spinney_import::import_with(&bytes, &mut no_files, options).ok()?.scene)
+    let mut shared_texture = |link: Link<'_>| {
+        let uri = link.paths.first().filter(|uri| is_texture_path(uri.trim_start_matches("../")));
+        let file = uri.map(|uri| path.with_file_name(uri)).filter(|file| file.is_file());
+        file.map(fs::read).transpose()
+    };
+    Some(
+        spinney_import::import_with(&fs::read(path).ok()?, &mut shared_texture, options)
+            .ok()?
+            .scene,
+    )
 }
 
 /// The importer turns `MSFT_lod` into a group whose first child is the finest level.

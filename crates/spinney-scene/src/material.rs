@@ -295,4 +295,6 @@ pub struct Image {
     pub file: Option<String>,
     /// Where an exported model links the image, in place of embedding it: a relative URI.
     pub uri: Option<String>,
+    /// Whether that file is a Basis texture, which only some readers take.
+    pub is_basis: bool,
 }

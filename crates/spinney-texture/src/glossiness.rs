@@ -6,7 +6,7 @@ use glam::Vec3;
 use image::{Rgba, RgbaImage};
 use spinney_scene::SpecularGlossiness;
 
-use crate::{linear_from_srgb, srgb_from_linear};
+use crate::srgb::{linear_from_srgb, srgb_from_linear};
 
 /// Makes one of the two converted textures. Its sources are the diffuse map, then the
 /// specular-glossiness map, and either may be absent.

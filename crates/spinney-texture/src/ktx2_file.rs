@@ -69,8 +69,7 @@ impl<'a> Ktx2<'a> {
             None => Ok(stored.into()),
             Some(SupercompressionScheme::Zstandard) => {
                 let mut data = vec![0; self.level.uncompressed_byte_length as usize];
-                let mut stream =
-                    ruzstd::StreamingDecoder::new(stored).map_err(|_| Error::Damaged)?;
+                let mut stream = zstd::Decoder::with_buffer(stored).map_err(|_| Error::Damaged)?;
                 stream.read_exact(&mut data).map_err(|_| Error::Damaged)?;
                 Ok(data.into())
             }

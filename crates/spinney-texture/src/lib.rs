@@ -24,18 +24,22 @@
 //! - A recipe's result depends on its [fingerprint](Recipe::fingerprint) alone.
 //! - A picture that is damaged or too large is one warning, and costs no other its place.
 
+mod blocks;
 mod bump;
 mod coverage;
 mod dds;
+mod encoding;
 mod error;
 mod format;
 mod glossiness;
 mod ktx2_file;
+mod ktx2_writer;
 mod library;
 mod materials;
 mod picture;
 mod psd;
 mod recipe;
+mod resample;
 mod sheets;
 mod srgb;
 mod swatches;
@@ -43,9 +47,10 @@ mod swatches;
 mod tests;
 mod tiff_file;
 
+pub use encoding::{Encoding, TextureFormat};
 pub use error::Error;
 pub use format::{SIGNATURE_BYTES, has_signature};
-pub use library::{Made, Maker};
+pub use library::{Embedder, Made, Maker};
 pub use materials::{MISSING_TEXTURES, embed, prepare};
 pub use picture::decode;
 pub use recipe::Recipe;

@@ -10,14 +10,37 @@ use spinney_scene::{
 };
 
 use crate::coverage::Coverage;
+use crate::encoding::{Encoding, Finish, Role, TextureFormat};
 use crate::glossiness::Conversion;
 use crate::picture::Picture;
 use crate::recipe::{Operation, Plane, Source};
 use crate::sheets::Sheets;
 use crate::{Error, Recipe, bump};
 
-/// Makes a texture, or finds one that was made before. It is called on several threads.
-pub type Maker<'a> = dyn Fn(&Recipe) -> Result<Made, Error> + Sync + 'a;
+/// Decides how textures are stored, and where.
+pub trait Maker: Sync {
+    /// For a texture of the pictures in these files. An embedded picture has none.
+    fn encoding(&self, _files: &[&str]) -> Encoding {
+        Encoding::default()
+    }
+
+    /// Makes a texture, or finds one that was made before. It is called on several threads.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Recipe::make`].
+    fn make(&self, recipe: &Recipe) -> Result<Made, Error>;
+}
+
+/// Keeps each texture in the scene, as PNG or JPEG.
+#[derive(Debug, Clone, Copy)]
+pub struct Embedder;
+
+impl Maker for Embedder {
+    fn make(&self, recipe: &Recipe) -> Result<Made, Error> {
+        recipe.make().map(Made::Embedded)
+    }
+}
 
 /// Where a texture is.
 #[derive(Debug, Clone)]
@@ -35,16 +58,22 @@ pub(crate) struct Order {
     operation: Operation,
     /// Whether the first image is to be encoded as sRGB.
     needs_srgb: bool,
+    finish: Option<Finish>,
 }
 
 impl Order {
     pub(crate) fn copy(image: ImageId) -> Self {
-        Self { images: vec![image], operation: Operation::Copy, needs_srgb: false }
+        Self { images: vec![image], operation: Operation::Copy, needs_srgb: false, finish: None }
     }
 
     pub(crate) fn from_glossiness(maps: [Option<TextureMap>; 2], conversion: Conversion) -> Self {
         let images = maps.into_iter().flatten().map(|map| map.image).collect();
-        Self { images, operation: Operation::FromGlossiness(conversion), needs_srgb: false }
+        Self {
+            images,
+            operation: Operation::FromGlossiness(conversion),
+            needs_srgb: false,
+            finish: None,
+        }
     }
 
     /// Each of the four channels is the one that its map reads.
@@ -56,14 +85,14 @@ impl Order {
             Plane { source, channel: map.channel, inverted: map.inverted }
         };
         let planes = maps.map(|map| map.map(&mut plane));
-        Self { images, operation: Operation::Pack(planes), needs_srgb: false }
+        Self { images, operation: Operation::Pack(planes), needs_srgb: false, finish: None }
     }
 }
 
 pub(crate) struct Library<'a> {
     pub(crate) scene: &'a mut Scene,
     budget: &'a Budget,
-    maker: &'a Maker<'a>,
+    maker: &'a dyn Maker,
     /// `None` for an image that is missing or unsound.
     pictures: HashMap<ImageId, Option<Arc<Picture>>>,
     coverages: HashMap<(ImageId, ImageChannel, bool), Coverage>,
@@ -76,7 +105,7 @@ pub(crate) struct Library<'a> {
 }
 
 impl<'a> Library<'a> {
-    pub(crate) fn new(scene: &'a mut Scene, budget: &'a Budget, maker: &'a Maker<'a>) -> Self {
+    pub(crate) fn new(scene: &'a mut Scene, budget: &'a Budget, maker: &'a dyn Maker) -> Self {
         let (pictures, coverages, textures, replaced, warnings) = Default::default();
         Self {
             scene,
@@ -100,6 +129,17 @@ impl<'a> Library<'a> {
     pub(crate) fn as_color(&mut self, order: Order) -> Order {
         let needs_srgb = self.picture(order.images[0]).is_some_and(|it| it.is_linear);
         Order { needs_srgb, ..order }
+    }
+
+    /// The order, in the form that the maker wants. A picture that is stored as it is has no role,
+    /// so that all its uses share it.
+    pub(crate) fn finished(&mut self, order: Order, role: Role, has_mips: bool) -> Order {
+        let Some(recipe) = self.recipe(&order) else { return order };
+        let encoding = self.maker.encoding(&recipe.files().collect::<Vec<_>>());
+        let is_plain = encoding.format == TextureFormat::Source;
+        let is_unchanged = is_plain && encoding.size(recipe.size().into()) == recipe.size().into();
+        let finish = Finish { encoding, role, has_mips: has_mips && !is_plain };
+        Order { finish: (!is_unchanged).then_some(finish), ..order }
     }
 
     /// What the channel that a map reads would do as opacity.
@@ -145,7 +185,7 @@ impl<'a> Library<'a> {
         }
         let maker = self.maker;
         let made: Vec<_> = (pending.into_par_iter())
-            .map(|(order, recipe)| (order, recipe.and_then(|it| maker(&it))))
+            .map(|(order, recipe)| (order, recipe.and_then(|it| maker.make(&it))))
             .collect();
         for (order, made) in made {
             let image = made.map(|made| self.add(order, made));
@@ -186,7 +226,7 @@ impl<'a> Library<'a> {
                 needs_srgb: order.needs_srgb && sources.is_empty(),
             });
         }
-        Some(Recipe { sources, operation: order.operation })
+        Some(Recipe { sources, operation: order.operation, finish: order.finish })
     }
 
     fn add(&mut self, order: &Order, made: Made) -> ImageId {
@@ -201,6 +241,7 @@ impl<'a> Library<'a> {
             self.scene.add_image(image)
         };
         let image = &mut self.scene[id];
+        image.is_basis = order.finish.is_some_and(|it| it.encoding.format == TextureFormat::Basis);
         match made {
             Made::Embedded(bytes) => image.data = Some(bytes),
             Made::Linked(uri) => (image.data, image.uri) = (None, Some(uri)),

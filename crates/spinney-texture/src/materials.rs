@@ -10,9 +10,10 @@ use spinney_scene::{
 };
 
 use crate::coverage::Coverage;
+use crate::encoding::Role;
 use crate::glossiness::{Conversion, Output};
 use crate::library::{Library, Order};
-use crate::{Made, Maker};
+use crate::{Embedder, Maker};
 
 /// The property of a material, and so the key of its glTF `extras`, that keeps the paths of the
 /// pictures that were not found. Its own keys are such as `color_map`.
@@ -21,7 +22,7 @@ pub const MISSING_TEXTURES: &str = "missing_textures";
 /// Gives every material its textures, as PNG or JPEG bytes in the scene.
 pub fn embed(scene: &mut Scene, budget: &Budget) -> Vec<Warning> {
     let materials: Vec<MaterialId> = scene.materials().map(|(id, _)| id).collect();
-    prepare(scene, &materials, budget, &|recipe| recipe.make().map(Made::Embedded))
+    prepare(scene, &materials, budget, &Embedder)
 }
 
 /// Points these materials' maps, which show pictures as an importer found them, at the textures
@@ -30,7 +31,7 @@ pub fn prepare(
     scene: &mut Scene,
     materials: &[MaterialId],
     budget: &Budget,
-    maker: &Maker<'_>,
+    maker: &dyn Maker,
 ) -> Vec<Warning> {
     for &id in materials {
         scene[id].properties = with_missing_textures(scene, &scene[id]);
@@ -252,22 +253,33 @@ impl Plan<'_, '_> {
             let [red, blue] = [ImageChannel::Red, ImageChannel::Blue].map(|it| reading(map, it));
             Order::pack([Some(red), Some(green), Some(blue), None])
         });
+        let color_role = Role::of_base_color(&material);
         let mut slots = vec![
-            (&mut material.base_color_map, color),
-            (&mut material.metallic_map, metal_roughness.clone()),
-            (&mut material.roughness_map, metal_roughness),
-            (&mut material.normal_map, flipped),
-            (&mut material.occlusion_map, None),
-            (&mut material.emissive_map, emissive),
+            (&mut material.base_color_map, color, color_role),
+            (&mut material.metallic_map, metal_roughness.clone(), Role::Data),
+            (&mut material.roughness_map, metal_roughness, Role::Data),
+            (&mut material.normal_map, flipped, Role::Normals),
+            (&mut material.occlusion_map, None, Role::Data),
+            (&mut material.emissive_map, emissive, Role::Color),
         ];
         for it in material.extensions.iter_mut().flat_map(|extension| &mut extension.maps) {
             let colors = it.map.filter(|_| it.usage == MapUsage::Color);
-            slots.push((&mut it.map, colors.map(|map| library.as_color(Order::copy(map.image)))));
+            let role = match it.usage {
+                MapUsage::Color => Role::Color,
+                MapUsage::Data => Role::Data,
+                MapUsage::Normals => Role::Normals,
+            };
+            slots.push((
+                &mut it.map,
+                colors.map(|map| library.as_color(Order::copy(map.image))),
+                role,
+            ));
         }
         let mut orders = Vec::new();
-        for (slot, order) in slots {
+        for (slot, order, role) in slots {
             if let Some(map) = library.usable(*slot) {
-                orders.push((slot, order.unwrap_or_else(|| Order::copy(map.image))));
+                let order = order.unwrap_or_else(|| Order::copy(map.image));
+                orders.push((slot, library.finished(order, role, map.uses_mipmaps())));
             }
         }
         library.make(orders.iter().map(|(_, order)| order));

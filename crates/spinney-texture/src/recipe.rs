@@ -4,19 +4,27 @@ use std::borrow::Cow;
 use std::io::Cursor;
 use std::sync::Arc;
 
+use glam::UVec2;
+use image::codecs::jpeg::JpegEncoder;
 use image::imageops::{self, FilterType};
 use image::{DynamicImage, ImageFormat, Rgba, RgbaImage};
 use spinney_scene::{Budget, ImageChannel, Limit};
 
-use crate::Error;
+use crate::encoding::{Finish, Role, TextureFormat};
 use crate::glossiness::Conversion;
 use crate::picture::{Picture, claim_pixels};
+use crate::{Error, blocks, ktx2_writer, resample};
+
+const MOST_PALETTE_PIXELS: u64 = 64 * 64;
+const JPEG_QUALITY: u8 = 92;
 
 /// All that it takes to make one texture.
 #[derive(Debug)]
 pub struct Recipe {
     pub(crate) sources: Vec<Source>,
     pub(crate) operation: Operation,
+    /// `None` keeps the pixels as they are, whatever they mean.
+    pub(crate) finish: Option<Finish>,
 }
 
 #[derive(Debug)]
@@ -70,6 +78,12 @@ impl Recipe {
     pub fn fingerprint(&self) -> blake3::Hash {
         let mut hasher = blake3::Hasher::new();
         hasher.update(format!("{:?}", self.operation).as_bytes());
+        if let Some(finish) = self.finish {
+            let Finish { encoding, role, has_mips } = finish;
+            // The size and not the limit, so that a limit which does not bind changes nothing.
+            let shape = (encoding.format, self.stored_size().to_array(), role, has_mips);
+            hasher.update(format!("{shape:?}").as_bytes());
+        }
         for source in &self.sources {
             hasher.update(source.picture.hash().as_bytes());
             if source.needs_srgb {
@@ -81,18 +95,52 @@ impl Recipe {
 
     /// The usual extension of the file that [`make`](Self::make) gives.
     pub fn extension(&self) -> &'static str {
-        if self.verbatim().is_some_and(|bytes| bytes.starts_with(b"\xFF")) { "jpg" } else { "png" }
+        match self.format() {
+            TextureFormat::Source if self.is_jpeg() => "jpg",
+            TextureFormat::Source => "png",
+            _ => "ktx2",
+        }
     }
 
-    /// Makes the texture's file: a sound PNG or JPEG as it is, and anything else as a PNG.
+    /// The kind of that file.
+    pub fn format(&self) -> TextureFormat {
+        self.finish.map_or(TextureFormat::Source, |finish| finish.encoding.format)
+    }
+
+    /// What the texture takes on the GPU. A PNG or JPEG counts as RGBA with mips, and Basis as BC7.
+    pub fn gpu_bytes(&self) -> u64 {
+        let is_plain = self.format() == TextureFormat::Source;
+        let size = self.stored_size();
+        let has_mips = is_plain || self.finish.is_some_and(|finish| finish.has_mips);
+        let levels = (0..if has_mips { size.max_element().ilog2() + 1 } else { 1 })
+            .map(|it| (size >> it).max(UVec2::ONE));
+        let bytes = |size: UVec2| match is_plain {
+            true => 4 * size.as_u64vec2().element_product(),
+            false => size.map(|side| side.next_multiple_of(4)).as_u64vec2().element_product(),
+        };
+        levels.map(bytes).sum()
+    }
+
+    /// Makes the texture's file. A sound PNG or JPEG that needs no change is taken as it is.
     ///
     /// # Errors
     ///
     /// If a picture turns out to be damaged.
     pub fn make(&self) -> Result<Arc<[u8]>, Error> {
-        match self.verbatim() {
-            Some(bytes) => Ok(Arc::clone(bytes)),
-            None => encode_png(self.pixels()?.into_owned()),
+        if let Some(bytes) = self.verbatim() {
+            return Ok(Arc::clone(bytes));
+        }
+        let mut pixels = self.pixels()?;
+        let Some(finish) = self.finish else { return encode_png(pixels.into_owned()) };
+        let size = self.stored_size();
+        if self.is_palette() {
+            pixels = Cow::Owned(RgbaImage::from_fn(size.x, size.y, |x, y| pixels[(x / 4, y / 4)]));
+        }
+        let mut levels = resample::levels(pixels, size, finish.role, finish.has_mips);
+        match finish.encoding.format {
+            TextureFormat::Source if self.is_jpeg() => encode_jpeg(&levels[0]),
+            TextureFormat::Source => encode_png(levels.swap_remove(0).into_owned()),
+            _ => Ok(ktx2_writer::write(&levels, finish)?.into()),
         }
     }
 
@@ -118,11 +166,36 @@ impl Recipe {
 
     fn verbatim(&self) -> Option<&Arc<[u8]>> {
         let picture = &self.sources[0].picture;
-        (self.operation == Operation::Copy && picture.is_portable()).then_some(&picture.bytes)
+        let is_unchanged = self.operation == Operation::Copy && self.finish.is_none();
+        (is_unchanged && picture.is_portable()).then_some(&picture.bytes)
+    }
+
+    /// A photograph that is only scaled stays one.
+    fn is_jpeg(&self) -> bool {
+        self.operation == Operation::Copy && self.sources[0].picture.bytes.starts_with(b"\xFF\xD8")
+    }
+
+    fn stored_size(&self) -> UVec2 {
+        let size = UVec2::from(self.size());
+        if self.is_palette() {
+            4 * size
+        } else {
+            self.finish.map_or(size, |it| it.encoding.size(size))
+        }
+    }
+
+    /// A small picture in which each pixel is a color of its own gets a whole block for each.
+    fn is_palette(&self) -> bool {
+        let (size, Some(finish)) = (UVec2::from(self.size()), self.finish) else { return false };
+        finish.encoding.format != TextureFormat::Source
+            && finish.role == Role::Color
+            && size.as_u64vec2().element_product() <= MOST_PALETTE_PIXELS
+            && finish.encoding.size(4 * size) == 4 * size
+            && self.pixels().is_ok_and(|pixels| blocks::would_be_spoiled(&pixels))
     }
 
     /// As wide and as high as the largest source.
-    fn size(&self) -> (u32, u32) {
+    pub(crate) fn size(&self) -> (u32, u32) {
         let sizes = self.sources.iter().map(|source| source.picture.size);
         sizes.fold((1, 1), |a, b| (a.0.max(b.0), a.1.max(b.1)))
     }
@@ -165,4 +238,10 @@ fn encode_png(pixels: RgbaImage) -> Result<Arc<[u8]>, Error> {
     let mut png = Cursor::new(Vec::new());
     image.write_to(&mut png, ImageFormat::Png)?;
     Ok(png.into_inner().into())
+}
+
+fn encode_jpeg(pixels: &RgbaImage) -> Result<Arc<[u8]>, Error> {
+    let mut jpeg = Vec::new();
+    JpegEncoder::new_with_quality(&mut jpeg, JPEG_QUALITY).encode_image(pixels)?;
+    Ok(jpeg.into())
 }

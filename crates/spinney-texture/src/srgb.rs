@@ -24,12 +24,23 @@ pub fn linear_from_srgb_byte(value: u8) -> f32 {
 /// The sRGB byte that stands for an amount of light, from a table.
 #[inline]
 pub fn srgb_byte_from_linear(value: f32) -> u8 {
-    static TABLE: LazyLock<Vec<u8>> = LazyLock::new(|| {
-        (0..=STEPS)
-            .map(|at| (255.0 * srgb_from_linear(at as f32 / STEPS as f32)).round() as u8)
-            .collect()
+    srgb_table().byte(value)
+}
+
+pub(crate) struct SrgbTable(Vec<u8>);
+
+impl SrgbTable {
+    pub(crate) fn byte(&self, linear: f32) -> u8 {
+        self.0[((linear * STEPS as f32 + 0.5) as usize).min(STEPS)]
+    }
+}
+
+pub(crate) fn srgb_table() -> &'static SrgbTable {
+    static TABLE: LazyLock<SrgbTable> = LazyLock::new(|| {
+        let values = (0..=STEPS).map(|at| srgb_from_linear(at as f32 / STEPS as f32));
+        SrgbTable(values.map(|it| (255.0 * it).round() as u8).collect())
     });
-    TABLE[((value * STEPS as f32 + 0.5) as usize).min(STEPS)]
+    &TABLE
 }
 
 pub(crate) fn linear_table() -> &'static [f32; 256] {

@@ -18,6 +18,8 @@ use super::Writer;
 use crate::extras::{properties_to_json, to_extras};
 use crate::home_folders::without_private_metadata;
 
+pub(super) const BASIS: &str = "KHR_texture_basisu";
+
 /// An image and its sampler: the wrapping, then the filters that magnify and that minify.
 type TextureKey = (ImageId, [Wrap; 2], Filter, (Filter, Option<Filter>));
 
@@ -222,7 +224,15 @@ impl Writer<'_> {
             wrap_t,
             ..Sampler::default()
         }));
-        let texture = json::Texture { name: None, sampler, source, extensions: None, extras: None };
+        let mut texture =
+            json::Texture { name: None, sampler, source, extensions: None, extras: None };
+        if self.scene[map.image].is_basis {
+            let mut extensions = json::extensions::texture::Texture::default();
+            extensions.others.insert(self.uses(BASIS), json!({ "source": source }));
+            texture.extensions = Some(extensions);
+            // The index that the library leaves out.
+            texture.source = Index::new(u32::MAX);
+        }
         let index = self.root.push(texture);
         self.materials.textures.insert(key, index);
         Some(index)
@@ -241,7 +251,7 @@ impl Writer<'_> {
                 name,
                 uri: Some(uri.clone()),
                 buffer_view: None,
-                mime_type: None,
+                mime_type: image.is_basis.then(|| json::image::MimeType("image/ktx2".into())),
                 extensions: None,
                 extras: None,
             };

@@ -91,7 +91,9 @@ impl Build<'_> {
         });
 
         let mut diagnostics = findings.diagnostics;
-        diagnostics.extend(Reporter::new(&vfs, &project.materials).misses(&findings.unresolved));
+        diagnostics.extend(
+            Reporter::new(&vfs, &project.materials, &project.out).misses(&findings.unresolved),
+        );
         diagnostics.extend(vfs.errors().iter().map(|it| Diagnostic::warning(it.to_string())));
         let roots = vfs.roots().iter().map(|it| SearchRoot::new(it, &project.content)).collect();
         let (source, materials) = (source.to_string(), findings.searches);

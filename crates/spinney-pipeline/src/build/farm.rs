@@ -50,7 +50,7 @@ impl Build<'_> {
         let mut diagnostics = Vec::new();
         let cache = SharedCache::open(self.project, &mut diagnostics);
         let (vfs, hashes) = (self.project.sources_vfs(), FileHashes::default());
-        let textures = TextureJobs::new(None, &cache, false);
+        let textures = TextureJobs::new(None, &cache, false, self.progress);
         let store = |name: &&str| {
             let source = AssetPath::new(name).ok().filter(|_| cache.is_reachable())?;
             let settings = self.settings(&source);

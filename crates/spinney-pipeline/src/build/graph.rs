@@ -11,7 +11,7 @@ use spinney_vfs::{AssetPath, RootKind, Vfs};
 
 use crate::build::sources::{is_source, search};
 use crate::build::{Build, status};
-use crate::compile::findings::Dependency;
+use crate::compile::findings::{Dependency, TextureReport};
 use crate::compile::inputs::Inputs;
 use crate::compile::textures::Unmade;
 use crate::error::{Error, ErrorKind};
@@ -26,6 +26,8 @@ pub struct SourceDependencies {
     pub complete: bool,
     /// Those that were looked for and not found too.
     pub dependencies: Vec<Dependency>,
+    /// The shared textures that its model links.
+    pub textures: Vec<TextureReport>,
 }
 
 /// A fresh source answers from the build's state, and any other is built in memory.
@@ -53,7 +55,7 @@ impl Build<'_> {
     }
 
     /// The sources that a change to `path` could rebuild, each with just that dependency.
-    /// The file need not exist.
+    /// The file need not exist. For a shared texture, they are the sources whose models link it.
     pub fn dependents(&self, path: &Path) -> Result<Vec<SourceDependencies>, Error> {
         let real = path.canonicalize().ok().filter(|real| real.is_file());
         let affects_all =
@@ -63,7 +65,12 @@ impl Build<'_> {
         let mut rows = self.dependency_graph()?;
         rows.retain_mut(|row| {
             row.dependencies.retain(|dependency| is_wanted(&dependency.path));
-            affects_all || is_wanted(&row.source) || !row.dependencies.is_empty()
+            row.textures.retain(|it| {
+                path.ends_with(&it.path) || it.pictures.iter().any(|it| is_wanted(it))
+            });
+            affects_all
+                || is_wanted(&row.source)
+                || !(row.dependencies.is_empty() && row.textures.is_empty())
         });
         Ok(rows)
     }
@@ -115,6 +122,7 @@ impl Build<'_> {
                 source: source.to_string(),
                 complete,
                 dependencies: findings.dependencies,
+                textures: findings.textures,
             }
         };
         Ok(sources.par_iter().map(examine).collect())

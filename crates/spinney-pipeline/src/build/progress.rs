@@ -8,6 +8,8 @@ pub enum Progress<'a> {
     Found(usize),
     /// This source is stale, and its build begins.
     Building(&'a str),
+    /// A shared texture is being made of this picture, or of one that this source embeds.
+    Texture(&'a str),
     /// This source is done with, whatever its [status](crate::Status).
     Finished(&'a str),
 }

@@ -1,5 +1,6 @@
 mod rows;
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use serde::Serialize;
@@ -22,6 +23,10 @@ pub struct Report {
     pub diagnostics: Vec<Diagnostic>,
     /// The models in the content folder that are no sources, in order of their paths.
     pub skipped: Vec<Skipped>,
+    /// Of the products that are up to date. A shared texture counts once.
+    pub disk_bytes: u64,
+    /// Of their textures on the GPU, likewise.
+    pub gpu_bytes: u64,
 }
 
 /// A model that a build did not take for a source.
@@ -54,6 +59,19 @@ pub enum SkipReason {
 }
 
 impl Report {
+    pub(crate) fn of(sources: Vec<SourceReport>) -> Self {
+        let (mut report, mut seen) = (Self::default(), HashSet::new());
+        for row in sources.iter().filter(|row| row.status != Status::Failed) {
+            report.disk_bytes += row.disk_bytes;
+            report.gpu_bytes += row.gpu_bytes;
+            for repeated in row.textures.iter().filter(|it| !seen.insert(&it.path)) {
+                report.disk_bytes -= repeated.disk_bytes;
+                report.gpu_bytes -= repeated.gpu_bytes;
+            }
+        }
+        Self { sources, ..report }
+    }
+
     /// Every diagnostic, with the path of its source if it has one.
     pub fn all_diagnostics(&self) -> impl Iterator<Item = (Option<&str>, &Diagnostic)> {
         let of_sources = self.sources.iter().flat_map(|row| {
@@ -79,6 +97,10 @@ pub struct SourceReport {
     pub materials: Vec<MaterialReport>,
     /// The shared textures that its model links.
     pub textures: Vec<TextureReport>,
+    /// Of its products, with the textures that its model links.
+    pub disk_bytes: u64,
+    /// Of its textures on the GPU, embedded or linked.
+    pub gpu_bytes: u64,
     /// The other files that it depends on.
     pub dependencies: Vec<Dependency>,
     /// Its errors and warnings.

@@ -256,8 +256,15 @@ impl<'a, 'b> Run<'a, 'b> {
             diagnostics.extend(repairs::idle_warnings(repair, |label| matched.contains(label)));
         }
 
+        for rule in project.textures.rules.iter().filter(|_| failed().next().is_none()) {
+            let idle =
+                || format!("{} matches no picture; mend its `path` or delete it", rule.label);
+            diagnostics.extend(
+                (!matched.contains(rule.label.as_str())).then(idle).map(Diagnostic::warning),
+            );
+        }
         diagnostics.extend(self.vfs.errors().iter().map(|it| Diagnostic::warning(it.to_string())));
-        let reporter = Reporter::new(&self.vfs, &project.materials);
+        let reporter = Reporter::new(&self.vfs, &project.materials, &project.out);
         outcomes.sort_by(|a, b| a.source.cmp(&b.source));
         let row = |Outcome { source, status, reason, products, findings, .. }| {
             reporter.row(source, status, reason, products, findings)
@@ -267,6 +274,6 @@ impl<'a, 'b> Run<'a, 'b> {
         let content = &self.build.project.content;
         indirect_paths
             .extend(sources.iter().flat_map(|row| opened::paths(&row.dependencies, content)));
-        Report { sources, diagnostics, skipped: Vec::new(), indirect_paths }
+        Report { diagnostics, indirect_paths, ..Report::of(sources) }
     }
 }

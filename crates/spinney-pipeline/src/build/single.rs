@@ -115,7 +115,7 @@ impl Build<'_> {
         if status == Status::Built {
             products.extend(textures.into_products());
         }
-        let reporter = Reporter::new(&vfs, &self.project.materials);
+        let reporter = Reporter::new(&vfs, &self.project.materials, &self.project.out);
         let report = reporter.row(source.to_string(), status, None, paths, findings);
 
         let mut present: BTreeSet<PathBuf> =

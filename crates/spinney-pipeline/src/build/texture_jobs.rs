@@ -11,6 +11,7 @@ use spinney_deps::{Fingerprint, Input, Product, Status, Store};
 
 use crate::build::cache::SharedCache;
 use crate::build::job::JobKind;
+use crate::build::progress::Progress;
 use crate::compile::findings::TextureReport;
 use crate::compile::textures::{MakeTexture, TextureSink};
 
@@ -19,6 +20,7 @@ pub(crate) struct TextureJobs<'a> {
     store: Option<&'a Store>,
     cache: &'a SharedCache,
     force: bool,
+    progress: &'a (dyn Fn(Progress<'_>) + Sync),
     /// A model that finds a texture's lock taken waits for that texture.
     states: Mutex<HashMap<String, Arc<Mutex<State>>>>,
 }
@@ -35,8 +37,13 @@ enum State {
 }
 
 impl<'a> TextureJobs<'a> {
-    pub(crate) fn new(store: Option<&'a Store>, cache: &'a SharedCache, force: bool) -> Self {
-        Self { store, cache, force, states: Mutex::default() }
+    pub(crate) fn new(
+        store: Option<&'a Store>,
+        cache: &'a SharedCache,
+        force: bool,
+        progress: &'a (dyn Fn(Progress<'_>) + Sync),
+    ) -> Self {
+        Self { store, cache, force, progress, states: Mutex::default() }
     }
 
     /// The first of these textures that is neither fresh nor cached. Only its model can make it.
@@ -93,11 +100,17 @@ impl<'a> TextureJobs<'a> {
 }
 
 impl TextureSink for TextureJobs<'_> {
-    fn provide(&self, path: &str, make: &MakeTexture<'_>) -> Result<(), spinney_texture::Error> {
+    fn provide(
+        &self,
+        path: &str,
+        origin: &str,
+        make: &MakeTexture<'_>,
+    ) -> Result<(), spinney_texture::Error> {
         let state = self.state(path);
         let mut state = state.lock();
         self.reuse(path, &mut state);
         if matches!(*state, State::Unknown) {
+            (self.progress)(Progress::Texture(origin));
             *state = match make() {
                 Ok(bytes) => {
                     let products = [Product::new(path, bytes)];

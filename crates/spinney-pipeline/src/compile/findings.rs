@@ -46,6 +46,12 @@ pub struct TextureReport {
     pub path: String,
     /// The pictures in the content folder that it is made of. An embedded one has no path.
     pub pictures: Vec<String>,
+    /// Its size in the output folder, or 0 if it is not there.
+    #[serde(default)]
+    pub disk_bytes: u64,
+    /// Its size on the GPU, with its mips.
+    #[serde(default)]
+    pub gpu_bytes: u64,
 }
 
 /// A file whose change, arrival or loss rebuilds a source.
@@ -87,6 +93,9 @@ pub enum DependencyKind {
 pub(crate) struct Findings {
     pub(crate) materials: Vec<MaterialReport>,
     pub(crate) textures: Vec<TextureReport>,
+    /// Of the source's own products.
+    pub(crate) disk_bytes: u64,
+    pub(crate) embedded_gpu_bytes: u64,
     pub(crate) dependencies: Vec<Dependency>,
     pub(crate) diagnostics: Vec<Diagnostic>,
     /// The drawn materials that no step found. Their warnings are worded for each report, since

@@ -15,6 +15,7 @@ pub(crate) use self::rules::PathRule;
 use self::rules::RuleTable;
 use self::text::Text;
 pub(crate) use self::textures::TextureSettings;
+use self::textures::{TextureTable, TexturesTable};
 use crate::error::ErrorKind;
 use crate::project::{CacheMode, Project};
 
@@ -42,7 +43,7 @@ pub(crate) fn project(bytes: &[u8], folder: &Path) -> Result<Project, ErrorKind>
     project.scripts = locate_all(&file.scripts)?;
     project.cache = file.cache.as_ref().map(locate).transpose()?;
     project.cache_mode = file.cache_mode;
-    project.textures = file.textures;
+    project.textures = TextureSettings::read(&text, &file.textures, &file.texture)?;
     project.resolves_materials = file.materials.resolve.unwrap_or(true);
     project.materials = file.materials.into_options(&text)?;
     for (glob, at) in
@@ -111,7 +112,10 @@ pub(crate) struct ProjectFile {
     /// What builds do with the cache. The default is `read-write`.
     cache_mode: CacheMode,
     materials: MaterialsTable,
-    textures: TextureSettings,
+    textures: TexturesTable,
+    /// Other settings for some pictures.
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<TextureTable>"))]
+    texture: Vec<Spanned<TextureTable>>,
     conventions: ConventionsTable,
     /// How much a model may ask for, by the names that a refusal gives.
     #[cfg_attr(feature = "schema", schemars(with = "BTreeMap<String, u64>"))]

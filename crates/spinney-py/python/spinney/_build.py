@@ -25,6 +25,8 @@ class SourceReport:
     dependencies: list[dict[str, Any]]
     diagnostics: list[dict[str, Any]]
     textures: list[dict[str, Any]] = field(default_factory=list)
+    disk_bytes: int = 0
+    gpu_bytes: int = 0
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,9 @@ impl Bar {
             }
             Progress::Found(count) => self.0.set_length(count as u64),
             Progress::Building(source) => self.0.set_message(spinney_text::printable(source)),
+            Progress::Texture(picture) => {
+                self.0.set_message(format!("texture of {}", spinney_text::printable(picture)));
+            }
             Progress::Finished(_) => self.0.inc(1),
             _ => {}
         }

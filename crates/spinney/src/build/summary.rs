@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use bytesize::ByteSize;
 use spinney_pipeline::{Project, Report, SkipReason, SourceReport, Status};
 
 use super::grouping;
@@ -87,7 +88,12 @@ fn counts(report: &Report, project: &Project) -> String {
     if report.sources.is_empty() {
         return counts.join(", ");
     }
-    format!("{}; products are in {}", counts.join(", "), project.out.display())
+    let [disk, gpu] = [report.disk_bytes, report.gpu_bytes].map(ByteSize);
+    format!(
+        "{}; products are in {} ({disk}; textures take {gpu} on the GPU)",
+        counts.join(", "),
+        project.out.display()
+    )
 }
 
 fn skipped(report: &Report) -> Vec<String> {

@@ -15,6 +15,11 @@ pub(super) fn dependencies(out: &mut dyn Write, rows: &[SourceDependencies]) -> 
             let absence = if dependency.exists { "" } else { " (not there)" };
             writeln!(out, "  {:10}{}{absence}", kind(dependency), printable(&dependency.path))?;
         }
+        for texture in &row.textures {
+            let pictures = texture.pictures.join(", ");
+            let from = if pictures.is_empty() { &row.source } else { &pictures };
+            writeln!(out, "  {:10}{} (from {})", "links", texture.path, printable(from))?;
+        }
     }
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! Turns what was found of a source into its row of a report.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
 use std::path::Path;
 
 use spinney_deps::Store;
@@ -19,11 +20,14 @@ pub(crate) struct Reporter<'a> {
     vfs: &'a Vfs,
     materials: &'a Options,
     catalog: OnceCell<Catalog>,
+    out: &'a Path,
+    /// Only the model that made a texture has seen its bytes, so the output folder is asked.
+    texture_sizes: RefCell<HashMap<String, u64>>,
 }
 
 impl<'a> Reporter<'a> {
-    pub(crate) fn new(vfs: &'a Vfs, materials: &'a Options) -> Self {
-        Self { vfs, materials, catalog: OnceCell::new() }
+    pub(crate) fn new(vfs: &'a Vfs, materials: &'a Options, out: &'a Path) -> Self {
+        Self { vfs, materials, catalog: OnceCell::new(), out, texture_sizes: RefCell::default() }
     }
 
     pub(crate) fn row(
@@ -35,10 +39,28 @@ impl<'a> Reporter<'a> {
         findings: Findings,
     ) -> SourceReport {
         let old_exports = exports::warnings(&source, &findings, self.vfs);
-        let Findings { materials, textures, dependencies, mut diagnostics, unresolved, .. } =
-            findings;
+        let Findings {
+            materials,
+            mut textures,
+            mut disk_bytes,
+            embedded_gpu_bytes: mut gpu_bytes,
+            dependencies,
+            mut diagnostics,
+            unresolved,
+            ..
+        } = findings;
         diagnostics.extend(self.misses(&unresolved).into_iter().chain(old_exports));
         products.sort();
+        for texture in &mut textures {
+            let size = |path: &String| self.out.join(path).metadata().map_or(0, |it| it.len());
+            texture.disk_bytes = *self
+                .texture_sizes
+                .borrow_mut()
+                .entry(texture.path.clone())
+                .or_insert_with_key(size);
+            disk_bytes += texture.disk_bytes;
+            gpu_bytes += texture.gpu_bytes;
+        }
         SourceReport {
             source,
             status,
@@ -46,6 +68,8 @@ impl<'a> Reporter<'a> {
             products,
             materials,
             textures,
+            disk_bytes,
+            gpu_bytes,
             dependencies,
             diagnostics,
         }
@@ -67,17 +91,14 @@ impl Report {
     pub fn stored(out: &Path) -> Result<Self, Error> {
         let store = Store::read(out)?;
         let (vfs, materials) = (Vfs::new(), Options::default());
-        let reporter = Reporter::new(&vfs, &materials);
+        let reporter = Reporter::new(&vfs, &materials, out);
         let row = |source: String| match store.status(&source, &|input| input.fingerprint) {
             spinney_deps::Status::Fresh(done) => {
                 Some(reporter.row(source, Status::Fresh, None, done.products, done.summary))
             }
             spinney_deps::Status::Stale(_) => None,
         };
-        Ok(Self {
-            sources: JobKind::Model.jobs(&store).into_iter().filter_map(row).collect(),
-            ..Self::default()
-        })
+        Ok(Self::of(JobKind::Model.jobs(&store).into_iter().filter_map(row).collect()))
     }
 }
 
