@@ -104,3 +104,32 @@ fn build_resolves_the_texture_and_follows_the_buffer() {
     let glb = scratch.json("out/models/sign.gltf.glb");
     assert_eq!(glb["accessors"][0]["max"], json!([3.0, 3.0, 0.0]));
 }
+
+#[test]
+fn a_variants_effect_and_its_basis_texture_come_through_a_build() {
+    let scratch = Scratch::empty();
+    scratch.write("spinney.toml", "content = \"content\"\n");
+    write_model(&scratch, "content/a.gltf", "a.bin");
+    scratch.write("content/a.bin", points(1.0));
+    scratch.write(
+        "content/a.ktx2",
+        include_bytes!("../../crates/spinney-texture/tests/data/uastc.ktx2"),
+    );
+    let mut source = scratch.json("content/a.gltf");
+    let sheen = json!({ "KHR_materials_sheen": { "sheenColorTexture": { "index": 0 } } });
+    source["materials"] = json!([{ "name": "plain" }, { "name": "velvet", "extensions": sheen }]);
+    source["textures"] = json!([{ "extensions": { "KHR_texture_basisu": { "source": 0 } } }]);
+    source["images"] = json!([{ "uri": "a.ktx2" }]);
+    source["extensions"] =
+        json!({ "KHR_materials_variants": { "variants": [{ "name": "Soft" }] } });
+    source["meshes"][0]["primitives"][0]["extensions"] =
+        json!({ "KHR_materials_variants": { "mappings": [{ "material": 1, "variants": [0] }] } });
+    scratch.write("content/a.gltf", source.to_string());
+    scratch.succeed(&["build"]);
+    let scene =
+        spinney_gltf::read(&scratch.read("out/a.gltf.glb"), &mut |_| Ok(None)).unwrap().scene;
+    let instance = scene.nodes().find_map(|id| scene[id].mesh()).unwrap();
+    let velvet = &scene[instance.variants[0].material];
+    assert_eq!((&*scene.material_variants[0], &*velvet.name), ("Soft", "velvet"));
+    assert!(velvet.extensions[0].maps[0].map.is_some());
+}

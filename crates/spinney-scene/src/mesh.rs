@@ -274,7 +274,12 @@ mod tests {
 
     #[test]
     fn morph_offsets_follow_their_vertices() {
-        let morph = MorphOffsets { vertices: vec![2], positions: vec![Vec3::ONE], normals: vec![] };
+        let morph = MorphOffsets {
+            tangents: Vec::new(),
+            vertices: vec![2],
+            positions: vec![Vec3::ONE],
+            normals: vec![],
+        };
         let picked = Vertices { morphs: vec![morph], ..corners() }.select(&[2, 0, 2]);
         assert_eq!(picked.positions, [Vec3::Z, Vec3::X, Vec3::Z]);
         assert_eq!(picked.morphs[0].vertices, [0, 2]);

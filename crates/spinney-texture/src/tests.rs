@@ -7,6 +7,9 @@ use spinney_scene::{
 
 use super::*;
 
+mod formats;
+mod shading;
+
 fn file(format: ImageFormat, row: &[[u8; 4]]) -> Vec<u8> {
     let image = RgbaImage::from_raw(row.len() as u32, 1, row.concat()).unwrap();
     let mut bytes = Cursor::new(Vec::new());

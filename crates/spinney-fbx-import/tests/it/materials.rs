@@ -197,3 +197,32 @@ fn all_that_is_lost_is_named_in_one_warning() {
         ]
     );
 }
+
+#[test]
+fn transmission_becomes_glass_with_its_index_and_tint() {
+    let physical = [0x3d6b1cec, 0xdeadc001];
+    let open_pbr = [0xf1551e33, 0x37fb1337];
+    for file in [
+        maya("OSL", "baseColor=0,0,0; transmission=1; transmissionColor=0.5,1,1; specularIOR=1.25"),
+        max(physical, "Parameters", "transparency=1; trans_color=0.5,1,1,1; trans_ior=1.25"),
+        max(
+            open_pbr,
+            "Parameters",
+            "transmission_weight=1; transmission_color=0.5,1,1,1; specular_ior=1.25",
+        ),
+    ] {
+        let imported = file.import();
+        assert_eq!(imported.warnings, []);
+        let glass = material(&imported.scene);
+        let values = glass.extensions.iter().flat_map(|it| it.values.iter());
+        let values: Vec<_> = values.map(|(key, value)| (key, value.as_f64().unwrap())).collect();
+        assert_eq!(values, [("ior", 1.25), ("transmissionFactor", 1.0)]);
+        assert!(glass.base_color.abs_diff_eq(Vec4::new(0.5, 1.0, 1.0, 1.0), 1e-6));
+    }
+    let plain = max(physical, "Parameters", "transparency=0; trans_ior=1.52");
+    assert_eq!(material(&plain.scene()).extensions, []);
+    let mapped = (plain.object("Texture::t", r#"FileName: "a.png""#))
+        .links("t>paint.3dsMax|Parameters|transparency_map")
+        .scene();
+    assert_eq!(material(&mapped).extensions[1].maps[0].key, "transmissionTexture");
+}

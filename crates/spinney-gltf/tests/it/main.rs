@@ -1,5 +1,7 @@
 //! The reader and the writer, through the public interface.
 
+mod compression;
+mod extensions;
 mod fixture;
 mod read;
 mod refusals;

@@ -175,11 +175,11 @@ fn what_is_left_out_is_named() {
     let clip = json!([{ "channels": [{ "sampler": 0, "target": { "path": "scale" } }] }]);
     let scene = (Document::triangle().with_part("attributes/_BATCHID", json!(0)))
         .with("scenes", json!([{ "extras": { "a": 1 } }, { "name": "Other", "nodes": [0] }]))
-        .with("materials", json!([{ "extensions": { "KHR_materials_sheen": {} } }]))
+        .with("materials", json!([{ "extensions": { "ACME_materials_fur": {} } }]))
         .with("images", json!([{}]))
         .with("animations", clip)
         .scene(&[
-            "extension KHR_materials_sheen was left out",
+            "extension ACME_materials_fur was left out",
             "\"extras\" on scenes was left out",
             "image 0, which has no sound data, was left out",
             "mesh \"m\": attribute \"_BATCHID\" was left out",

@@ -53,7 +53,7 @@ fn indices_are_integers_in_range() {
 fn only_the_required_extensions_that_we_lack_are_refused() {
     let known = json!(["MSFT_lod", "EXT_mesh_gpu_instancing", "KHR_mesh_quantization"]);
     Document::triangle().with("extensionsRequired", known).scene(&[]);
-    for name in ["KHR_draco_mesh_compression", "EXT_meshopt_compression"] {
+    for name in ["ACME_mesh_compression", "KHR_techniques_webgl"] {
         check(
             Document::triangle().with("extensionsRequired", json!(["MSFT_lod", name])),
             &format!("extensionsRequired: the file requires {name}, which spinney cannot read"),

@@ -6,7 +6,7 @@ mod palette;
 mod reduce;
 pub(crate) mod switching;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::OnceLock;
 
 use rayon::prelude::*;
@@ -144,8 +144,7 @@ fn cost(mesh: &Mesh) -> usize {
 fn uv_uses(scene: &Scene, node: NodeId) -> Vec<UvUse> {
     let Some(instance) = scene[node].mesh() else { return Vec::new() };
     // Another variant may paint the same UVs with any picture.
-    let varied: std::collections::HashSet<usize> =
-        instance.variants.iter().map(|it| it.slot).collect();
+    let varied: HashSet<usize> = instance.variants.iter().map(|it| it.slot).collect();
     let material = |slot: usize| instance.material(slot).filter(|_| !varied.contains(&slot));
     let slots = scene[instance.mesh].primitives.iter().map(|it| material(it.material_slot));
     slots.map(|material| UvUse::of(material.map(|id| &scene[id]))).collect()
