@@ -90,7 +90,8 @@ fn apply_transmission(glass: Transmission, inputs: &Inputs<'_>, material: &mut M
         return;
     }
     let share = weight * (1.0 - material.metallic);
-    if share < 1.0 && material.base_color_map.is_some() {
+    // One color serves both, so a surface that is mostly opaque or is painted keeps its own.
+    if share <= 0.5 || share < 1.0 && material.base_color_map.is_some() {
         return;
     }
     let (tint, tint_map) = if share < 1.0 {

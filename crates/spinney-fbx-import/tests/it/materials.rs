@@ -219,6 +219,8 @@ fn transmission_becomes_glass_with_its_index_and_tint() {
         assert_eq!(values, [("ior", 1.25), ("transmissionFactor", 1.0)]);
         assert!(glass.base_color.abs_diff_eq(Vec4::new(0.5, 1.0, 1.0, 1.0), 1e-6));
     }
+    let milky = maya("OSL", "baseColor=1,0,0; transmission=0.25").scene();
+    assert_eq!(material(&milky).base_color, Vec4::new(1.0, 0.0, 0.0, 1.0));
     let plain = max(physical, "Parameters", "transparency=0; trans_ior=1.52");
     assert_eq!(material(&plain.scene()).extensions, []);
     let mapped = (plain.object("Texture::t", r#"FileName: "a.png""#))

@@ -85,8 +85,9 @@ fn basis_is_transcoded_to_pixels() {
         assert_near(decoded(bytes)[31], [30, 30, 200, 128]);
     }
     // `basisu` describes the channels as RGBA, where Khronos's tools say RRRG.
-let mut described = TWO_CHANNELS.to_vec(); described[135] = 5;
-assert_near(decoded(&described)[0], [150, 90, 247, 255]);
+    let mut described = TWO_CHANNELS.to_vec();
+    described[135] = 5;
+    assert_near(decoded(&described)[0], [150, 90, 247, 255]);
 }
 
 #[test]
