@@ -6,7 +6,7 @@ use glam::Vec3;
 use image::{Rgba, RgbaImage};
 use spinney_scene::SpecularGlossiness;
 
-use crate::{linear_from_srgb, srgb_from_linear};
+use crate::srgb::{linear_from_srgb_byte, srgb_byte_from_linear};
 
 /// Makes one of the two converted textures. Its sources are the diffuse map, then the
 /// specular-glossiness map, and either may be absent.
@@ -48,10 +48,9 @@ impl Conversion {
 
     /// `sources` are all of one size.
     pub(crate) fn apply(self, sources: &[Cow<'_, RgbaImage>]) -> RgbaImage {
-        let linear: [f32; 256] = std::array::from_fn(|byte| linear_from_srgb(byte as f32 / 255.0));
         let color = |pixel: Rgba<u8>, factor: [u32; 3]| {
             Vec3::from(
-                [0, 1, 2].map(|it| linear[usize::from(pixel[it])] * f32::from_bits(factor[it])),
+                [0, 1, 2].map(|it| linear_from_srgb_byte(pixel[it]) * f32::from_bits(factor[it])),
             )
         };
         let byte = |value: f32| (value * 255.0).round() as u8;
@@ -66,7 +65,7 @@ impl Conversion {
             );
             match self.output {
                 Output::BaseColor => {
-                    let [red, green, blue] = base_color.to_array().map(srgb_from_linear).map(byte);
+                    let [red, green, blue] = base_color.to_array().map(srgb_byte_from_linear);
                     Rgba([red, green, blue, diffuse[3]])
                 }
                 Output::MetalRoughness => {
