@@ -20,6 +20,8 @@ impl Viewer {
     fn start(scratch: &Scratch, arguments: &[&str]) -> Self {
         let mut command = Command::new(env!("CARGO_BIN_EXE_spinney"));
         command.args(["view", "--no-open"]).args(arguments).env_remove("SPINNEY_THREE");
+        std::fs::create_dir_all(scratch.path(".temp")).unwrap();
+        command.env("TMPDIR", scratch.path(".temp"));
         command.current_dir(scratch.path("")).stdout(Stdio::piped()).stderr(Stdio::null());
         let (mut process, mut url) = (command.spawn().unwrap(), String::new());
         BufReader::new(process.stdout.take().unwrap()).read_line(&mut url).unwrap();
@@ -104,6 +106,64 @@ fn a_build_folder_is_rebuilt_when_a_page_asks_and_keeps_its_other_models() {
     let after = viewer.state_when(|it| it["models"][0]["name"] == "copy.fbx");
     assert!(scratch.path("out/copy.fbx.glb").exists());
     assert_eq!(car(&after), car(&before));
+}
+
+#[test]
+fn a_deleted_output_folder_is_built_again() {
+    let scratch = Scratch::sample();
+    scratch.succeed(&["build"]);
+    let viewer = Viewer::start(&scratch, &["out"]);
+    let get_car = || viewer.get(car(&viewer.state())["model"].as_str().unwrap()).0;
+    std::fs::remove_dir_all(scratch.path("out")).unwrap();
+    assert_eq!([get_car(), get_car()], [404, 200]);
+}
+
+#[test]
+fn a_part_of_a_project_is_shown_with_the_projects_settings() {
+    let scratch = Scratch::sample();
+    let state = Viewer::start(&scratch, &["content/models/vehicles"]).state();
+    assert_eq!(state["models"].as_array().unwrap().len(), 1);
+    assert!(car(&state)["materials"][0]["path"].is_string());
+}
+
+#[test]
+#[cfg(unix)]
+fn a_plain_folder_is_shown_without_engine_materials_and_leaves_no_files() {
+    let scratch = Scratch::empty();
+    scratch.write("pack/car.fbx", Scratch::sample().read(CAR));
+    let mut viewer = Viewer::start(&scratch, &["pack"]);
+    let model = &viewer.state()["models"][0];
+    assert_eq!(viewer.get(model["model"].as_str().unwrap()).0, 200);
+    assert_eq!(model["seeks_materials"], false);
+    assert!(!model["diagnostics"].to_string().contains("matches no material file"));
+    let entries = |folder| std::fs::read_dir(scratch.path(folder)).unwrap().count();
+    assert_eq!([entries(""), entries("pack"), entries(".temp")], [2, 1, 1]);
+    Command::new("sh").args(["-c", &format!("kill {}", viewer.process.id())]).status().unwrap();
+    viewer.process.wait().unwrap();
+    assert_eq!(entries(".temp"), 0);
+}
+
+#[test]
+fn shared_textures_are_served_for_a_build_a_source_and_a_product() {
+    let scratch = Scratch::sample();
+    scratch.write("spinney.toml", "content = 'content'\ntextures.shared = true");
+    scratch.succeed(&["build"]);
+    let check = |path| {
+        let viewer = Viewer::start(&scratch, &[path]);
+        let state = viewer.state();
+        let model = if path == "out" { car(&state) } else { &state["models"][0] };
+        let textures = model["textures"].as_object().unwrap();
+        assert!(!textures.is_empty(), "{path}");
+        for (name, url) in textures {
+            let file = scratch.read(&format!("out/textures/{name}"));
+            assert!(viewer.get(url.as_str().unwrap()) == (200, file), "{path}");
+        }
+    };
+    for path in ["out", CAR, "out/models/vehicles/car.fbx.glb"] {
+        check(path);
+    }
+    scratch.write(CAR, "no model");
+    check("out");
 }
 
 #[test]

@@ -101,6 +101,24 @@ impl Project {
         Self { linked_files: Some(files), ..self }
     }
 
+    /// Sets `[materials] resolve`: whether a model's materials stand for those of an engine.
+    #[must_use]
+    pub fn with_resolved_materials(self, resolves_materials: bool) -> Self {
+        Self { resolves_materials, ..self }
+    }
+
+    /// Whether a model's materials stand for those of an engine.
+    pub fn resolves_materials(&self) -> bool {
+        self.resolves_materials
+    }
+
+    /// Sets `[textures] shared`: whether each texture is a product that models link.
+    #[must_use]
+    pub fn with_shared_textures(mut self, shared: bool) -> Self {
+        self.textures.shared = shared;
+        self
+    }
+
     /// Reads a settings file. The folders that it names are relative to it.
     ///
     /// # Errors

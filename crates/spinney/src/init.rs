@@ -38,7 +38,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 /// The extension of the engine's materials in a folder, if it has any.
-fn material_extension(folder: &Path) -> Option<&'static str> {
+pub(crate) fn material_extension(folder: &Path) -> Option<&'static str> {
     let mut project = Project::new(folder, "");
     project.game.extend(Some(folder.join("game")).filter(|game| game.is_dir()));
     let vfs = project.vfs();

@@ -16,7 +16,7 @@ use spinney_pipeline::Diagnostic;
 use spinney_text::{is_terminal_code, printable};
 
 pub(crate) use self::file::{Draft, write_file};
-pub(crate) use self::interrupt::{discard_drafts_on_signal, own_signals};
+pub(crate) use self::interrupt::{discard_drafts_on_signal, own_signals, remove_on_signal};
 pub(crate) use self::target::{Refusal, spare_foreign_file, spare_inputs};
 
 const JSON_VERSION: u32 = 1;

@@ -3,6 +3,7 @@
 //! Work is done only inside a request, so with no page open nothing is built or planted.
 
 mod files;
+mod folder;
 mod http;
 mod loader;
 mod model;
@@ -21,7 +22,7 @@ use crate::output;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// A source model, a build folder or a world file
+    /// A model, a folder of models, a build folder or a world file
     path: PathBuf,
     /// The port to listen on, for this machine only [default: any that is free]
     #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
@@ -50,8 +51,13 @@ pub(crate) fn run(args: Args, host: Option<&dyn Host>) -> anyhow::Result<ExitCod
             "the page loads three.js from {cdn}; without the internet, name a copy with --three"
         ));
     }
-    let loader =
-        Loader { content: args.content, game: args.game, confine: args.confine.folder, host };
+    let loader = Loader {
+        content: args.content,
+        game: args.game,
+        confine: args.confine.folder,
+        host,
+        temporary_out: None,
+    };
     let mut session = Session::open(&args.path, loader)?;
     let (address, calls) = http::serve(args.port, page)?;
     let url = format!("http://{address}/");

@@ -15,6 +15,9 @@ pub struct MaterialReport {
     pub path: Option<String>,
     /// Which of the four steps found it.
     pub step: Option<u8>,
+    /// Whether `path` comes from a remap in the settings.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub remapped: bool,
     /// What the settings changed in it, in order of the keys.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub repairs: Vec<RepairReport>,
@@ -22,7 +25,7 @@ pub struct MaterialReport {
 
 impl MaterialReport {
     pub(crate) fn new(name: &str, path: Option<String>, step: Option<u8>) -> Self {
-        Self { name: name.to_owned(), path, step, repairs: Vec::new() }
+        Self { name: name.to_owned(), path, step, remapped: false, repairs: Vec::new() }
     }
 }
 

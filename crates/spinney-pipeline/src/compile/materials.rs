@@ -55,7 +55,8 @@ pub(crate) fn assign(
         }
         let resolution = finder.look_up(&query(context, project, material))?;
         findings.searches.push(MaterialSearch::new(name, None, &resolution));
-        let Resolution { answer, warnings, .. } = resolution;
+        let Resolution { answer, warnings, trail, .. } = resolution;
+        let remapped = trail.iter().any(|attempt| attempt.remapped_to.is_some());
         // A collider's material, or an overridden one, is often the modelling tool's default.
         if shown.contains(&id) {
             for warning in warnings {
@@ -65,7 +66,9 @@ pub(crate) fn assign(
         }
         let (path, step) = answer.map(|answer| (answer.path, answer.step.number())).unzip();
         set_path(&mut scene[id], path.as_deref());
-        findings.materials.push(MaterialReport::new(name, path, step));
+        findings
+            .materials
+            .push(MaterialReport { remapped, ..MaterialReport::new(name, path, step) });
     }
 
     let mut variants = HashMap::new();

@@ -6,8 +6,9 @@ import { loadGlb } from "./glb.js";
 
 /** @import { AnimationClip } from "three" */
 /** @import { Entity, Lod, Prefab } from "../types/prefab.js" */
+/** @import { Model } from "../types/protocol.js" */
 
-/** @typedef {Lod & { holder: Group }} Level */
+/** @typedef {Lod & { holder: Group, entity: number }} Level */
 
 /**
  * @typedef {object} Asset
@@ -18,22 +19,29 @@ import { loadGlb } from "./glb.js";
  * @property {Level[][]} parts Each part's levels, finest first.
  */
 
-/** @param {string} modelUrl @param {string} prefabUrl @returns {Promise<Asset>} */
-export async function loadAsset(modelUrl, prefabUrl) {
+/** Changes whenever a file of the model does. @param {Model} model */
+export function versionOf({ name, model, prefab, physics, textures }) {
+  return [name, model, prefab, physics, ...Object.values(textures)].join("\n");
+}
+
+/** @param {Model} model @returns {Promise<Asset | null>} Null if the model never built. */
+export async function loadAsset({ model, prefab, textures }) {
+  if (model === null || prefab === null) return null;
   /** @type {Prefab} */
-  const { entities } = await (await get(prefabUrl)).json();
-  const { root, nodes, clips } = await loadGlb(modelUrl);
+  const { entities } = await (await get(prefab)).json();
+  const { root, nodes, clips } = await loadGlb(model, textures);
   const parts = entities
-    .flatMap((entity) => entity.components)
-    .filter((component) => component.type === "mesh")
-    .map(({ lods }) => {
+    .flatMap(({ components }, entity) =>
+      components.filter((it) => it.type === "mesh").map(({ lods }) => ({ lods, entity })),
+    )
+    .map(({ lods, entity }) => {
       const parent = nodes[lods[0].node].parent ?? root;
       return lods.map((lod) => {
         // The switch is on a holder, since clips may show and hide the node itself.
         const holder = new Group().add(nodes[lod.node]);
         holder.visible = lod === lods[0];
         parent.add(holder);
-        return { ...lod, holder };
+        return { ...lod, holder, entity };
       });
     });
   return { root, clips, entities, parts, anchors: findAnchors(root, entities) };
@@ -50,6 +58,11 @@ export function showLevel({ parts }, level) {
     const shown = levels.findLast((it) => it.level <= level) ?? levels[0];
     for (const it of levels) it.holder.visible = it === shown;
   }
+}
+
+/** The level that each part shows now. @param {Asset} asset */
+export function shownLevels({ parts }) {
+  return parts.flat().filter(({ holder }) => holder.visible);
 }
 
 /**

@@ -13,6 +13,12 @@ export function diagnosticList(title, diagnostics) {
   return items.length > 0 && section(title, element("ul", { className: "diagnostics" }, items));
 }
 
+/** Their number, in the color of the worst. @param {Diagnostic[]} diagnostics */
+export function diagnosticTag(diagnostics) {
+  const severity = diagnostics.some((it) => it.severity === "error") ? "error" : "warning";
+  return diagnostics.length > 0 && span(`tag ${severity}`, String(diagnostics.length));
+}
+
 /** Says over the view that these models are out of date, if they are. @param {Model[]} models */
 export function announceFailures(models) {
   const lines = models.flatMap(({ name, diagnostics }) =>

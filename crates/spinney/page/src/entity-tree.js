@@ -42,6 +42,18 @@ export class EntityTree {
     this.#pick(isReload ? this.#picked : null);
   }
 
+  /** Selects an entity, and unfolds and scrolls to its row. @param {number | null} index */
+  reveal(index) {
+    if (index === null) return this.#pick(null);
+    let above = this.#entities[index].parent;
+    for (; above !== null; above = this.#entities[above].parent) {
+      this.#isOpen.set(this.#keys[above], true);
+    }
+    this.#picked = this.#keys[index];
+    this.setEntities(this.#entities, true);
+    this.#rows.get(index)?.scrollIntoView({ block: "nearest" });
+  }
+
   /** @param {string | null} key */
   #pick(key) {
     this.#picked = key;

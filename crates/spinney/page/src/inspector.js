@@ -42,8 +42,7 @@ export class Inspector {
     const hasFailed = model.diagnostics.some(({ severity }) => severity === "error");
     fill(this.#warnings, diagnosticList(hasFailed ? "Problems" : "Warnings", model.diagnostics));
     this.#entities.hidden = !asset;
-    const materials = materialList(model.materials, asset?.root);
-    fill(this.#materials, model.materials.length > 0 && section("Materials", materials));
+    fill(this.#materials, asset && materialList(model, asset));
   }
 
   /** @param {number} triangles */

@@ -1,5 +1,6 @@
 // Starts the page. Nothing here imports three.js statically, so that its absence can be reported.
 
+import { enableFolding } from "./folding.js";
 import { describe, setNotice, setStatus } from "./notices.js";
 
 async function loadApp() {
@@ -9,7 +10,8 @@ async function loadApp() {
     setNotice(
       "start",
       "three.js could not be loaded",
-      `It was looked for at ${import.meta.resolve("three")}\n\n` +
+      `It was looked for at ${import.meta.resolve("three")}\n` +
+        "A copy from the CDN is also refused if it differs from the npm package.\n\n" +
         "Connect to the internet and reload, or give spinney a copy of the npm package `three` " +
         `with --three DIR or SPINNEY_THREE=DIR.\n\n${describe(error)}`,
     );
@@ -17,6 +19,7 @@ async function loadApp() {
   }
 }
 
+enableFolding();
 const app = await loadApp();
 setStatus("");
 await app?.run();

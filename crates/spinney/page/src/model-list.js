@@ -1,5 +1,7 @@
 // The searchable list of models, by folder.
 
+import { visit } from "./address.js";
+import { diagnosticTag } from "./diagnostics.js";
 import { element, fill, span, splitPath } from "./dom.js";
 
 /** @import { Model } from "../types/protocol.js" */
@@ -7,17 +9,20 @@ import { element, fill, span, splitPath } from "./dom.js";
 export class ModelList {
   #search = element("input", { type: "search", placeholder: "Search models", ariaLabel: "Search" });
   #list = element("div", { id: "models" });
-  elements = [this.#search, this.#list];
-  #onSelect;
+  #sheet = element("button", { id: "open-sheet", className: "row" }, "All thumbnails");
+  elements = [this.#search, this.#sheet, this.#list];
+  #onFilter;
   /** @type {Model[]} */
   #models = [];
   /** @type {Map<string, HTMLElement>} */
   #rows = new Map();
+  /** @type {string | null} */
   #selected = "";
 
-  /** @param {(name: string) => void} onSelect */
-  constructor(onSelect) {
-    this.#onSelect = onSelect;
+  /** @param {(found: Model[]) => void} onFilter Takes the models that match the search. */
+  constructor(onFilter) {
+    this.#onFilter = onFilter;
+    this.#sheet.onclick = () => visit("view", "sheet");
     this.#search.oninput = () => this.#render();
     this.#search.onkeydown = ({ key }) => key !== "Enter" || [...this.#rows.values()][0]?.click();
   }
@@ -25,13 +30,18 @@ export class ModelList {
   /** @param {Model[]} models */
   setModels(models) {
     this.#models = models;
+    this.#sheet.hidden = models.length < 2;
     this.#render();
   }
 
-  /** @param {string} name */
+  /** @param {string | null} name Null for the sheet. */
   mark(name) {
+    const isNew = name !== this.#selected;
     this.#selected = name;
+    this.#sheet.ariaCurrent = String(name === null);
     for (const [other, row] of this.#rows) row.ariaCurrent = String(other === name);
+    // A save must not scroll the list away from someone who is reading it.
+    if (isNew && name !== null) this.#rows.get(name)?.scrollIntoView({ block: "nearest" });
   }
 
   #render() {
@@ -45,16 +55,16 @@ export class ModelList {
     ]);
     fill(this.#list, rows, found.length === 0 && element("p", { className: "none" }, "No models"));
     this.mark(this.#selected);
+    this.#onFilter(found);
   }
 
   /** @param {Model} model */
   #row({ name, diagnostics }) {
-    const severity = diagnostics.some((it) => it.severity === "error") ? "error" : "warning";
     const row = element(
       "button",
-      { className: "row", title: name, onclick: () => this.#onSelect(name) },
+      { className: "row", title: name, onclick: () => visit("model", name) },
       span("name", splitPath(name)[1]),
-      diagnostics.length > 0 && span(`tag ${severity}`, String(diagnostics.length)),
+      diagnosticTag(diagnostics),
     );
     this.#rows.set(name, row);
     return row;

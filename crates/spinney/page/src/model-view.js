@@ -3,17 +3,21 @@
 import { Box3 } from "three";
 import { recall, remember } from "./address.js";
 import { Refusal } from "./api.js";
-import { loadAsset } from "./asset.js";
+import { loadAsset, versionOf } from "./asset.js";
 import { loadColliders } from "./colliders.js";
 import { announceFailures, diagnosticList } from "./diagnostics.js";
 import { byId, element, fill, toggle } from "./dom.js";
+import { foldIfNarrow } from "./folding.js";
 import { Inspector } from "./inspector.js";
 import { LevelSwitch } from "./level-switch.js";
 import { Markers } from "./markers.js";
 import { ModelList } from "./model-list.js";
 import { clearNotice, describe, setNotice, setStatus } from "./notices.js";
 import { dispose, visibleBounds, visibleTriangles } from "./objects.js";
+import { entityAt, onCanvasClick } from "./picking.js";
 import { Playback } from "./playback.js";
+import { Selection } from "./selection.js";
+import { Sheet } from "./sheet.js";
 import { Studio } from "./studio.js";
 
 /** @import { Group } from "three" */
@@ -21,23 +25,28 @@ import { Studio } from "./studio.js";
 /** @import { Asset } from "./asset.js" */
 /** @import { Stage } from "./stage.js" */
 
-/** @typedef {{ key: string, name: string, asset: Asset, colliders: Group }} Loaded */
+/** @typedef {{ version: string, name: string, asset: Asset, colliders: Group }} Loaded */
+
+const GONE = "It may have been deleted, renamed or excluded. Pick another from the list.";
+const UNBUILT = "Its products are gone from the output folder. It will show once they are built.";
 
 export class ModelView {
   #stage;
   #studio;
   #sockets;
   #selection;
-  #list = new ModelList((name) => void this.#select(name));
-  #inspector = new Inspector((entity) => this.#markEntity(entity));
-  #levels = new LevelSwitch(() => this.#stage.invalidate());
+  #sheet = new Sheet();
+  #list = new ModelList((found) => this.#sheet.setModels(found));
+  #inspector = new Inspector((entity) => this.#selection.set(this.#shown?.asset, entity));
+  #levels = new LevelSwitch(() => this.#describe());
   #playback = new Playback(() => this.#stage.invalidate());
   #projectWarnings = element("div", { id: "project-warnings" });
   #overlays = { colliders: false, sockets: true };
   #bounds = new Box3();
   /** @type {Model[]} */
   #models = [];
-  #wanted = recall("model");
+  /** @type {Model | undefined} The one that the panel is about. */
+  #chosen;
   /** @type {Loaded | null} */
   #shown = null;
   /** Counts selections, so that a slow load cannot replace a later one. */
@@ -48,9 +57,9 @@ export class ModelView {
     this.#stage = stage;
     this.#studio = new Studio(stage);
     this.#sockets = new Markers(stage, "sockets");
-    this.#selection = new Markers(stage, "selection");
+    this.#selection = new Selection(stage);
     byId("sidebar").append(...this.#list.elements, this.#projectWarnings);
-    byId("hint").textContent = "Drag to orbit · right-drag to pan · scroll to zoom";
+    byId("hint").textContent = "Drag to orbit · right-drag to pan · scroll to zoom · click to select";
     /** @param {string} label @param {"colliders" | "sockets"} overlay */
     const overlayToggle = (label, overlay) =>
       toggle(label, this.#overlays[overlay], (isOn) => {
@@ -62,51 +71,92 @@ export class ModelView {
       { id: "options", className: "bar" },
       overlayToggle("Colliders", "colliders"),
       overlayToggle("Sockets", "sockets"),
-      element("button", { onclick: () => this.#studio.frame() }, "Frame"),
+      element("button", { onclick: () => this.#framePose() }, "Frame"),
     );
     fill(byId("toolbar"), this.#levels.element, options);
-    byId("viewport").append(this.#playback.element);
-    addEventListener("hashchange", () => void this.#select(recall("model")));
+    byId("bottom").prepend(this.#playback.element);
+    byId("top").before(this.#sheet.element);
+    addEventListener("hashchange", () => void this.#followAddress());
+    onCanvasClick(stage.canvas, (point) => {
+      const asset = this.#shown?.asset;
+      if (asset) this.#inspector.tree.reveal(entityAt(asset, stage.camera, point));
+    });
     stage.advance = (seconds) => this.#advance(seconds);
   }
 
   /** @param {State} state */
   update({ models, diagnostics }) {
+    if (this.#turn === 0) foldIfNarrow(models.length === 1 ? "sidebar" : "inspector");
     this.#models = models;
     this.#list.setModels(models);
     fill(this.#projectWarnings, diagnosticList("Project", diagnostics));
-    void this.#select(this.#wanted);
+    void this.#followAddress();
   }
 
-  /** @param {string | null} name */
-  async #select(name) {
+  async #followAddress() {
     const turn = ++this.#turn;
-    const model = this.#models.find((it) => it.name === name) ?? this.#models.at(0);
-    // A model that is gone for the moment of a save is chosen again when it returns.
-    this.#wanted = name ?? model?.name ?? null;
-    if (model?.name === name) remember("model", name);
-    this.#list.mark(model?.name ?? "");
+    const isSheet = recall("view") === "sheet";
+    const name = isSheet ? null : (recall("model") ?? this.#models.at(0)?.name ?? "");
+    if (name) remember("model", name);
+    const model = this.#models.find((it) => it.name === name);
+    this.#list.mark(name);
     announceFailures(model ? [model] : []);
     clearNotice("load");
+    if (model) {
+      this.#sheet.setOpen(false);
+      return this.#select(model, turn);
+    }
+    // A model may be gone only for the moment of a save, so its view stays.
+    const isDeleted = name === this.#shown?.name;
+    if (isDeleted) {
+      setNotice("load", "The model is gone, so this is the last view of it", `${name}\n${GONE}`);
+    } else if (name) {
+      setNotice("load", "There is no such model", `${name}\n${GONE}`);
+    }
+    if (!isDeleted) {
+      this.#chosen = undefined;
+      this.#show(null);
+      this.#describe();
+    }
+    this.#sheet.setOpen(isSheet);
+    setStatus(name === "" ? "No models" : "");
+  }
+
+  /** @param {Model} model @param {number} turn */
+  async #select(model, turn) {
+    const isOther = model.name !== this.#shown?.name;
+    let hasFailed = false;
     try {
-      const key = [model?.name, model?.model, model?.prefab, model?.physics].join("\n");
-      if (key !== this.#shown?.key) {
-        if (model?.name !== this.#shown?.name) setStatus("Loading…");
-        const loaded = model ? await load(key, model) : null;
+      if (versionOf(model) !== this.#shown?.version) {
+        if (isOther) setStatus("Loading…");
+        const loaded = await load(model);
         if (turn !== this.#turn) return unload(loaded);
+        this.#chosen = model;
         this.#show(loaded);
       }
     } catch (error) {
-      // An outdated file is followed by a state with the new one.
-      if (turn !== this.#turn || (error instanceof Refusal && error.status === 404)) return;
-      setNotice("load", `${model?.name} could not be shown`, describe(error));
-      if (model?.name !== this.#shown?.name) this.#show(null);
+      if (turn !== this.#turn) return;
+      const isMissing = error instanceof Refusal && error.status === 404;
+      setNotice("load", `${model.name} could not be shown`, isMissing ? UNBUILT : describe(error));
+      if (isOther) this.#show(null);
+      hasFailed = true;
     }
-    setStatus(this.#bounds.isEmpty() ? "Nothing to draw" : "");
-    const isFirst = byId("inspector").hidden;
-    this.#inspector.describe(model, this.#shown?.asset, this.#bounds);
-    // The panel has just taken its share of the width.
-    if (isFirst) this.#studio.frame();
+    setStatus(this.#bounds.isEmpty() && !hasFailed ? "Nothing to draw" : "");
+    this.#chosen = model;
+    this.#describe();
+    // After the panel has taken its share of the width.
+    if (isOther) this.#studio.frame();
+  }
+
+  #describe() {
+    this.#inspector.describe(this.#chosen, this.#shown?.asset, this.#bounds);
+    this.#stage.invalidate();
+  }
+
+  #framePose() {
+    const bounds = this.#shown && visibleBounds(this.#shown.asset.root);
+    if (bounds && !bounds.isEmpty()) this.#studio.focus(bounds);
+    this.#studio.frame();
   }
 
   /** @param {Loaded | null} loaded */
@@ -119,7 +169,6 @@ export class ModelView {
     if (loaded) this.#stage.scene.add(loaded.asset.root, loaded.colliders);
     const isBare = loaded && this.#bounds.isEmpty();
     this.#studio.surround(isBare ? visibleBounds(loaded.colliders) : this.#bounds);
-    if (!isReload) this.#studio.frame();
     this.#levels.setAsset(asset, isReload);
     this.#playback.setAsset(asset, isReload);
     this.#inspector.tree.setEntities(asset?.entities ?? [], isReload);
@@ -138,15 +187,9 @@ export class ModelView {
     this.#sockets.set(this.#overlays.sockets ? sockets : []);
   }
 
-  /** @param {number | null} index */
-  #markEntity(index) {
-    const asset = this.#shown?.asset;
-    if (!asset || index === null) return this.#selection.set([]);
-    this.#selection.set([{ name: asset.entities[index].name, anchor: asset.anchors[index] }]);
-  }
-
   /** @param {number} seconds */
   #advance(seconds) {
+    if (!this.#sheet.element.hidden) return false;
     const isPlaying = this.#playback.advance(seconds);
     this.#studio.fitDepth();
     this.#sockets.follow();
@@ -156,11 +199,10 @@ export class ModelView {
   }
 }
 
-/** @param {string} key @param {Model} model @returns {Promise<Loaded | null>} */
-async function load(key, { name, model, prefab, physics }) {
-  if (model === null || prefab === null) return null;
-  const [asset, colliders] = await Promise.all([loadAsset(model, prefab), loadColliders(physics)]);
-  return { key, name, asset, colliders };
+/** @param {Model} model @returns {Promise<Loaded | null>} */
+async function load(model) {
+  const [asset, colliders] = await Promise.all([loadAsset(model), loadColliders(model.physics)]);
+  return asset && { version: versionOf(model), name: model.name, asset, colliders };
 }
 
 /** @param {Loaded | null} loaded */

@@ -6,6 +6,8 @@ import { element, fill, span } from "./dom.js";
 /** @import { AnimationAction, AnimationClip } from "three" */
 /** @import { Asset } from "./asset.js" */
 
+const LONG_NAME = 24;
+
 export class Playback {
   #menu = element("select", { ariaLabel: "Clip" });
   #button = element("button", { className: "play" }, "Play");
@@ -41,11 +43,11 @@ export class Playback {
     this.#clips = asset?.clips ?? [];
     this.#mixer = asset && new AnimationMixer(asset.root);
     this.element.hidden = this.#clips.length === 0;
-    const options = ["Rest pose", ...this.#clips.map(({ name }) => name)];
-    fill(
-      this.#menu,
-      options.map((name) => element("option", {}, name)),
+    const names = this.#clips.map(({ name }) => name);
+    const options = shortened(names).map((label, at) =>
+      element("option", { title: names[at] }, label),
     );
+    fill(this.#menu, element("option", {}, "Rest pose"), options);
     const index = this.#clips.findIndex(({ name }) => name === previous?.getClip().name);
     this.#choose(index, this.#isPlaying);
     if (this.#action) this.#action.time = Math.min(time, this.#action.getClip().duration);
@@ -66,6 +68,7 @@ export class Playback {
     this.#mixer?.stopAllAction();
     this.#action = (clip && this.#mixer?.clipAction(clip).play()) ?? null;
     this.#menu.selectedIndex = index + 1;
+    this.#menu.title = clip?.name ?? "";
     this.#slider.max = String(clip?.duration ?? 1);
     this.#slider.disabled = !clip;
     this.#setPlaying(play);
@@ -78,4 +81,19 @@ export class Playback {
     this.#button.textContent = this.#isPlaying ? "Pause" : "Play";
     this.#onChange();
   }
+}
+
+/**
+ * Drops the words that long names all start with, as in `Armature|Armature|Run`, since a menu
+ * cuts off the end.
+ * @param {string[]} names
+ */
+function shortened(names) {
+  if (names.length < 2 || names.every((name) => name.length <= LONG_NAME)) return names;
+  let shared = 0;
+  for (const word of names[0].split(/(?<=[|:_ .-])/)) {
+    if (!names.every((it) => it.startsWith(word, shared) && it.length > shared + word.length)) break;
+    shared += word.length;
+  }
+  return shared === 0 ? names : names.map((name) => `…${name.slice(shared)}`);
 }

@@ -18,9 +18,10 @@ export class Species {
   #root;
 
   /** @param {Model} model */
-  static async load({ model, prefab }) {
-    if (model === null || prefab === null) return Species.placeholder();
-    const { root, parts } = await loadAsset(model, prefab);
+  static async load(model) {
+    const asset = await loadAsset(model);
+    if (!asset) return Species.placeholder();
+    const { root, parts } = asset;
     dullMetals(materialsOf(root));
     root.position.sub(foot(visibleBounds(root)));
     const shown = parts.filter(([{ holder }]) => isShown(holder));

@@ -7,37 +7,43 @@ import { dispose } from "./objects.js";
 
 /** @import { Stage } from "./stage.js" */
 
+export const FOV_DEGREES = 32;
 const TOWARD_CAMERA = new THREE.Vector3(0.9, 0.45, 1).normalize();
 const TOWARD_LIGHT = new THREE.Vector3(-0.25, 1, 0.6).normalize();
 
 export class Studio {
   #stage;
   #controls;
-  #light = new THREE.DirectionalLight(0xfff4e6, 2.2);
+  #light = keyLight();
   #floor = new THREE.Group();
   #sphere = new THREE.Sphere(new THREE.Vector3(), 1);
 
   /** @param {Stage} stage */
   constructor(stage) {
     this.#stage = stage;
-    stage.camera.fov = 32;
+    stage.camera.fov = FOV_DEGREES;
     this.#controls = new OrbitControls(stage.camera, stage.canvas);
     this.#controls.addEventListener("change", () => stage.invalidate());
 
-    const [generator, room] = [new THREE.PMREMGenerator(stage.renderer), new RoomEnvironment()];
-    stage.scene.environment = generator.fromScene(room, 0.04, 0.1, 100, { size: 64 }).texture;
-    stage.scene.environmentIntensity = 0.6;
-    generator.dispose();
-    room.dispose();
-
+    lightWithRoom(stage.scene, stage.renderer);
     this.#light.castShadow = true;
     this.#light.shadow.mapSize.setScalar(1024);
     this.#light.shadow.radius = 3;
     stage.scene.add(this.#light, this.#light.target);
   }
 
-  /** @param {THREE.Box3} bounds */
+  /** Puts the floor under a model, and focuses on it. @param {THREE.Box3} bounds */
   surround(bounds) {
+    this.focus(bounds);
+    const { center, radius } = this.#sphere;
+    dispose(this.#floor);
+    this.#floor = makeFloor(center, radius);
+    this.#floor.position.y = (bounds.isEmpty() ? 0 : bounds.min.y) - radius / 500;
+    this.#stage.scene.add(this.#floor);
+  }
+
+  /** Sets what the light and `frame` aim at. @param {THREE.Box3} bounds */
+  focus(bounds) {
     bounds.getBoundingSphere(this.#sphere);
     if (!(this.#sphere.radius > 0)) this.#sphere.radius = 1;
     const { center, radius } = this.#sphere;
@@ -49,21 +55,12 @@ export class Studio {
     Object.assign(shadow.camera, { left: -reach, right: reach, bottom: -reach, top: reach });
     Object.assign(shadow.camera, { near: 0, far: 6 * radius }).updateProjectionMatrix();
     shadow.normalBias = radius / 80;
-
-    dispose(this.#floor);
-    this.#floor = makeFloor(center, radius);
-    this.#floor.position.y = (bounds.isEmpty() ? 0 : bounds.min.y) - radius / 500;
-    this.#stage.scene.add(this.#floor);
   }
 
   frame() {
     this.#stage.fit();
-    const { camera } = this.#stage;
-    const halfHeight = Math.tan(THREE.MathUtils.degToRad(camera.fov / 2));
-    const halfAngle = Math.atan(halfHeight * Math.min(camera.aspect, 1));
-    const distance = (1.08 * this.#sphere.radius) / Math.sin(halfAngle);
+    aimAt(this.#stage.camera, this.#sphere);
     this.#controls.target.copy(this.#sphere.center);
-    camera.position.copy(this.#sphere.center).addScaledVector(TOWARD_CAMERA, distance);
     this.#controls.update();
     this.#stage.invalidate();
   }
@@ -75,6 +72,34 @@ export class Studio {
     camera.far = camera.position.distanceTo(this.#sphere.center) + 20 * this.#sphere.radius;
     camera.updateProjectionMatrix();
   }
+}
+
+export function keyLight() {
+  const light = new THREE.DirectionalLight(0xfff4e6, 2.2);
+  light.position.copy(TOWARD_LIGHT);
+  return light;
+}
+
+/** @param {THREE.Scene} scene @param {THREE.WebGLRenderer} renderer */
+export function lightWithRoom(scene, renderer) {
+  const [generator, room] = [new THREE.PMREMGenerator(renderer), new RoomEnvironment()];
+  scene.environment = generator.fromScene(room, 0.04, 0.1, 100, { size: 64 }).texture;
+  scene.environmentIntensity = 0.6;
+  generator.dispose();
+  room.dispose();
+}
+
+/**
+ * Moves a camera to where it sees all of a sphere.
+ * @param {THREE.PerspectiveCamera} camera
+ * @param {THREE.Sphere} sphere
+ */
+export function aimAt(camera, { center, radius }) {
+  const halfHeight = Math.tan(THREE.MathUtils.degToRad(camera.fov / 2));
+  const halfAngle = Math.atan(halfHeight * Math.min(camera.aspect, 1));
+  const distance = (1.08 * radius) / Math.sin(halfAngle);
+  camera.position.copy(center).addScaledVector(TOWARD_CAMERA, distance);
+  camera.lookAt(center);
 }
 
 /**

@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { computeIntegrity, INTEGRITY_FILE } from "../tools/integrity.js";
 import { CAR, expect, test, THREE } from "./viewer.js";
 
 const MARKUP = "<img src=x onerror=window.wasRun=true>";
@@ -40,9 +41,17 @@ test("the car is drawn, and has fewer triangles at a coarser level", async ({ pa
   await viewer.open(CAR);
   await expect(page.locator("#triangles")).toHaveText("2,662");
   expect(await viewer.redShare()).toBeGreaterThan(0.02);
+  await expect(page.locator("#materials li", { hasText: "CarPaint" })).toContainText("step 1");
+  await expect(page.locator("#materials")).not.toContainText("car_far.vmat");
+
+  expect(await viewer.outlineShare()).toBe(0);
+  await page.getByLabel("Colliders").check();
+  await expect.poll(() => viewer.outlineShare()).toBeGreaterThan(0.0005);
+
   await page.getByRole("button", { name: "LOD 2 150 triangles" }).click();
   await expect(page.locator("#triangles")).toHaveText("150");
-  await expect(page.locator("#materials li", { hasText: "CarPaint" })).toContainText("step 1");
+  await expect(page.locator("#materials li", { hasText: "car_far.vmat" })).toContainText("override");
+  await expect(page.locator("#materials")).not.toContainText(/CarPaint|not found/);
 });
 
 test("a broken save shows its error over the last good model", async ({ page, viewer }) => {
@@ -97,6 +106,8 @@ test("a clip plays, and its slider poses the model", async ({ page, viewer }) =>
   await expect.poll(() => viewer.redShare()).toBeGreaterThan(0.02);
   await page.getByRole("slider").fill("1.95");
   await expect.poll(() => viewer.redShare()).toBeLessThan(0.001);
+  await page.getByRole("button", { name: "Frame" }).click();
+  await expect.poll(() => viewer.redShare()).toBeGreaterThan(0.02);
 });
 
 test("the page says what to do when three.js cannot be had", async ({ page, viewer }) => {
@@ -108,15 +119,28 @@ test("the page says what to do when three.js cannot be had", async ({ page, view
 test("without a local copy, the pinned three.js comes from the CDN", async ({ page, viewer }) => {
   const { version } = JSON.parse(readFileSync(`${THREE}/package.json`));
   const cdn = `https://cdn.jsdelivr.net/npm/three@${version}`;
+  let addition = "";
   // The installed copy stands in for it.
   await page.route(`${cdn}/**`, (route) => {
     const path = route
       .request()
       .url()
       .replace(cdn, () => THREE);
-    return route.fulfill({ path, headers: { "access-control-allow-origin": "*" } });
+    const body = readFileSync(path, "utf8") + (path.endsWith("three.core.js") ? addition : "");
+    const headers = { "access-control-allow-origin": "*", "content-type": "text/javascript" };
+    return route.fulfill({ body, headers });
   });
   viewer.write("content/one.gltf", triangle("one"));
   await viewer.open("content/one.gltf", { hasThree: false });
   await expect(page.locator("#triangles")).toHaveText("1");
+
+  addition = "window.wasRun = true;";
+  await page.reload();
+  await expect(page.getByRole("alert")).toContainText("three.js could not be loaded");
+  expect(await page.evaluate(() => window.wasRun)).toBeUndefined();
+});
+
+test("the integrity hashes are those of the installed three.js", () => {
+  const stored = JSON.parse(readFileSync(INTEGRITY_FILE, "utf8"));
+  expect(stored, "run `npm run integrity`").toEqual(computeIntegrity());
 });

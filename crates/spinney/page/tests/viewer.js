@@ -2,9 +2,9 @@
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { test as base, expect } from "@playwright/test";
@@ -34,7 +34,13 @@ class Viewer {
   }
 
   write(path, content) {
+    mkdirSync(dirname(join(this.#folder, path)), { recursive: true });
     writeFileSync(join(this.#folder, path), content);
+  }
+
+  /** @param {string} path */
+  remove(path) {
+    rmSync(join(this.#folder, path), { recursive: true });
   }
 
   async open(path, { hash = "", hasThree = true } = {}) {
@@ -50,23 +56,34 @@ class Viewer {
     await this.#page.goto(url + hash);
   }
 
-  /** The share of the canvas that has the red of the car's paint, which nothing else has. */
-  async redShare() {
-    const clip = await this.#page.locator("#canvas").boundingBox();
+  /** The share of an element that has the red of the car's paint, which nothing else has. */
+  redShare(selector = "#canvas") {
+    return this.#share(selector, "red");
+  }
+
+  /** The share of the canvas that has the color of colliders' outlines. */
+  outlineShare() {
+    return this.#share("#canvas", "mint");
+  }
+
+  /** @param {string} selector @param {"red" | "mint"} color */
+  async #share(selector, color) {
+    const clip = await this.#page.locator(selector).boundingBox();
     const png = (await this.#page.screenshot({ clip })).toString("base64");
-    return this.#page.evaluate(async (png) => {
+    return this.#page.evaluate(async ([png, color]) => {
       const image = await createImageBitmap(
         await (await fetch(`data:image/png;base64,${png}`)).blob(),
       );
       const context = new OffscreenCanvas(image.width, image.height).getContext("2d");
       context.drawImage(image, 0, 0);
       const { data } = context.getImageData(0, 0, image.width, image.height);
-      let red = 0;
+      let found = 0;
       for (let at = 0; at < data.length; at += 4) {
-        if (data[at] > 100 && data[at] > 3 * Math.max(data[at + 1], data[at + 2])) red++;
+        const [r, g, b] = data.subarray(at);
+        if (color === "red" ? r > 100 && r > 3 * Math.max(g, b) : g > r + 60 && b > r + 40) found++;
       }
-      return red / (image.width * image.height);
-    }, png);
+      return found / (image.width * image.height);
+    }, [png, color]);
   }
 
   async close() {

@@ -32,6 +32,8 @@ test("a saved world is planted again, and a broken one leaves the last", async (
   page,
   viewer,
 }) => {
+  // The red that is looked for below is then in a linked file.
+  viewer.write("spinney.toml", 'content = "content"\ntextures.shared = true');
   viewer.write("world.toml", carPark(1));
   await viewer.open("world.toml", ABOVE);
   await expect(page.locator("#planted")).toHaveText("9");

@@ -10,6 +10,8 @@ export interface ResolvedMaterial {
   name: string;
   path: string | null;
   step: number | null;
+  remapped?: boolean;
+  repairs?: { key: string; value: unknown; by: string }[];
 }
 
 /** A URL changes exactly when its file does, and is null if the model never built. */
@@ -18,7 +20,11 @@ export interface Model {
   model: string | null;
   physics: string | null;
   prefab: string | null;
+  /** The URL of each shared texture, by its file name. */
+  textures: Record<string, string>;
   materials: ResolvedMaterial[];
+  /** Whether a material without a path is a miss. Otherwise it is meant to be the model's own. */
+  seeks_materials: boolean;
   diagnostics: Diagnostic[];
 }
 

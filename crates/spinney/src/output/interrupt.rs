@@ -1,12 +1,14 @@
 //! Removes unfinished files when the program is told to stop.
 
 use std::io;
-use std::sync::Once;
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Once, OnceLock};
 
 use spinney_deps::Draft;
 
 static OWNS_SIGNALS: AtomicBool = AtomicBool::new(false);
+static TEMPORARY_FOLDER: OnceLock<PathBuf> = OnceLock::new();
 
 /// Allows a signal handler. Only the command line calls this: a Python program that calls
 /// `convert` keeps its own handlers.
@@ -22,6 +24,21 @@ pub(crate) fn discard_drafts_on_signal() {
     }
 }
 
+/// For the one temporary folder of a command that runs until it is interrupted.
+pub(crate) fn remove_on_signal(folder: PathBuf) {
+    _ = TEMPORARY_FOLDER.set(folder);
+    discard_drafts_on_signal();
+}
+
+fn clean_up(exit: impl FnOnce()) {
+    Draft::discard_all(|| {
+        if let Some(folder) = TEMPORARY_FOLDER.get() {
+            _ = std::fs::remove_dir_all(folder);
+        }
+        exit();
+    });
+}
+
 #[cfg(unix)]
 fn listen() -> io::Result<()> {
     use signal_hook::consts::{SIGINT, SIGTERM};
@@ -30,7 +47,7 @@ fn listen() -> io::Result<()> {
     std::thread::spawn(move || {
         for signal in &mut signals {
             // Dying of the signal, and not exiting, is what stops a shell's loop too.
-            Draft::discard_all(|| _ = signal_hook::low_level::emulate_default_handler(signal));
+            clean_up(|| _ = signal_hook::low_level::emulate_default_handler(signal));
         }
     });
     Ok(())
@@ -39,6 +56,6 @@ fn listen() -> io::Result<()> {
 #[cfg(windows)]
 fn listen() -> io::Result<()> {
     const STATUS_CONTROL_C_EXIT: i32 = 0xC000_013A_u32.cast_signed();
-    ctrlc::set_handler(|| Draft::discard_all(|| std::process::exit(STATUS_CONTROL_C_EXIT)))
+    ctrlc::set_handler(|| clean_up(|| std::process::exit(STATUS_CONTROL_C_EXIT)))
         .map_err(io::Error::other)
 }

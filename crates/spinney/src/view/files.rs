@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(Default)]
 pub(super) struct Files(HashMap<String, Product>);
@@ -25,6 +25,12 @@ impl Files {
         Some(self.add(url_of(&(&path, file.len(), file.modified().ok())), Product::OnDisk(path)))
     }
 
+    /// `None` if `path` leads out of `folder`.
+    pub(super) fn add_below(&mut self, folder: &Path, path: &str) -> Option<String> {
+        let (real, root) = (folder.join(path).canonicalize().ok()?, folder.canonicalize().ok()?);
+        real.starts_with(root).then(|| self.add_path(real))?
+    }
+
     fn add(&mut self, url: String, product: Product) -> String {
         self.0.insert(url.clone(), product);
         url
@@ -37,6 +43,12 @@ impl Files {
             Product::InMemory(bytes) => Some(bytes.clone()),
             Product::OnDisk(path) => fs::read(path).ok(),
         }
+    }
+
+    /// Whether `url` named a product on disk that has been deleted. It says so only once.
+    pub(super) fn forget_if_deleted(&mut self, url: &str) -> bool {
+        let is_deleted = matches!(self.0.get(url), Some(Product::OnDisk(path)) if !path.exists());
+        is_deleted && self.0.remove(url).is_some()
     }
 
     pub(super) fn keep_only<'a>(&mut self, urls: impl Iterator<Item = &'a String>) {

@@ -5,7 +5,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
-use spinney_pipeline::{Diagnostic, Project, Report, STATE_FOLDER, Status, linked_files};
+use spinney_pipeline::{Diagnostic, Project, STATE_FOLDER, linked_files};
+use tempfile::TempDir;
 
 use super::files::Files;
 use super::model::Model;
@@ -19,12 +20,17 @@ pub(super) struct Loader<'a> {
     pub(super) game: Vec<PathBuf>,
     pub(super) confine: Option<PathBuf>,
     pub(super) host: Option<&'a dyn Host>,
+    /// Where a folder of no project is built.
+    pub(super) temporary_out: Option<TempDir>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Subject {
     Model,
+    /// A project, or any folder of sources.
     Folder,
+    /// A build's output folder.
+    Output,
     World,
 }
 
@@ -48,18 +54,19 @@ impl Subject {
         let found = fs::metadata(path).with_context(|| format!("{name}: cannot read"))?;
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
         Ok(match extension.to_str() {
+            _ if path.join(STATE_FOLDER).is_dir() => Self::Output,
             _ if found.is_dir() => Self::Folder,
             _ if path.ends_with(Project::FILE_NAME) => bail!("{name}: name the project's folder"),
             Some("toml") => Self::World,
             Some("fbx" | "gltf" | "glb") => Self::Model,
-            _ => bail!("{name}: is no .fbx, .gltf or .glb model, build folder or .toml world"),
+            _ => bail!("{name}: is no .fbx, .gltf or .glb model, folder or .toml world"),
         })
     }
 }
 
 impl Loader<'_> {
     pub(super) fn load(
-        &self,
+        &mut self,
         subject: Subject,
         path: &Path,
         files: &mut Files,
@@ -70,7 +77,12 @@ impl Loader<'_> {
                 let model = self.model(path, folder_of(path), files, trail)?;
                 Ok(Loaded { models: vec![model], ..Loaded::default() })
             }
-            Subject::Folder => self.folder(path, files, trail),
+            Subject::Folder | Subject::Output if self.confine.is_some() => bail!(
+                "{}: a build is bounded by its content folders; --confine is for a model or a world",
+                path.display()
+            ),
+            Subject::Folder => self.sources(path, files, trail),
+            Subject::Output => self.output(path, files, trail),
             Subject::World => self.world(path, files, trail),
         }
     }
@@ -100,46 +112,7 @@ impl Loader<'_> {
         }
         let compiled = Scripts::load(&project, self.host)?.build(&project).compile(path)?;
         trail.inputs.extend(compiled.present.iter().chain(&compiled.absent).cloned());
-        Ok(Model::compiled(compiled, files))
-    }
-
-    fn folder(&self, path: &Path, files: &mut Files, trail: &mut Trail) -> anyhow::Result<Loaded> {
-        anyhow::ensure!(
-            self.confine.is_none(),
-            "{}: a build is bounded by its content folders; --confine is for a model or a world",
-            path.display()
-        );
-        let is_built = path.join(STATE_FOLDER).is_dir();
-        let project = self.project(path, trail)?;
-        let is_meant = |project: &Project| match is_built {
-            true => self.content.is_some() || is_same(path, &project.out),
-            false => is_same(path, &project.content) || path.join(Project::FILE_NAME).exists(),
-        };
-        let Some(mut project) = project.filter(is_meant) else {
-            anyhow::ensure!(is_built, "{}: holds no build and no spinney.toml", path.display());
-            // Without the flags that it was built with, building again could change its products.
-            trail.inputs.push(path.join(STATE_FOLDER).join("jobs"));
-            let mut loaded = Self::stored(path, files)?;
-            loaded.diagnostics.push(Diagnostic::warning(
-                "no spinney.toml names this folder, so saved sources are not built; pass --content for that",
-            ));
-            return Ok(loaded);
-        };
-        if is_built {
-            path.clone_into(&mut project.out);
-        }
-        trail.inputs.extend(project.watched_paths());
-        trail.out = Some(project.out.clone());
-        let scripts = Scripts::load(&project, self.host)?;
-        trail.inputs.extend(scripts.watched_paths(&project));
-        let mut report = scripts.build(&project).run()?;
-        trail.inputs.append(&mut report.indirect_paths);
-        Ok(of_report(report, &project.out, files))
-    }
-
-    /// An output folder as its last build left it.
-    pub(super) fn stored(out: &Path, files: &mut Files) -> anyhow::Result<Loaded> {
-        Ok(of_report(Report::stored(out)?, out, files))
+        Ok(Model::compiled(compiled, &project, files))
     }
 
     fn world(&self, path: &Path, files: &mut Files, trail: &mut Trail) -> anyhow::Result<Loaded> {
@@ -175,7 +148,11 @@ impl Loader<'_> {
         Ok(Loaded { models, planting, ..Loaded::default() })
     }
 
-    fn project(&self, folder: &Path, trail: &mut Trail) -> anyhow::Result<Option<Project>> {
+    pub(super) fn project(
+        &self,
+        folder: &Path,
+        trail: &mut Trail,
+    ) -> anyhow::Result<Option<Project>> {
         let found = Project::find(folder).inspect_err(|it| trail.inputs.push(it.path.clone()))?;
         let found = found.or_else(|| Some(Project::new(self.content.as_ref()?, "out")));
         Ok(found.map(|mut project| {
@@ -184,7 +161,7 @@ impl Loader<'_> {
         }))
     }
 
-    fn with_flags(&self, mut project: Project) -> Project {
+    pub(super) fn with_flags(&self, mut project: Project) -> Project {
         if !self.game.is_empty() {
             project.game.clone_from(&self.game);
         }
@@ -192,20 +169,18 @@ impl Loader<'_> {
     }
 }
 
-fn of_report(Report { sources, diagnostics, .. }: Report, out: &Path, files: &mut Files) -> Loaded {
-    let rows = sources.into_iter().filter(|row| row.status != Status::Removed);
-    let models = rows.map(|row| Model::built(row, out, files)).collect();
-    Loaded { models, diagnostics, planting: None }
-}
-
-fn folder_of(file: &Path) -> &Path {
+pub(super) fn folder_of(file: &Path) -> &Path {
     file.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."))
 }
 
-fn is_within(path: &Path, folder: &Path) -> bool {
-    matches!((path.canonicalize(), folder.canonicalize()), (Ok(path), Ok(top)) if path.starts_with(&top))
+pub(super) fn is_within(path: &Path, folder: &Path) -> bool {
+    matches!((real_path(path), real_path(folder)), (Some(path), Some(top)) if path.starts_with(&top))
 }
 
-fn is_same(a: &Path, b: &Path) -> bool {
-    is_within(a, b) && is_within(b, a)
+/// Absolute and without links, as far as it exists: an output folder may have been deleted.
+pub(super) fn real_path(path: &Path) -> Option<PathBuf> {
+    let whole = std::path::absolute(path).ok()?;
+    let existing = whole.ancestors().find(|above| above.exists())?;
+    let rest = whole.strip_prefix(existing).ok()?;
+    Some(existing.canonicalize().ok()?.join(rest).components().collect())
 }

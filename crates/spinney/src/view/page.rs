@@ -1,20 +1,25 @@
 //! The page's own files, which are compiled in, and three.js, which is not.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
 use include_dir::{Dir, include_dir};
+use serde_json::json;
 
 use super::http::Reply;
 
 static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/crates/spinney/page/src");
 const INDEX: &str = include_str!("../../page/index.html");
 const PACKAGE: &str = include_str!("../../page/package.json");
+/// The hash of each module of three.js that the page loads, by its path in the package.
+const INTEGRITY: &str = include_str!("../../page/integrity.json");
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 
 pub(super) struct Page {
     three: Three,
+    import_map: String,
     /// Lets the import map run, and no other inline script.
     nonce: String,
 }
@@ -22,6 +27,23 @@ pub(super) struct Page {
 enum Three {
     Folder(PathBuf),
     Cdn(String),
+}
+
+impl Three {
+    fn import_map(&self) -> serde_json::Result<String> {
+        let (base, hashes): (&str, BTreeMap<&str, &str>) = match self {
+            // The user's own copy may be of another version.
+            Self::Folder(_) => ("/three", BTreeMap::new()),
+            Self::Cdn(url) => (url, serde_json::from_str(INTEGRITY)?),
+        };
+        let integrity: BTreeMap<_, _> =
+            hashes.into_iter().map(|(path, hash)| (format!("{base}/{path}"), hash)).collect();
+        let imports = json!({
+            "three": format!("{base}/build/three.module.js"),
+            "three/addons/": format!("{base}/examples/jsm/"),
+        });
+        Ok(json!({ "imports": imports, "integrity": integrity }).to_string())
+    }
 }
 
 impl Page {
@@ -39,7 +61,11 @@ impl Page {
             }
             None => Three::Cdn(format!("https://cdn.jsdelivr.net/npm/three@{version}")),
         };
-        Ok(Self { three, nonce: format!("{:016x}", getrandom::u64()?) })
+        Ok(Self {
+            import_map: three.import_map()?,
+            three,
+            nonce: format!("{:016x}", getrandom::u64()?),
+        })
     }
 
     pub(super) fn cdn(&self) -> Option<&str> {
@@ -60,7 +86,7 @@ impl Page {
 
     pub(super) fn file(&self, path: &str) -> Option<Reply> {
         if path == "/" {
-            let html = INDEX.replace("{{THREE}}", self.cdn().unwrap_or("/three"));
+            let html = INDEX.replace("{{IMPORT_MAP}}", &self.import_map);
             let html = html.replace("{{NONCE}}", &self.nonce);
             return Some(Reply::ok("text/html; charset=utf-8", html));
         }

@@ -22,6 +22,8 @@ pub(super) struct Session<'a> {
     files: Files,
     shown: Loaded,
     error: Option<String>,
+    /// The output folder is not watched, so a deleted product is noticed when the page asks for it.
+    has_lost_product: bool,
     /// What the last good load looked at.
     inputs: Vec<PathBuf>,
     out: Option<PathBuf>,
@@ -40,6 +42,7 @@ impl<'a> Session<'a> {
             files: Files::default(),
             shown: Loaded::default(),
             error: None,
+            has_lost_product: false,
             inputs: Vec::new(),
             out: None,
             revision: SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_micros(),
@@ -47,7 +50,7 @@ impl<'a> Session<'a> {
         let trail = session.reload();
         if let Some(error) = &session.error {
             anyhow::ensure!(!trail.inputs.is_empty(), "{error}");
-            if session.subject == Subject::Folder {
+            if matches!(session.subject, Subject::Folder | Subject::Output) {
                 let out = trail.out.as_deref().unwrap_or(path);
                 session.shown = Loader::stored(out, &mut session.files).unwrap_or_default();
             }
@@ -61,14 +64,17 @@ impl<'a> Session<'a> {
             ("/api/state", _) => return self.state(query.get("since")),
             ("/api/sectors", Some(planting)) => planting.sectors(query, revision),
             ("/api/ground", Some(planting)) => planting.ground(query),
-            _ => return self.files.read(path).map_or_else(Reply::not_found, Reply::binary),
+            _ => {
+                self.has_lost_product |= self.files.forget_if_deleted(path);
+                return self.files.read(path).map_or_else(Reply::not_found, Reply::binary);
+            }
         };
         let refuse = |cause| Reply::text(StatusCode::BAD_REQUEST, &format!("{cause:#}"));
         answer.map_or_else(refuse, Reply::binary)
     }
 
     fn state(&mut self, since: Option<u128>) -> Reply {
-        if self.changes.check() {
+        if std::mem::take(&mut self.has_lost_product) || self.changes.check() {
             self.reload();
         }
         if since == Some(self.revision) {
