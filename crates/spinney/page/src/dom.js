@@ -40,6 +40,13 @@ export function span(className, text) {
   return element("span", { className }, text);
 }
 
+/** A name that wraps between its words. @param {string} name */
+export function nameSpan(name) {
+  const words = name.split(/(?<=[_|:/])|(?=\.)|(?<=\p{Ll})(?=\p{Lu})/u);
+  const parts = words.flatMap((word) => [element("wbr"), word]);
+  return element("span", { className: "name" }, parts.slice(1));
+}
+
 /** @param {string} title @param {(Child | Child[])[]} children */
 export function section(title, ...children) {
   return element("section", {}, element("h2", {}, title), ...children);

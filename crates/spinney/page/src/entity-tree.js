@@ -1,6 +1,6 @@
 // The prefab's entities as a tree, above the details of the selected one.
 
-import { element, fill, span } from "./dom.js";
+import { element, fill, nameSpan, span } from "./dom.js";
 import { entityDetails } from "./entity-details.js";
 
 /** @import { Entity } from "../types/prefab.js" */
@@ -93,7 +93,7 @@ export class EntityTree {
     const row = element(
       "button",
       { className: "row", title: name, onclick },
-      span("name", name || "(no name)"),
+      nameSpan(name || "(no name)"),
       [...types, ...(hidden ? ["hidden"] : [])].map((type) => span(`tag ${type}`, type)),
     );
     this.#rows.set(index, row);

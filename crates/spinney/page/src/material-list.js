@@ -2,7 +2,7 @@
 
 import { MeshBasicMaterial, MeshStandardMaterial } from "three";
 import { shownLevels } from "./asset.js";
-import { element, section, span } from "./dom.js";
+import { element, nameSpan, section, span } from "./dom.js";
 import { materialsOf } from "./objects.js";
 
 /** @import { Material } from "three" */
@@ -24,7 +24,7 @@ export function materialList(model, asset) {
       "li",
       {},
       swatch(material),
-      span("name", material.name || "(no name)"),
+      nameSpan(material.name || "(no name)"),
       originTag(material, row, model.seeks_materials),
       span("path", pathOf(material) ?? "the model's own material"),
       repairLines(row?.repairs ?? []),

@@ -2,7 +2,7 @@
 
 import { visit } from "./address.js";
 import { diagnosticTag } from "./diagnostics.js";
-import { element, fill, span, splitPath } from "./dom.js";
+import { element, fill, nameSpan, splitPath } from "./dom.js";
 
 /** @import { Model } from "../types/protocol.js" */
 
@@ -63,7 +63,7 @@ export class ModelList {
     const row = element(
       "button",
       { className: "row", title: name, onclick: () => visit("model", name) },
-      span("name", splitPath(name)[1]),
+      nameSpan(splitPath(name)[1]),
       diagnosticTag(diagnostics),
     );
     this.#rows.set(name, row);

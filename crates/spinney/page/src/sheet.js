@@ -3,7 +3,7 @@
 import { hashOf } from "./address.js";
 import { versionOf } from "./asset.js";
 import { diagnosticTag } from "./diagnostics.js";
-import { count, counted, element, fill, span, splitPath, toggle } from "./dom.js";
+import { count, counted, element, fill, nameSpan, span, splitPath, toggle } from "./dom.js";
 import { describe } from "./notices.js";
 import { Thumbnailer } from "./thumbnailer.js";
 
@@ -63,11 +63,7 @@ export class Sheet {
     const total = counted(this.#models.length, "model");
     this.#summary.textContent = `${total}, ${count(marked.length)} with warnings or errors`;
     const shown = this.#isOnlyMarked ? marked : this.#models;
-    const folders = [...Map.groupBy(shown, ({ name }) => splitPath(name)[0])];
-    const tiles = folders.flatMap(([folder, models]) => [
-      folder && element("h3", {}, folder),
-      ...models.map((model) => this.#tile(model)),
-    ]);
+    const tiles = shown.map((model) => this.#tile(model));
     fill(this.#tiles, tiles);
   }
 
@@ -82,7 +78,9 @@ export class Sheet {
     }
     const title = [name, ...diagnostics.map(({ message }) => message)].join("\n");
     const link = { className: "tile", href: hashOf("model", name), title };
-    return element("a", link, frame, span("name", splitPath(name)[1]), diagnosticTag(diagnostics));
+    const [folder, file] = splitPath(name);
+    const caption = [nameSpan(file), span("path", folder)];
+    return element("a", link, frame, caption, diagnosticTag(diagnostics));
   }
 
   /** @param {IntersectionObserverEntry[]} entries */

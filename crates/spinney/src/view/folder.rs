@@ -7,7 +7,7 @@ use spinney_pipeline::{Diagnostic, Project, Report, STATE_FOLDER, Status};
 use spinney_vfs::RootKind;
 
 use super::files::Files;
-use super::loader::{Loaded, Loader, Trail, is_within, real_path};
+use super::loader::{Loaded, Loader, Trail, real_path};
 use super::model::Model;
 use crate::scripts::Scripts;
 use crate::{init, output};
@@ -32,10 +32,11 @@ impl Loader<'_> {
             path.display()
         );
         if let Some(project) = project.filter(|it| it.file().is_some())
-            && is_within(path, &project.content)
+            && let Some((real, content)) = real_path(path).zip(real_path(&project.content))
+            && let Ok(part) = real.strip_prefix(content)
         {
             let mut loaded = self.build(&project, files, trail)?;
-            loaded.models.retain(|model| is_within(&project.content.join(&model.name), path));
+            loaded.models.retain(|model| Path::new(&model.name).starts_with(part));
             // A folder that the project excludes is shown on its own.
             if !loaded.models.is_empty() {
                 return Ok(loaded);

@@ -173,7 +173,7 @@ pub(super) fn folder_of(file: &Path) -> &Path {
     file.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."))
 }
 
-pub(super) fn is_within(path: &Path, folder: &Path) -> bool {
+fn is_within(path: &Path, folder: &Path) -> bool {
     matches!((real_path(path), real_path(folder)), (Some(path), Some(top)) if path.starts_with(&top))
 }
 
