@@ -27,7 +27,7 @@ import { Studio } from "./studio.js";
 
 /** @typedef {{ version: string, name: string, asset: Asset, colliders: Group }} Loaded */
 
-const GONE = "It may have been deleted, renamed or excluded. Pick another from the list.";
+const GONE = "It was deleted, renamed or excluded, or is not built yet. The list has the others.";
 const UNBUILT = "Its products are gone from the output folder. It will show once they are built.";
 
 export class ModelView {

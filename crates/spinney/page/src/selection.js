@@ -10,7 +10,7 @@ import { visibleBounds } from "./objects.js";
 
 export class Selection {
   #markers;
-  #outline = new Box3Helper(new Box3(), 0x8fd18a);
+  #outline = new Box3Helper(new Box3(), 0xffffff);
   /** @type {{ asset: Asset, index: number } | null} */
   #selected = null;
 
