@@ -1,6 +1,6 @@
 // The prefab's entities as a tree, above the details of the selected one.
 
-import { element, fill, span } from "./dom.js";
+import { element, fill, nameSpan, span } from "./dom.js";
 import { entityDetails } from "./entity-details.js";
 
 /** @import { Entity } from "../types/prefab.js" */
@@ -42,6 +42,18 @@ export class EntityTree {
     this.#pick(isReload ? this.#picked : null);
   }
 
+  /** Selects an entity, and unfolds and scrolls to its row. @param {number | null} index */
+  reveal(index) {
+    if (index === null) return this.#pick(null);
+    let above = this.#entities[index].parent;
+    for (; above !== null; above = this.#entities[above].parent) {
+      this.#isOpen.set(this.#keys[above], true);
+    }
+    this.#picked = this.#keys[index];
+    this.setEntities(this.#entities, true);
+    this.#rows.get(index)?.scrollIntoView({ block: "nearest" });
+  }
+
   /** @param {string | null} key */
   #pick(key) {
     this.#picked = key;
@@ -81,7 +93,7 @@ export class EntityTree {
     const row = element(
       "button",
       { className: "row", title: name, onclick },
-      span("name", name || "(no name)"),
+      nameSpan(name || "(no name)"),
       [...types, ...(hidden ? ["hidden"] : [])].map((type) => span(`tag ${type}`, type)),
     );
     this.#rows.set(index, row);
