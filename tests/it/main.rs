@@ -18,6 +18,7 @@ mod leaks;
 mod levels;
 mod limits;
 mod materials;
+mod meshes;
 mod outputs;
 mod packs;
 mod poses;

@@ -2,6 +2,7 @@
 
 mod animation;
 mod buffer;
+mod compress;
 mod material;
 mod mesh;
 mod node;
@@ -13,6 +14,7 @@ use std::collections::BTreeSet;
 use std::io;
 
 use gltf::json;
+use serde_json::value::RawValue;
 use serde_json::{Map, Value as Json};
 use slotmap::SecondaryMap;
 use spinney_scene::{
@@ -37,6 +39,8 @@ pub struct Export<'a> {
     node_extensions: SecondaryMap<NodeId, Map<String, Json>>,
     root_extensions: Map<String, Json>,
     generator: Generator,
+    /// If the file is compressed.
+    rotation_error_radians: Option<f32>,
 }
 
 #[derive(Debug, Clone)]
@@ -55,12 +59,23 @@ impl<'a> Export<'a> {
             node_extensions: SecondaryMap::new(),
             root_extensions: Map::new(),
             generator: Generator::default(),
+            rotation_error_radians: None,
         }
     }
 
     /// Signs the file as this command's.
     pub fn generator(mut self, generator: Generator) -> Self {
         self.generator = generator;
+        self
+    }
+
+    /// Compresses meshes and clips with `EXT_meshopt_compression`, which the file then requires.
+    ///
+    /// Normals and tangents get 8 bits, with `KHR_mesh_quantization`, and a clip's rotations are
+    /// off by at most `rotation_error_radians`. All other numbers stay exact. They take far less
+    /// room if they are multiples of a power of two, or for colors and weights of 1/255.
+    pub fn compressed(mut self, rotation_error_radians: f32) -> Self {
+        self.rotation_error_radians = Some(rotation_error_radians);
         self
     }
 
@@ -212,6 +227,7 @@ struct Writer<'a> {
     mesh_holders: SecondaryMap<NodeId, u32>,
     summaries: SecondaryMap<MeshId, mesh::Summary>,
     meshes: mesh::Written,
+    keys: animation::Written,
     materials: material::Written,
     extensions: BTreeSet<String>,
     warnings: Vec<Warning>,
@@ -226,6 +242,9 @@ struct Document {
     /// Taken out of `root`, so that `asset` comes first in the file.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     accessors: Vec<json::Accessor>,
+    /// In a compressed file, these replace those of `root`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    materials: Vec<Box<RawValue>>,
     scenes: [Json; 1],
     #[serde(skip_serializing_if = "Vec::is_empty")]
     animations: Vec<animation::Clip>,
@@ -242,6 +261,7 @@ impl<'a> Writer<'a> {
             mesh_holders: SecondaryMap::new(),
             summaries: export.scene.meshes().map(|(id, it)| (id, mesh::Summary::of(it))).collect(),
             meshes: mesh::Written::default(),
+            keys: animation::Written::default(),
             materials: material::Written::default(),
             extensions: BTreeSet::new(),
             warnings: Vec::new(),
@@ -299,6 +319,10 @@ impl<'a> Writer<'a> {
         for (name, object) in &self.export.root_extensions {
             self.extend_root(name, object.clone());
         }
+        let fallback_length = match self.export.rotation_error_radians {
+            Some(error_radians) => self.compress(&animations, error_radians),
+            None => 0,
+        };
         if !self.binary.is_empty() {
             self.root.push(json::Buffer {
                 byte_length: self.binary.len().into(),
@@ -308,10 +332,14 @@ impl<'a> Writer<'a> {
                 extras: None,
             });
         }
+        if fallback_length > 0 {
+            self.root.push(compress::fallback_buffer(fallback_length));
+        }
         self.root.asset.generator = Some(self.export.generator.name().to_owned());
-        // A reader without it would draw one copy of each mesh, and say nothing.
+        // A reader without instancing would draw one copy of each mesh, and say nothing.
         let required =
-            [node::INSTANCING, material::BASIS].map(|name| self.extensions.get(name).cloned());
+            [node::INSTANCING, material::BASIS, compress::MESHOPT, compress::QUANTIZATION]
+                .map(|name| self.extensions.get(name).cloned());
         self.root.extensions_required.extend(required.into_iter().flatten());
         let source = &self.scene.source;
         let packet = source
@@ -328,7 +356,12 @@ impl<'a> Writer<'a> {
             scene["name"] = self.scene.name.clone().into();
         }
         let accessors = std::mem::take(&mut self.root.accessors);
-        let document = Document { root: self.root, accessors, scenes: [scene], animations };
+        let mut materials = Vec::new();
+        if self.export.rotation_error_radians.is_some() {
+            materials.extend(self.root.materials.drain(..).map(compress::without_defaults));
+        }
+        let document =
+            Document { root: self.root, accessors, materials, scenes: [scene], animations };
         let mut json = serde_json::to_vec(&document).expect("every key is a string");
         if let Some(packet) = packet {
             describe_asset(&mut json, packet);

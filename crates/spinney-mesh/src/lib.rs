@@ -40,7 +40,7 @@ pub use decompose::{Opening, blocked_opening, concave_islands, decompose, piece_
 pub use error::Error;
 pub use fit::{Fit, FittedShape, fit_box, fit_capsule, fit_sphere};
 pub use hull::convex_hull;
-pub use reorder::{Reindexed, compact, reorder};
+pub use reorder::{Reindexed, compact, reorder, reorder_for_size};
 pub use simplify::{Obstacle, Simplified, Surface, simplify};
 pub use solid::Solid;
 pub use tangents::{TangentPart, Tangents, tangents, tangents_of_parts};

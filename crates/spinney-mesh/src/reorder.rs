@@ -22,11 +22,28 @@ pub struct Reindexed {
 ///
 /// If an index is out of range.
 pub fn reorder(triangles: &[[u32; 3]], vertex_count: usize) -> Result<Reindexed, Error> {
+    reorder_by(meshopt::optimize_vertex_cache, triangles, vertex_count)
+}
+
+/// As [`reorder`], but in strips, which compress better and miss the cache a little more.
+///
+/// # Errors
+///
+/// If an index is out of range.
+pub fn reorder_for_size(triangles: &[[u32; 3]], vertex_count: usize) -> Result<Reindexed, Error> {
+    reorder_by(meshopt::optimize_vertex_cache_strip, triangles, vertex_count)
+}
+
+fn reorder_by(
+    optimize: fn(&[u32], usize) -> Vec<u32>,
+    triangles: &[[u32; 3]],
+    vertex_count: usize,
+) -> Result<Reindexed, Error> {
     let used = compact(triangles.as_flattened(), vertex_count)?;
     if Valences::by_index(&used.indices, used.sources.len()).exceed(LARGEST_FAN) {
         return Ok(used);
     }
-    let ordered = meshopt::optimize_vertex_cache(&used.indices, used.sources.len());
+    let ordered = optimize(&used.indices, used.sources.len());
     let Reindexed { sources, indices } = compact(&ordered, used.sources.len())?;
     let sources = sources.iter().map(|&vertex| used.sources[vertex as usize]).collect();
     Ok(Reindexed { sources, indices })

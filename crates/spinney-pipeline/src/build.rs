@@ -293,6 +293,7 @@ impl<'a> Build<'a> {
                         project.conventions,
                         &project.limits,
                         &project.textures,
+                        project.meshes,
                         project.rules_for(source),
                         project.repairs_for(source),
                         project.resolves_materials

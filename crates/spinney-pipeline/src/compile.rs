@@ -15,6 +15,7 @@ mod materials;
 pub(crate) mod model;
 mod physics;
 mod placement;
+mod quantize;
 pub(crate) mod repairs;
 pub(crate) mod script;
 mod stage;
@@ -246,7 +247,7 @@ impl Compiler<'_> {
             .sink
             .map(|_| impostors::paints(stage, &Budget::new(&self.project.limits, input_bytes)));
         let mut warnings = textures.prepare(&mut stage.scene, &drawn);
-        self.or_fail(stage.treat_vertices())?;
+        self.or_fail(stage.treat_vertices(self.project.meshes.max_influences.map(|it| it.0)))?;
         if let Some(paints) = paints {
             let baked = self.or_fail(impostors::bake(stage, &paints))?;
             warnings.extend(textures.prepare(&mut stage.scene, &baked));
@@ -257,7 +258,7 @@ impl Compiler<'_> {
     }
 
     fn export(&self, context: &Context<'_>, stage: &Stage<'_>) -> Option<Vec<Product>> {
-        let defaults = self.or_fail(DefaultProducts::new(context, stage))?;
+        let defaults = self.or_fail(DefaultProducts::new(context, stage, self.project.meshes))?;
         let prefab = self.prefab(context, stage, &defaults)?;
         let mut products = Vec::new();
         self.fire(&defaults, |it| {

@@ -13,7 +13,7 @@ use spinney_vfs::{AssetPath, RootKind, Vfs};
 
 use self::paths::real_path;
 use self::settings::repairs::Repair;
-use self::settings::{Exclusion, PathRule, TextureSettings};
+use self::settings::{Exclusion, MeshesTable, PathRule, TextureSettings};
 use crate::error::{Error, ErrorKind};
 
 /// A game's folders and build settings.
@@ -46,6 +46,7 @@ pub struct Project {
     pub(crate) exclusions: Vec<Exclusion>,
     pub(crate) resolves_materials: bool,
     pub(crate) textures: TextureSettings,
+    pub(crate) meshes: MeshesTable,
     /// `None` in a build, whose roots are the bound on linked files.
     pub(crate) linked_files: Option<spinney_import::BesideModel>,
     file: Option<PathBuf>,
@@ -89,6 +90,7 @@ impl Project {
             exclusions: Vec::new(),
             resolves_materials: true,
             textures: TextureSettings::default(),
+            meshes: MeshesTable::default(),
             linked_files: None,
             file: None,
         }

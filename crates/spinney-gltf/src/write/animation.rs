@@ -13,12 +13,25 @@ use spinney_scene::{Channel, Interpolation, Track, WarningKind};
 use super::Writer;
 use super::buffer::Usage;
 
-#[derive(serde::Serialize)]
+#[derive(Default, serde::Serialize)]
 pub(super) struct Clip {
     name: String,
     channels: Vec<Json>,
     samplers: Vec<Sampler>,
+    /// The outputs that hold rotations and no slopes.
+    #[serde(skip)]
+    pub(super) unit_rotations: Vec<Index<Accessor>>,
 }
+
+impl Clip {
+    pub(super) fn times(&self) -> impl Iterator<Item = Index<Accessor>> {
+        self.samplers.iter().map(|sampler| sampler.input)
+    }
+}
+
+/// The outputs of a compressed file, by their width and bits. Its JSON is much of its size, so
+/// equal outputs share an accessor.
+pub(super) type Written = HashMap<(usize, Vec<u32>), Index<Accessor>>;
 
 impl Writer<'_> {
     /// glTF has no empty clips, so those are skipped.
@@ -26,8 +39,7 @@ impl Writer<'_> {
         let mut timelines: HashMap<Vec<u32>, Index<Accessor>> = HashMap::new();
         let mut clips = Vec::new();
         for animation in &self.scene.animations {
-            let mut clip =
-                Clip { name: animation.name.clone(), channels: Vec::new(), samplers: Vec::new() };
+            let mut clip = Clip { name: animation.name.clone(), ..Clip::default() };
             for channel in &animation.channels {
                 let Some((target, output)) = self.track(&animation.name, channel) else { continue };
                 let times = channel.times_seconds.iter();
@@ -39,6 +51,9 @@ impl Writer<'_> {
                     (Interpolation::Cubic, _) => Mode::CubicSpline,
                     _ => Mode::Linear,
                 };
+                if matches!(channel.track, Track::Rotation(_)) && mode != Mode::CubicSpline {
+                    clip.unit_rotations.push(output);
+                }
                 clip.channels.push(json!({ "sampler": clip.samplers.len(), "target": target }));
                 let interpolation = Valid(mode);
                 let sampler =
@@ -72,7 +87,7 @@ impl Writer<'_> {
         }
 
         let mut vectors = |path: &str, values: &[Vec3]| {
-            let output = self.push_floats(values.iter().map(Vec3::to_array), Usage::Other);
+            let output = self.push_keys(values.iter().map(Vec3::to_array));
             Some((json!({ "node": node, "path": path }), output))
         };
         match &channel.track {
@@ -83,17 +98,37 @@ impl Writer<'_> {
                     let is_slope = per_key == 3 && entry % 3 != 1;
                     (if is_slope { rotation } else { unit(rotation) }).to_array()
                 });
-                let output = self.push_floats(rotations, Usage::Other);
+                let output = if per_key == 3 {
+                    self.push_floats(rotations, Usage::Other)
+                } else {
+                    self.push_keys(rotations)
+                };
                 Some((json!({ "node": node, "path": "rotation" }), output))
             }
             Track::MorphWeights(values) => {
                 let holder = *self.mesh_holders.get(channel.node)?;
-                let output = self.push_floats(values.iter().map(|&value| [value]), Usage::Other);
+                let output = self.push_keys(values.iter().map(|&value| [value]));
                 Some((json!({ "node": holder, "path": "weights" }), output))
             }
             Track::Visibility(values) => Some(self.visibility(node, values)),
             _ => None,
         }
+    }
+
+    fn push_keys<const WIDTH: usize>(
+        &mut self,
+        values: impl ExactSizeIterator<Item = [f32; WIDTH]> + Clone,
+    ) -> Index<Accessor> {
+        if self.export.rotation_error_radians.is_none() {
+            return self.push_floats(values, Usage::Other);
+        }
+        let key = (WIDTH, values.clone().flatten().map(f32::to_bits).collect());
+        if let Some(&known) = self.keys.get(&key) {
+            return known;
+        }
+        let output = self.push_floats(values, Usage::Other);
+        self.keys.insert(key, output);
+        output
     }
 
     fn visibility(&mut self, node: u32, values: &[bool]) -> (Json, Index<Accessor>) {

@@ -1,5 +1,6 @@
 //! The reader and the writer, through the public interface.
 
+mod compressed_export;
 mod compression;
 mod extensions;
 mod fixture;

@@ -14,7 +14,7 @@ use crate::compile::bounds::{Extent, Extents};
 use crate::compile::budget::{ITEM, SourceBudget, channel_bytes};
 use crate::compile::levels::switching::{self, Kept};
 use crate::compile::stage::{NodeComponents, Stage, has_authored_levels};
-use crate::compile::{godot_names, materials, placement};
+use crate::compile::{godot_names, materials, placement, quantize};
 
 #[derive(Debug)]
 pub(crate) struct Model<'a> {
@@ -28,6 +28,8 @@ pub(crate) struct Model<'a> {
     errors_meters: HashMap<NodeId, f64>,
     /// Of all parts, in the space of the prefab.
     pub(crate) extent: Extent,
+    /// If the file is to be compressed.
+    rotation_error_radians: Option<f32>,
 }
 
 #[derive(Debug)]
@@ -63,6 +65,7 @@ impl<'a> Model<'a> {
             holders,
             errors_meters,
             extent: Extent::EMPTY,
+            rotation_error_radians: None,
         };
         let mut extents = Extents::default();
         for group in &stage.manifest.mesh_groups {
@@ -92,6 +95,19 @@ impl<'a> Model<'a> {
         godot_names::escape(&mut self.scene, &godot_names::BODY_SUFFIXES);
     }
 
+    /// Rounds the meshes and clips for a compressed file, and fits the bounds to the result.
+    pub(crate) fn compress(&mut self) {
+        self.rotation_error_radians = Some(quantize::quantize(&mut self.scene));
+        let (scene, mut extents) = (&self.scene, Extents::default());
+        self.extent = Extent::EMPTY;
+        for part in &mut self.parts {
+            let finest = || scene.subtree(part.levels[0].1);
+            let own = extents.of(scene, finest(), scene.world_from_local(part.anchor).inverse());
+            self.extent = self.extent.and(extents.of(scene, finest(), DAffine3::IDENTITY));
+            part.bounds = own.to_bounds();
+        }
+    }
+
     /// The file, and the component that each group's node gets.
     pub(crate) fn export(&self) -> Result<(Glb, NodeComponents), Diagnostic> {
         let mut export = Export::new(&self.scene).generator(Generator::Build);
@@ -99,6 +115,9 @@ impl<'a> Model<'a> {
             let (coverages, tops): (Vec<f64>, Vec<NodeId>) =
                 part.levels.iter().map(|(kept, top)| (kept.screen_coverage, top)).unzip();
             export = export.levels(tops[0], &tops[1..], &coverages);
+        }
+        if let Some(error_radians) = self.rotation_error_radians {
+            export = export.compressed(error_radians);
         }
         let glb = export.to_glb().map_err(|it| Diagnostic::error(it.to_string()))?;
 

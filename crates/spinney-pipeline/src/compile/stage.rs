@@ -3,6 +3,7 @@
 mod skins;
 
 use std::collections::{HashMap, HashSet};
+use std::num::NonZeroUsize;
 
 use glam::{DAffine3, DQuat, DVec3, EulerRot};
 use spinney_scene::{Content, Mesh, MeshId, MeshInstance, Node, NodeId, Scene, Track, Transform};
@@ -201,7 +202,10 @@ impl<'a> Stage<'a> {
         }
     }
 
-    pub(crate) fn treat_vertices(&mut self) -> Result<(), Diagnostic> {
+    pub(crate) fn treat_vertices(
+        &mut self,
+        max_influences: Option<NonZeroUsize>,
+    ) -> Result<(), Diagnostic> {
         let colors =
             self.effects(|it| if let Effect::VertexColors(mode) = it { Some(*mode) } else { None });
         let tangents =
@@ -219,7 +223,7 @@ impl<'a> Stage<'a> {
                 continue;
             };
             let (colors, tangents) = (colors.get(&node).copied(), tangents.get(&node).copied());
-            let treatment = Treatment { colors, tangents };
+            let treatment = Treatment { colors, tangents, max_influences };
             if !variants.contains_key(&(original, treatment)) {
                 self.budget.claim("meshes", mesh_bytes(&self.scene[original]))?;
             }

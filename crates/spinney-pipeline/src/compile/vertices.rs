@@ -1,9 +1,10 @@
-//! Gives a drawn mesh its final vertices: colors, tangents and order.
+//! Gives a drawn mesh its final vertices: colors, joint weights, tangents and order.
 
 use std::borrow::Cow;
+use std::num::NonZeroUsize;
 
 use spinney_mesh::{Reindexed, TangentPart};
-use spinney_scene::{ColorUse, Mesh, Primitive, Topology, Vertices};
+use spinney_scene::{ColorUse, Influences, Mesh, Primitive, Topology, Vertices};
 use spinney_udp::{Tangents, VertexColors};
 
 /// What the rules ask of a mesh's vertices.
@@ -11,6 +12,7 @@ use spinney_udp::{Tangents, VertexColors};
 pub(crate) struct Treatment {
     pub(crate) colors: Option<VertexColors>,
     pub(crate) tangents: Option<Tangents>,
+    pub(crate) max_influences: Option<NonZeroUsize>,
 }
 
 impl Treatment {
@@ -35,6 +37,11 @@ impl Treatment {
                     *color =
                         color.truncate().map(spinney_texture::linear_from_srgb).extend(color.w);
                 }
+            }
+            if let Some(most) = self.max_influences
+                && most.get() < 4 * vertices.influence_sets.len()
+            {
+                keep_strongest(&mut vertices.to_mut().influence_sets, most.get());
             }
             if self.tangents == Some(Tangents::None) {
                 vertices.to_mut().tangents.clear();
@@ -110,6 +117,22 @@ impl Treatment {
             }));
         }
         results
+    }
+}
+
+/// Leaves each vertex its first `most` joints, which are its strongest, with all of its weight.
+fn keep_strongest(sets: &mut Vec<Vec<Influences>>, most: usize) {
+    sets.truncate(most.div_ceil(4));
+    let in_last_set = most - 4 * (sets.len() - 1);
+    for influences in sets.last_mut().into_iter().flatten() {
+        influences.joints[in_last_set..].fill(0);
+        influences.weights[in_last_set..].fill(0.0);
+    }
+    for vertex in 0..sets[0].len() {
+        let total: f32 = sets.iter().flat_map(|set| set[vertex].weights).sum();
+        if total > 0.0 {
+            sets.iter_mut().flat_map(|set| &mut set[vertex].weights).for_each(|it| *it /= total);
+        }
     }
 }
 

@@ -10,6 +10,7 @@ use toml::Spanned;
 pub(crate) use self::globs::Exclusion;
 use self::globs::OneOrMore;
 use self::materials::MaterialsTable;
+pub(crate) use self::meshes::MeshesTable;
 use self::repairs::{Repair, RepairTable};
 pub(crate) use self::rules::PathRule;
 use self::rules::RuleTable;
@@ -21,6 +22,7 @@ use crate::project::{CacheMode, Project};
 
 mod globs;
 mod materials;
+mod meshes;
 pub(crate) mod repairs;
 mod rules;
 mod text;
@@ -44,6 +46,7 @@ pub(crate) fn project(bytes: &[u8], folder: &Path) -> Result<Project, ErrorKind>
     project.cache = file.cache.as_ref().map(locate).transpose()?;
     project.cache_mode = file.cache_mode;
     project.textures = TextureSettings::read(&text, &file.textures, &file.texture)?;
+    project.meshes = file.meshes;
     project.resolves_materials = file.materials.resolve.unwrap_or(true);
     project.materials = file.materials.into_options(&text)?;
     for (glob, at) in
@@ -116,6 +119,7 @@ pub(crate) struct ProjectFile {
     /// Other settings for some pictures.
     #[cfg_attr(feature = "schema", schemars(with = "Vec<TextureTable>"))]
     texture: Vec<Spanned<TextureTable>>,
+    meshes: MeshesTable,
     conventions: ConventionsTable,
     /// How much a model may ask for, by the names that a refusal gives.
     #[cfg_attr(feature = "schema", schemars(with = "BTreeMap<String, u64>"))]

@@ -10,6 +10,7 @@ use crate::compile::builder::{BuilderError, Context, SceneBuilder};
 use crate::compile::model::Model;
 use crate::compile::physics;
 use crate::compile::stage::Stage;
+use crate::project::settings::MeshesTable;
 use crate::{Diagnostic, Manifest, Product};
 use parking_lot::Mutex;
 use spinney_prefab::{Bounds, Component, Custom, Entity, Prefab, ProductKind, Socket};
@@ -24,11 +25,18 @@ pub(crate) struct DefaultProducts {
 }
 
 impl DefaultProducts {
-    pub(crate) fn new(context: &Context<'_>, stage: &Stage<'_>) -> Result<Self, Diagnostic> {
+    pub(crate) fn new(
+        context: &Context<'_>,
+        stage: &Stage<'_>,
+        settings: MeshesTable,
+    ) -> Result<Self, Diagnostic> {
         let (bounds, (model, meshes)) = {
             let mut model = Model::new(stage)?;
             if stage.conventions.godot {
                 model.escape_godot_suffixes();
+            }
+            if settings.compress {
+                model.compress();
             }
             (model.extent.to_bounds(), model.export()?)
         };
