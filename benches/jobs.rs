@@ -23,10 +23,13 @@ pub(crate) enum Job {
     Parse,
     Inspect,
     Convert,
-    /// The path is a project's folder, here and for the next two.
+    /// The path is a project's folder, here and for the next three.
     Build,
     ColdBuild,
+    EditAndBuild,
     Find,
+    /// The path is a folder of bare pixels.
+    Encode,
     /// The path is a world file, here and for the next.
     Scatter,
     Settle,
@@ -84,6 +87,11 @@ impl Job {
             Self::Convert => command_line(&["convert", name, "-o", &format!("{name}.glb")]),
             Self::Build => build(name, "out"),
             Self::ColdBuild => build(name, &format!("{COLD_OUTPUTS}/{}", process::id())),
+            Self::EditAndBuild => {
+                crate::shipping::edit_first_model(file)?;
+                build(name, "out")
+            }
+            Self::Encode => crate::shipping::encode_levels(file),
             Self::Scatter => command_line(&["scatter", name, "-o", &format!("{name}.png")]),
             Self::Settle => crate::vegetation::settle(file).map(drop),
             Self::Find | Self::Assimp | Self::Fbx2gltf => bail!("{self:?} is another program"),
@@ -100,6 +108,10 @@ fn command_line(arguments: &[&str]) -> anyhow::Result<()> {
 }
 
 fn build(project: &str, out: &str) -> anyhow::Result<()> {
+    if Path::new(project).join("spinney.toml").exists() {
+        std::env::set_current_dir(project)?;
+        return command_line(&["build", "-o", out]);
+    }
     command_line(&["build", &format!("{project}/content"), "-o", &format!("{project}/{out}")])
 }
 

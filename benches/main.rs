@@ -5,6 +5,7 @@ mod inputs;
 mod jobs;
 mod measure;
 mod reading;
+mod shipping;
 mod table;
 mod vegetation;
 
@@ -21,7 +22,7 @@ use crate::table::Table;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask bench")]
 struct Arguments {
-    /// A folder of real FBX files, to parse and build besides the generated ones.
+    /// A folder of real FBX files, to parse, build and compress besides the generated ones.
     #[arg(long, value_name = "DIR")]
     real: Option<PathBuf>,
     /// Only the rows whose work and input hold every word of TEXT, in any case. May be repeated.
@@ -47,6 +48,7 @@ fn main() -> anyhow::Result<()> {
     let mut table = Table::new(&arguments.only);
     reading::rows(&mut table, &store, &real)?;
     building::rows(&mut table, &store, &real)?;
+    shipping::rows(&mut table, &store, arguments.real.as_deref())?;
     vegetation::rows(&mut table, &store)?;
     ensure!(!table.is_empty(), "--only matches no row that can run; some need --real or a tool");
     Ok(())

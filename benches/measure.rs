@@ -27,6 +27,8 @@ pub(crate) struct Cost {
     pub(crate) seconds: f64,
     /// Only Linux tells, and not of another program.
     pub(crate) peak_megabytes: Option<f64>,
+    /// Of all threads, to 10 ms. As for the peak, only Linux tells.
+    pub(crate) processor_seconds: Option<f64>,
 }
 
 /// What one side of a row runs.
@@ -99,17 +101,27 @@ pub(crate) fn run_child(job: Job, files: &[PathBuf], cores: Cores) -> anyhow::Re
     let said = String::from_utf8_lossy(&output.stderr);
     ensure!(output.status.success(), "{job:?} failed: {said}");
     files.iter().try_for_each(|file| job.check_result(file))?;
-    let kilobytes = said.lines().last().and_then(|line| line.parse::<f64>().ok());
-    Ok(Cost { seconds, peak_megabytes: kilobytes.map(|it| it * 1024.0 / 1e6) })
+    let mut numbers = said.lines().rev().map(|line| line.parse::<f64>().ok());
+    let peak_megabytes = numbers.next().flatten().map(|kilobytes| kilobytes * 1024.0 / 1e6);
+    Ok(Cost { seconds, peak_megabytes, processor_seconds: numbers.next().flatten() })
 }
 
-/// The child's side: the last line on standard error is its peak memory.
+/// The child's side: the last two lines on standard error are its processor time and peak memory.
 pub(crate) fn be_child(job: Job, files: &[PathBuf]) -> anyhow::Result<()> {
     for file in files {
         job.run(file).with_context(|| file.display().to_string())?;
     }
+    eprintln!("{}", processor_seconds().map(|it| it.to_string()).unwrap_or_default());
     let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
     let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"));
     eprintln!("{}", peak.unwrap_or_default().trim());
     Ok(())
+}
+
+fn processor_seconds() -> Option<f64> {
+    const TICKS_A_SECOND: f64 = 100.0;
+    let stat = fs::read_to_string("/proc/self/stat").ok()?;
+    // The user and system times are the 12th and 13th fields after the program's name.
+    let times = stat.rsplit_once(')')?.1.split_whitespace().skip(11).take(2);
+    times.map(|ticks| Some(ticks.parse::<f64>().ok()? / TICKS_A_SECOND)).sum()
 }

@@ -41,7 +41,7 @@ impl Table {
     /// Spinney's side comes first.
     pub(crate) fn add(&mut self, work: &str, input: &str, sides: [Cell; 2], target: Target) {
         if self.is_empty() {
-            println!("| Work | Input | spinney | Peer | Time ratio | Memory ratio | Target |");
+            println!("| Work | Input | spinney | Peer | Time ratio | Bytes ratio | Target |");
             println!("|---|---|---:|---:|---:|---:|---|");
         }
         self.rows += 1;
@@ -49,7 +49,7 @@ impl Table {
         let ratio = |ours: Option<f64>, peers: Option<f64>| Some(ours? / peers?);
         let (time, memory) = (ratio(ours.seconds, peers.seconds), ratio(ours.bytes, peers.bytes));
         let verdicts =
-            [verdict("time", time, target.time), verdict("memory", memory, target.memory)];
+            [verdict("time", time, target.time), verdict("bytes", memory, target.memory)];
         let verdicts = verdicts.into_iter().flatten().collect::<Vec<_>>().join("; ");
         let [time, memory] = [time, memory].map(|it| it.map(format_ratio).unwrap_or_default());
         let (ours, peers) = (ours.text, peers.text);
