@@ -8,24 +8,35 @@ use spinney_pipeline::{Build, Progress, Status};
 
 use crate::incremental::{Meanwhile, assert_equals_a_clean_build, load, model, project};
 use crate::scratch::{Scratch, files, tree};
+use crate::textures::{flat, showing};
 
 #[test]
 fn a_build_killed_at_any_point_is_finished_by_the_next() {
     let sources: Vec<String> = (0..12).map(|it| format!("{it:02}/x.gltf")).collect();
     let scratch = project(&sources.iter().map(String::as_str).collect::<Vec<_>>());
+    scratch.write("spinney.toml", "content = 'content'\ntextures.format = 'bc'");
     let mut killed = 0;
     for round in 0..36 {
         // Every product changes, and the physics files come and go.
         let node = format!("round{round}{}", ["", "_phys"][round % 2]);
-        sources.iter().for_each(|it| scratch.write(format!("content/{it}"), model(&node)));
+        for (number, source) in sources.iter().enumerate() {
+            // Two models share each texture, but the first and the last have their own.
+            let picture = number.div_ceil(2);
+            scratch.write(format!("content/{picture}.png"), flat((7 * round + picture) as u8));
+            let text = showing(&format!("../{picture}.png")).replace("thing", &node);
+            scratch.write(format!("content/{source}"), text);
+        }
         let ending = ["glb", "manifest.json", "prefab.json"][round / sources.len()];
         let watched = scratch.path(format!("out/{}.{ending}", sources[round % sources.len()]));
-        let before = fs::read(&watched).ok();
+        // Some rounds end at their first texture, which no model links yet.
+        let textures = || fs::read_dir(scratch.path("out/textures")).map_or(0, Iterator::count);
+        let look = || (fs::read(&watched).ok(), (round % 5 == 0).then(textures));
+        let before = look();
 
         let mut command = Command::new(env!("CARGO_BIN_EXE_spinney"));
         command.args(["build", "--jobs", "1"]).current_dir(scratch.path("."));
         let mut build = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
-        while fs::read(&watched).ok() == before && build.try_wait().unwrap().is_none() {
+        while look() == before && build.try_wait().unwrap().is_none() {
             std::thread::yield_now();
         }
         build.kill().unwrap();

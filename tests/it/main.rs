@@ -13,6 +13,8 @@ mod deps;
 mod durability;
 mod explain;
 mod gltf;
+mod gpu_textures;
+mod impostors;
 mod incremental;
 mod leaks;
 mod levels;

@@ -18,7 +18,7 @@ pub(crate) fn png(side: u32, pixel: impl Fn(u32, u32) -> [u8; 4]) -> Vec<u8> {
 }
 
 pub(crate) fn flat(gray: u8) -> Vec<u8> {
-    png(4, |_, _| [gray, gray, gray, 255])
+    png(8, |_, _| [gray, gray, gray, 255])
 }
 
 /// A triangle whose color is the picture at `uri`.
@@ -31,9 +31,18 @@ pub(crate) fn showing(uri: &str) -> String {
     document.to_string()
 }
 
+/// Keys of `[textures]`, each of which gives other products.
+const ENCODINGS: [&str; 4] =
+    ["format = 'source'", "format = 'bc'", "format = 'basis'", "format = 'bc', max_side = 4"];
+
+fn configure(scratch: &Scratch, encoding: &str) {
+    let textures = format!("textures = {{ shared = true, {encoding} }}");
+    scratch.write("spinney.toml", format!("content = 'content'\ncache = 'cache'\n{textures}"));
+}
+
 fn sharing() -> Scratch {
     let scratch = project(&["plain.gltf"]);
-    scratch.write("spinney.toml", "content = 'content'\ncache = 'cache'\ntextures.shared = true");
+    configure(&scratch, ENCODINGS[0]);
     fs::create_dir(scratch.path("cache")).unwrap();
     scratch.write("content/atlas.png", flat(1));
     scratch.write("content/other.png", flat(1));
@@ -78,10 +87,14 @@ fn compile_writes_the_textures_of_its_source() {
 }
 
 proptest! {
-    #![proptest_config(spinney_strategies::seeded(16))]
+    #![proptest_config(spinney_strategies::seeded(24))]
     #[test]
-    fn any_edits_leave_the_textures_of_a_clean_build(edits in prop::collection::vec((0..8, 1..4_u8), 1..8)) {
+    fn any_edits_leave_the_textures_of_a_clean_build(
+        encoding in prop::sample::select(&ENCODINGS[..2]),
+        edits in prop::collection::vec((0..9, 0..4_u8), 1..8),
+    ) {
         let scratch = sharing();
+        configure(&scratch, encoding);
         scratch.succeed(&["build"]);
         for (edit, gray) in edits {
             match edit {
@@ -92,6 +105,7 @@ proptest! {
                 4 => _ = fs::remove_file(scratch.path("content/other.png")),
                 5 => _ = fs::remove_dir_all(scratch.path("out/textures")),
                 6 => _ = fs::remove_dir_all(scratch.path("cache/v1")),
+                7 => configure(&scratch, ENCODINGS[usize::from(gray)]),
                 _ => _ = fs::remove_dir_all(scratch.path("out/.spinney")),
             }
             scratch.succeed(&["build"]);

@@ -25,6 +25,8 @@ mod cards;
 mod paint;
 mod raster;
 mod subject;
+#[cfg(test)]
+mod tests;
 
 use std::io::Cursor;
 use std::sync::Arc;
@@ -79,8 +81,9 @@ pub fn bake(scene: &Scene, paints: &Paints, request: &Request<'_>) -> Option<Imp
     for (card, view) in cards.iter_mut().zip(&views) {
         color.copy_from(&view.color, card.cell.x, card.cell.y).ok()?;
         normals.copy_from(&view.normals, card.cell.x, card.cell.y).ok()?;
+        // Anywhere but where the subject is widest, the flat card would stick out like a brim.
         if card.is_flat() {
-            card.center += card.facing() * view.mean_depth;
+            card.center += card.facing() * view.outline_depth;
         }
     }
     let shown: f32 = views.iter().map(|view| view.samples).sum();

@@ -15,8 +15,8 @@ const SAMPLES: u32 = 2;
 pub(crate) struct View {
     pub(crate) color: RgbaImage,
     pub(crate) normals: RgbaImage,
-    /// How far in front of the card the surface is.
-    pub(crate) mean_depth: f32,
+    /// How far in front of the card the outline is.
+    pub(crate) outline_depth: f32,
     /// How many samples show the subject, and sums over them.
     pub(crate) samples: f32,
     pub(crate) roughness_sum: f32,
@@ -39,7 +39,7 @@ pub(crate) fn view(subject: &Subject, card: &Card) -> View {
     let mut view = View {
         color: RgbaImage::new(width, height),
         normals: RgbaImage::from_pixel(width, height, FLAT),
-        mean_depth: 0.0,
+        outline_depth: outline_depth(&hits, grid),
         samples: 0.0,
         roughness_sum: 0.0,
         metallic_sum: 0.0,
@@ -53,7 +53,6 @@ pub(crate) fn view(subject: &Subject, card: &Card) -> View {
             color += color_at(subject, hit).truncate();
             normal += card_from_upright * normal_at(subject, hit, card.facing());
             count += 1.0;
-            view.mean_depth += hit.depth;
             view.roughness_sum += paint.roughness;
             view.metallic_sum += paint.metallic;
         }
@@ -66,8 +65,25 @@ pub(crate) fn view(subject: &Subject, card: &Card) -> View {
             view.samples += count;
         }
     }
-    view.mean_depth /= view.samples.max(1.0);
     view
+}
+
+/// The mean over the samples beside a gap. Those far from the middle count most.
+fn outline_depth(hits: &[Option<Hit>], grid: UVec2) -> f32 {
+    let hit = |x: u32, y: u32| hits[(y * grid.x + x) as usize];
+    let (mut sum, mut total_weight) = (0.0, 0.0);
+    for y in 1..grid.y - 1 {
+        for x in 1..grid.x - 1 {
+            let Some(Hit { depth, .. }) = hit(x, y) else { continue };
+            let neighbors = [hit(x - 1, y), hit(x + 1, y), hit(x, y - 1), hit(x, y + 1)];
+            if neighbors.iter().any(Option::is_none) {
+                let weight = (UVec2::new(x, y).as_vec2() / grid.as_vec2() - 0.5).length_squared();
+                sum += weight * depth;
+                total_weight += weight;
+            }
+        }
+    }
+    if total_weight > 0.0 { sum / total_weight } else { 0.0 }
 }
 
 fn nearest_hits(

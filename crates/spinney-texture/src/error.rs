@@ -21,7 +21,11 @@ pub enum Error {
 
 impl From<image::ImageError> for Error {
     fn from(cause: image::ImageError) -> Self {
-        Self::Codec(cause.to_string())
+        match cause {
+            // The file is in memory, so reading fails only at its end.
+            image::ImageError::IoError(_) => Self::Damaged,
+            other => Self::Codec(other.to_string()),
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! The largest level of a KTX2 file: Basis Universal, GPU blocks or plain pixels.
+//! One level of a KTX2 file: Basis Universal, GPU blocks or plain pixels.
 
 use std::borrow::Cow;
 use std::io::Read;
@@ -17,19 +17,37 @@ const UASTC: u8 = 166;
 pub(crate) struct Ktx2<'a> {
     bytes: &'a [u8],
     header: Header,
+    number: u32,
     level: LevelIndex,
     pub(crate) size: (u32, u32),
 }
 
 impl<'a> Ktx2<'a> {
+    /// The largest level.
     pub(crate) fn open(bytes: &'a [u8]) -> Result<Self, Error> {
+        Self::open_level(bytes, 0)
+    }
+
+    /// Every level, from the largest down to one pixel at most.
+    pub(crate) fn levels(bytes: &'a [u8]) -> Result<Vec<Self>, Error> {
+        let Self { header, size, .. } = Self::open(bytes)?;
+        let count = header.level_count.clamp(1, size.0.max(size.1).ilog2() + 1);
+        (0..count).map(|number| Self::open_level(bytes, number)).collect()
+    }
+
+    fn open_level(bytes: &'a [u8], number: u32) -> Result<Self, Error> {
         let (header, rest) = bytes.split_first_chunk().ok_or(Error::Damaged)?;
         let header = Header::from_bytes(header).map_err(|_| Error::Damaged)?;
-        let level = LevelIndex::from_bytes(rest.first_chunk().ok_or(Error::Damaged)?);
+        let level =
+            LevelIndex::from_bytes(rest.as_chunks().0.get(number as usize).ok_or(Error::Damaged)?);
+        if header.pixel_width == 0 {
+            return Err(Error::Damaged);
+        }
         if header.face_count > 1 || header.layer_count > 1 || header.pixel_depth > 1 {
             return Err(Error::Unsupported("a KTX2 cube map, array or volume".into()));
         }
-        Ok(Self { bytes, header, level, size: (header.pixel_width, header.pixel_height.max(1)) })
+        let size = [header.pixel_width, header.pixel_height].map(|side| (side >> number).max(1));
+        Ok(Self { bytes, header, number, level, size: size.into() })
     }
 
     pub(crate) fn decode(&self) -> Result<RgbaImage, Error> {
@@ -78,9 +96,9 @@ impl<'a> Ktx2<'a> {
     }
 
     fn transcode(&self) -> Result<RgbaImage, Error> {
-        let bytes = self.bytes;
+        let Self { bytes, number, .. } = *self;
         let transcode =
-            || Transcoder::new(bytes)?.transcode(0, TargetFormat::Rgba32, DecodeFlags::NONE);
+            || Transcoder::new(bytes)?.transcode(number, TargetFormat::Rgba32, DecodeFlags::NONE);
         // The transcoder does not promise to survive damaged data.
         let pixels = match catch_unwind(transcode) {
             Ok(Ok(pixels)) => pixels,

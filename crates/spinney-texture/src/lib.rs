@@ -52,7 +52,7 @@ pub use error::Error;
 pub use format::{SIGNATURE_BYTES, has_signature};
 pub use library::{Embedder, Made, Maker};
 pub use materials::{MISSING_TEXTURES, embed, prepare};
-pub use picture::decode;
+pub use picture::{decode, decode_levels};
 pub use recipe::Recipe;
 pub use srgb::{linear_from_srgb, linear_from_srgb_byte, srgb_byte_from_linear};
 pub use swatches::Swatches;

@@ -127,6 +127,21 @@ pub fn decode(file: Arc<[u8]>, budget: &Budget) -> Result<RgbaImage, Error> {
     picture.pixels.into_inner().unwrap_or(Err(Error::Damaged))
 }
 
+/// The pixels of each level of a KTX2 file, largest first.
+///
+/// # Errors
+///
+/// If it is no sound KTX2 file, or is past the budget.
+pub fn decode_levels(file: &[u8], budget: &Budget) -> Result<Vec<RgbaImage>, Error> {
+    let mut levels = Vec::new();
+    for level in Ktx2::levels(file)? {
+        budget.check(Limit::ImageSide, level.size.0.max(level.size.1) as usize)?;
+        claim_pixels(level.size, 1, budget)?;
+        levels.push(level.decode()?);
+    }
+    Ok(levels)
+}
+
 /// Comes before every allocation of pixels, since a few bytes of header can ask for any number.
 pub(crate) fn claim_pixels(size: (u32, u32), weight: usize, budget: &Budget) -> Result<(), Error> {
     let pixels = (size.0 as usize).saturating_mul(size.1 as usize).saturating_mul(weight);

@@ -1,6 +1,7 @@
 //! Scales pictures down, and makes their mips.
 
 use std::borrow::Cow;
+use std::f64::consts::GOLDEN_RATIO;
 
 use glam::{UVec2, Vec3A, Vec4};
 use image::imageops::{self, FilterType};
@@ -11,6 +12,8 @@ use crate::srgb::{linear_table, srgb_table};
 
 /// What a clear pixel's color counts for, so that an area that is all clear still has one.
 const CLEAR_WEIGHT: f32 = 1.0 / 4096.0;
+/// Alphas that are this close differ by rounding alone.
+const SAME_ALPHA: f32 = 1e-4;
 
 /// A picture at `size`, and with `has_mips` all smaller levels down to one pixel.
 pub(crate) fn levels<'a>(
@@ -91,17 +94,17 @@ impl Linear {
     fn to_bytes(&self, role: Role, coverage: Option<(u8, f64)>) -> RgbaImage {
         let srgb = srgb_table();
         let opacity = |weight: f32| (weight - CLEAR_WEIGHT) / (1.0 - CLEAR_WEIGHT);
-        let remap = coverage.and_then(|(cutoff, share)| {
-            Remap::keeping(self.pixels.iter().map(|it| opacity(it.w)).collect(), cutoff, share)
-        });
+        let alpha = |pixel: &Vec4| if role.is_weighted() { opacity(pixel.w) } else { pixel.w };
+        let mut alphas: Vec<f32> = self.pixels.iter().map(alpha).collect();
+        if let Some((cutoff, share)) = coverage {
+            keep_coverage(&mut alphas, cutoff, share);
+        }
         let byte = |value: f32| (255.0 * value + 0.5) as u8;
         let mut image = RgbaImage::new(self.size.x, self.size.y);
-        for (to, &from) in image.pixels_mut().zip(&self.pixels) {
-            let (mut color, mut alpha) = (Vec3A::from_vec4(from), from.w);
+        for ((to, &from), alpha) in image.pixels_mut().zip(&self.pixels).zip(alphas) {
+            let mut color = Vec3A::from_vec4(from);
             if role.is_weighted() {
                 color /= from.w;
-                alpha =
-                    remap.as_ref().map_or(opacity(from.w), |remap| remap.apply(opacity(from.w)));
             } else if role == Role::Normals {
                 color = (2.0 * color - 1.0).normalize_or(Vec3A::Z) / 2.0 + 0.5;
             }
@@ -128,38 +131,38 @@ fn halved<T>(pixels: &[T], size: UVec2, read: impl Fn(&T) -> Vec4) -> Linear {
     Linear { size: size / 2, pixels: halves }
 }
 
-/// Moves one alpha to another, and leaves 0 and 1 where they are (after Castaño, "Computing Alpha
-/// Mipmaps", 2010).
-struct Remap {
-    from: f32,
-    to: f32,
-}
-
-impl Remap {
-    /// The one by which `share` of these alphas reach `cutoff`. `None` if they do already.
-    fn keeping(mut alphas: Vec<f32>, cutoff: u8, share: f64) -> Option<Self> {
-        let to = (f32::from(cutoff) - 0.5) / 255.0;
-        // A leaf that is there at all never vanishes.
-        let wanted = ((share * alphas.len() as f64).round() as usize).max(usize::from(share > 0.0));
-        if alphas.iter().filter(|&&alpha| alpha >= to).count() == wanted {
-            return None;
-        }
-        let (_, &mut last_shown, hidden) =
-            alphas.select_nth_unstable_by(wanted.checked_sub(1)?, |a, b| b.total_cmp(a));
-        // Midway to the next, so that the encoder's rounding flips as few as it can.
-        let first_hidden =
-            hidden.iter().copied().filter(|&it| it < last_shown - 1e-4).fold(0.0, f32::max);
-        let from = last_shown.midpoint(first_hidden);
-        (from > 1e-4 && from < 1.0).then_some(Self { from, to })
+/// Scales alphas so that `share` of them reach `cutoff`, and leaves 0 and 1 where they are (after
+/// Castaño, "Computing Alpha Mipmaps", 2010).
+fn keep_coverage(alphas: &mut [f32], cutoff: u8, share: f64) {
+    let to = (f32::from(cutoff) - 0.5) / 255.0;
+    // A leaf that is there at all never vanishes.
+    let wanted = ((share * alphas.len() as f64).round() as usize).max(usize::from(share > 0.0));
+    if wanted == 0 || alphas.iter().filter(|&&alpha| alpha >= to).count() == wanted {
+        return;
     }
-
-    fn apply(&self, alpha: f32) -> f32 {
-        let Self { from, to } = *self;
-        if alpha < from {
-            alpha * to / from
-        } else {
-            to + (1.0 - to) * (alpha - from) / (1.0 - from)
+    let last_shown = *alphas.to_vec().select_nth_unstable_by(wanted - 1, |a, b| b.total_cmp(a)).1;
+    let tie = last_shown - SAME_ALPHA..=last_shown + SAME_ALPHA;
+    let first_hidden = alphas.iter().copied().filter(|it| it < tie.start()).fold(0.0, f32::max);
+    // Midway, so that the encoder's rounding flips as few as it can.
+    let from = last_shown.midpoint(first_hidden);
+    if from <= SAME_ALPHA || from >= 1.0 {
+        return;
+    }
+    // Hard edges average to a few values only, so of the pixels that tie, some must go.
+    let tied = alphas.iter().filter(|it| tie.contains(it)).count();
+    let tied_shown = wanted - alphas.iter().filter(|&it| it > tie.end()).count();
+    for (number, alpha) in alphas.iter_mut().filter(|it| tie.contains(it)).enumerate() {
+        // Steps of the golden ratio spread them evenly, and in no stripes.
+        if (number as f64 * GOLDEN_RATIO).fract() >= tied_shown as f64 / tied as f64 {
+            *alpha = first_hidden;
         }
+    }
+    for alpha in alphas {
+        *alpha = if *alpha < from {
+            *alpha * to / from
+        } else {
+            to + (1.0 - to) * (*alpha - from) / (1.0 - from)
+        };
     }
 }
 

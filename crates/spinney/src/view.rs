@@ -5,6 +5,7 @@
 mod files;
 mod folder;
 mod http;
+mod ktx2;
 mod loader;
 mod model;
 mod page;

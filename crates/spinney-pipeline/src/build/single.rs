@@ -112,10 +112,13 @@ impl Build<'_> {
         let status = if products.is_some() { Status::Built } else { Status::Failed };
         let mut products = products.unwrap_or_default();
         let paths = products.iter().map(|product| product.path.clone()).collect();
-        if status == Status::Built {
-            products.extend(textures.into_products());
-        }
         let reporter = Reporter::new(&vfs, &self.project.materials, &self.project.out);
+        if status == Status::Built {
+            for texture in textures.into_products() {
+                reporter.set_texture_size(&texture.path, texture.bytes.len());
+                products.push(texture);
+            }
+        }
         let report = reporter.row(source.to_string(), status, None, paths, findings);
 
         let mut present: BTreeSet<PathBuf> =

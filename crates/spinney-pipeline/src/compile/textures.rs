@@ -1,6 +1,7 @@
 //! Gives the drawn materials their textures: embedded, or as products that models share.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
 
 use parking_lot::Mutex;
 use spinney_gltf::without_private_metadata;
@@ -77,7 +78,8 @@ pub(crate) struct Textures<'a> {
 struct Tally {
     /// By path.
     linked: BTreeMap<String, TextureReport>,
-    embedded_gpu_bytes: u64,
+    /// The bytes on the GPU, by file. A model holds equal files once.
+    embedded: HashMap<Arc<[u8]>, u64>,
     matched_rules: BTreeSet<String>,
 }
 
@@ -96,9 +98,9 @@ impl<'a> Textures<'a> {
     }
 
     pub(crate) fn report(self, findings: &mut Findings) {
-        let Tally { linked, embedded_gpu_bytes, matched_rules } = self.made.into_inner();
+        let Tally { linked, embedded, matched_rules } = self.made.into_inner();
         findings.textures = linked.into_values().collect();
-        findings.embedded_gpu_bytes = embedded_gpu_bytes;
+        findings.embedded_gpu_bytes = embedded.values().sum();
         findings.matched_rules.extend(matched_rules);
     }
 }
@@ -119,7 +121,7 @@ impl Maker for Textures<'_> {
         let gpu_bytes = recipe.gpu_bytes();
         let Some(sink) = self.sink.filter(|_| is_shared) else {
             let bytes = recipe.make()?;
-            self.made.lock().embedded_gpu_bytes += gpu_bytes;
+            self.made.lock().embedded.insert(Arc::clone(&bytes), gpu_bytes);
             return Ok(Made::Embedded(bytes));
         };
         let name = &recipe.fingerprint().to_hex()[..NAME_DIGITS];

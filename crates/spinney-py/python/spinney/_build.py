@@ -26,7 +26,9 @@ class SourceReport:
     diagnostics: list[dict[str, Any]]
     textures: list[dict[str, Any]] = field(default_factory=list)
     disk_bytes: int = 0
+    """Of its products, with the textures that its model links."""
     gpu_bytes: int = 0
+    """Of its textures on the GPU, embedded or linked."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,10 @@ class Report:
     """Those that concern no one source."""
     skipped: list[dict[str, Any]] = field(default_factory=list)
     """The models that are no sources, each with its `path` and `reason`."""
+    disk_bytes: int = 0
+    """Of the products that are up to date. A shared texture counts once."""
+    gpu_bytes: int = 0
+    """Of their textures on the GPU, likewise."""
 
     @property
     def errors(self) -> list[str]:
@@ -79,7 +85,13 @@ def build(
     names = [it.name for it in fields(SourceReport)]
     rows = (SourceReport(*map(row.get, names)) for row in data["sources"])
     sources = {row.source: row for row in rows}
-    report = Report(sources, data.get("diagnostics", []), data.get("skipped", []))
+    report = Report(
+        sources,
+        data.get("diagnostics", []),
+        data.get("skipped", []),
+        data["disk_bytes"],
+        data["gpu_bytes"],
+    )
     if check and report.errors:
         raise _native.SpinneyError("\n".join(report.errors))
     return report

@@ -81,6 +81,13 @@ export function counted(value, noun) {
   return `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
 }
 
+/** In the units of a build's summary. @param {number} bytes */
+export function byteSize(bytes) {
+  const power = Math.min(Math.floor(Math.log2(Math.max(bytes, 1)) / 10), 3);
+  if (power === 0) return `${bytes} B`;
+  return `${(bytes / 1024 ** power).toFixed(1)} ${["KiB", "MiB", "GiB"][power - 1]}`;
+}
+
 /** @param {string} path @returns {[folder: string, name: string]} */
 export function splitPath(path) {
   const slash = path.lastIndexOf("/");

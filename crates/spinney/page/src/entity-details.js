@@ -32,8 +32,9 @@ function componentCard(component) {
 }
 
 /** @param {Lod} lod */
-function lodText({ triangles, screen_coverage: coverage, error_meters: error }) {
+function lodText({ triangles, screen_coverage: coverage, error_meters: error, impostor }) {
   const notes = [
+    impostor && "impostor",
     counted(triangles, "triangle"),
     coverage > 0 && `down to ${rounded(100 * coverage)}%`,
     typeof error === "number" && `error ${rounded(error)} m`,

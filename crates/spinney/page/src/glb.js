@@ -1,14 +1,15 @@
 // Loads a GLB for drawing under the page's own lights.
 
 import { Light, LoadingManager, Mesh, SkinnedMesh } from "three";
+import { MeshoptDecoder } from "three/addons/libs/meshopt_decoder.module.js";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { get } from "./api.js";
 import { splitPath } from "./dom.js";
+import { ktx2Plugin } from "./ktx2.js";
 import { materialsOf, texturesOf } from "./objects.js";
 import { applyVisibility } from "./visibility.js";
 
 /** @import { Object3D } from "three" */
-/** @import { GLTFLoaderPlugin, GLTFParser } from "three/addons/loaders/GLTFLoader.js" */
 
 /**
  * Gives every node by its index too, since the scene lacks those of the coarser levels.
@@ -17,7 +18,7 @@ import { applyVisibility } from "./visibility.js";
  */
 export async function loadGlb(url, textures = {}) {
   const manager = new LoadingManager().setURLModifier((uri) => textures[splitPath(uri)[1]] ?? uri);
-  const loader = new GLTFLoader(manager).register(withoutBasisTextures);
+  const loader = new GLTFLoader(manager).register(ktx2Plugin).setMeshoptDecoder(MeshoptDecoder);
   const gltf = await loader.parseAsync(await (await get(url)).arrayBuffer(), "");
   /** @type {Object3D[]} */
   const nodes = gltf.parser.json.nodes ? await gltf.parser.getDependencies("node") : [];
@@ -25,21 +26,6 @@ export async function loadGlb(url, textures = {}) {
   const root = gltf.scene;
   for (const top of [root, ...nodes.filter((node) => !node.parent)]) prepare(top);
   return { root, nodes, clips: gltf.animations };
-}
-
-/**
- * Takes the place of three's plugin, which refuses the whole model for want of a transcoder.
- * @param {GLTFParser} parser
- * @returns {GLTFLoaderPlugin}
- */
-function withoutBasisTextures(parser) {
-  /** @param {number} index */
-  const loadTexture = (index) => {
-    const { source, extensions } = parser.json.textures[index];
-    return extensions?.KHR_texture_basisu && source === undefined ? Promise.resolve(null) : null;
-  };
-  // The loader takes null for a texture that failed, though its types do not say so.
-  return /** @type {GLTFLoaderPlugin} */ ({ name: "KHR_texture_basisu", loadTexture });
 }
 
 /** @param {Object3D} root */

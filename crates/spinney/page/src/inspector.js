@@ -2,7 +2,7 @@
 
 import { Vector3 } from "three";
 import { diagnosticList } from "./diagnostics.js";
-import { byId, count, element, facts, fill, section, span, splitPath } from "./dom.js";
+import { byId, byteSize, count, element, facts, fill, section, span, splitPath } from "./dom.js";
 import { EntityTree } from "./entity-tree.js";
 import { materialList } from "./material-list.js";
 
@@ -37,6 +37,7 @@ export class Inspector {
         facts([
           ["Triangles", this.#triangles, "triangles"],
           ["Size", size],
+          ...byteRows(model),
         ]),
     );
     const hasFailed = model.diagnostics.some(({ severity }) => severity === "error");
@@ -49,4 +50,13 @@ export class Inspector {
   setTriangles(triangles) {
     this.#triangles.textContent = count(triangles);
   }
+}
+
+/** @param {Model} model @returns {[name: string, value: string, id: string][]} */
+function byteRows({ bytes }) {
+  if (!bytes) return [];
+  return [
+    ["On disk", byteSize(bytes.disk), "disk-bytes"],
+    ["Textures on GPU", byteSize(bytes.gpu), "gpu-bytes"],
+  ];
 }

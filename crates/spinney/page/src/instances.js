@@ -68,6 +68,9 @@ export class Instances {
 /** A mesh's geometry as it is posed, in its model's space. @param {THREE.Mesh} mesh */
 function bake(mesh) {
   const geometry = mesh.geometry.clone();
+  for (const name of ["position", "normal", "tangent"]) {
+    if (geometry.hasAttribute(name)) geometry.setAttribute(name, floats(geometry.getAttribute(name)));
+  }
   if (mesh instanceof THREE.SkinnedMesh || mesh.morphTargetInfluences?.some(Boolean)) {
     const [positions, point] = [geometry.getAttribute("position"), new THREE.Vector3()];
     for (let index = 0; index < positions.count; index++) {
@@ -84,4 +87,16 @@ function bake(mesh) {
     geometry.setIndex([...corners].reverse());
   }
   return geometry;
+}
+
+/**
+ * A quantized attribute has no room for transformed values.
+ * @param {THREE.BufferAttribute | THREE.InterleavedBufferAttribute} attribute
+ */
+function floats(attribute) {
+  const { count, itemSize } = attribute;
+  const values = new Float32Array(count * itemSize).map((_, at) =>
+    attribute.getComponent(Math.floor(at / itemSize), at % itemSize),
+  );
+  return new THREE.BufferAttribute(values, itemSize);
 }

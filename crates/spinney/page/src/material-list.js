@@ -1,6 +1,6 @@
 // The materials of the shown level: the engine material that each stands for, why, and its repairs.
 
-import { MeshBasicMaterial, MeshStandardMaterial } from "three";
+import { DataTexture, MeshBasicMaterial, MeshStandardMaterial } from "three";
 import { shownLevels } from "./asset.js";
 import { element, nameSpan, section, span } from "./dom.js";
 import { materialsOf } from "./objects.js";
@@ -69,10 +69,19 @@ function swatch(material) {
   if (!context || !isColored) return canvas;
   context.fillStyle = material.color.getStyle();
   context.fillRect(0, 0, SWATCH_PIXELS, SWATCH_PIXELS);
-  const image = material.map?.image;
-  if (image instanceof ImageBitmap || image instanceof HTMLImageElement) {
+  const image = material.map instanceof DataTexture ? smallMip(material.map) : material.map?.image;
+  if (image) {
     context.globalCompositeOperation = "multiply";
     context.drawImage(image, 0, 0, SWATCH_PIXELS, SWATCH_PIXELS);
   }
+  return canvas;
+}
+
+/** The smallest mip that fills a swatch, as a canvas. @param {DataTexture} texture */
+function smallMip({ mipmaps }) {
+  const levels = /** @type {{ data: Uint8Array, width: number, height: number }[]} */ (mipmaps);
+  const { data, width, height } = levels.findLast((it) => it.width >= SWATCH_PIXELS) ?? levels[0];
+  const canvas = element("canvas", { width, height });
+  canvas.getContext("2d")?.putImageData(new ImageData(new Uint8ClampedArray(data), width), 0, 0);
   return canvas;
 }

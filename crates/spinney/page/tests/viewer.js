@@ -68,22 +68,27 @@ class Viewer {
 
   /** @param {string} selector @param {"red" | "mint"} color */
   async #share(selector, color) {
+    const data = await this.pixels(selector);
+    let found = 0;
+    for (let at = 0; at < data.length; at += 4) {
+      const [r, g, b] = data.subarray(at, at + 3);
+      if (color === "red" ? r > 100 && r > 3 * Math.max(g, b) : g > r + 60 && b > r + 40) found++;
+    }
+    return found / (data.length / 4);
+  }
+
+  /** An element as it is on the screen, in RGBA. */
+  async pixels(selector = "#canvas") {
     const clip = await this.#page.locator(selector).boundingBox();
     const png = (await this.#page.screenshot({ clip })).toString("base64");
-    return this.#page.evaluate(async ([png, color]) => {
+    return this.#page.evaluate(async (png) => {
       const image = await createImageBitmap(
         await (await fetch(`data:image/png;base64,${png}`)).blob(),
       );
       const context = new OffscreenCanvas(image.width, image.height).getContext("2d");
       context.drawImage(image, 0, 0);
-      const { data } = context.getImageData(0, 0, image.width, image.height);
-      let found = 0;
-      for (let at = 0; at < data.length; at += 4) {
-        const [r, g, b] = data.subarray(at);
-        if (color === "red" ? r > 100 && r > 3 * Math.max(g, b) : g > r + 60 && b > r + 40) found++;
-      }
-      return found / (image.width * image.height);
-    }, [png, color]);
+      return context.getImageData(0, 0, image.width, image.height).data;
+    }, png);
   }
 
   async close() {

@@ -6,6 +6,7 @@ export interface Lod {
   screen_coverage: number;
   triangles: number;
   error_meters?: number | null;
+  impostor?: boolean;
 }
 
 export type Component =

@@ -22,6 +22,8 @@ export interface Model {
   prefab: string | null;
   /** The URL of each shared texture, by its file name. */
   textures: Record<string, string>;
+  /** Of its products on disk and its textures on the GPU. Null without a report of its build. */
+  bytes: { disk: number; gpu: number } | null;
   materials: ResolvedMaterial[];
   /** Whether a material without a path is a miss. Otherwise it is meant to be the model's own. */
   seeks_materials: boolean;

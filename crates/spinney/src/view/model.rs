@@ -7,7 +7,7 @@ use std::path::Path;
 use serde::Serialize;
 use spinney_pipeline::prefab::ProductKind;
 use spinney_pipeline::{
-    Compiled, DependencyKind, Diagnostic, MaterialReport, Project, SourceReport,
+    Compiled, DependencyKind, Diagnostic, MaterialReport, Project, SourceReport, Status,
 };
 
 use super::files::Files;
@@ -23,10 +23,18 @@ pub(super) struct Model {
     prefab: Option<String>,
     /// The URL of each shared texture, by its file name.
     textures: BTreeMap<String, String>,
+    /// `None` for a product that is shown without its build's report.
+    bytes: Option<Bytes>,
     materials: Vec<MaterialReport>,
     /// Whether a material without a path is a miss.
     seeks_materials: bool,
     diagnostics: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+struct Bytes {
+    disk: u64,
+    gpu: u64,
 }
 
 impl Model {
@@ -68,6 +76,8 @@ impl Model {
         project: &Project,
         mut url: impl FnMut(&str) -> Option<String>,
     ) -> Self {
+        let bytes = Bytes { disk: row.disk_bytes, gpu: row.gpu_bytes };
+        let bytes = (row.status != Status::Failed).then_some(bytes);
         let SourceReport { source: name, materials, textures, dependencies, diagnostics, .. } = row;
         let [model, physics, prefab] = SHOWN.map(|kind| url(&kind.of(&name)));
         let textures = textures
@@ -77,7 +87,17 @@ impl Model {
         // The settings of a stored build are unknown, but its rows show what was looked for.
         let seeks_materials = project.resolves_materials()
             && dependencies.iter().any(|it| it.kind == DependencyKind::Material);
-        Self { name, model, physics, prefab, textures, materials, seeks_materials, diagnostics }
+        Self {
+            name,
+            model,
+            physics,
+            prefab,
+            textures,
+            bytes,
+            materials,
+            seeks_materials,
+            diagnostics,
+        }
     }
 
     /// After a failure, takes all but the diagnostics from the last good version.

@@ -78,7 +78,8 @@ impl Page {
     /// The Content Security Policy, which also keeps a model's links from reaching the network.
     pub(super) fn policy(&self) -> String {
         let cdn = self.cdn().map(|url| format!(" {url}/")).unwrap_or_default();
-        let scripts = format!("script-src 'self' 'nonce-{}'{cdn}", self.nonce);
+        // The decoder of compressed meshes is WebAssembly.
+        let scripts = format!("script-src 'self' 'wasm-unsafe-eval' 'nonce-{}'{cdn}", self.nonce);
         format!(
             "default-src 'self' blob: data:; {scripts}; base-uri 'none'; frame-ancestors 'none'"
         )

@@ -9,6 +9,7 @@ use serde_json::json;
 
 use super::files::Files;
 use super::http::{Query, Reply};
+use super::ktx2;
 use super::loader::{Loaded, Loader, Subject, Trail};
 use super::model::Model;
 use crate::changes::Changes;
@@ -66,7 +67,8 @@ impl<'a> Session<'a> {
             ("/api/ground", Some(planting)) => planting.ground(query),
             _ => {
                 self.has_lost_product |= self.files.forget_if_deleted(path);
-                return self.files.read(path).map_or_else(Reply::not_found, Reply::binary);
+                let Some(file) = self.files.read(path) else { return Reply::not_found() };
+                if query.get("decode") == Some(true) { ktx2::decoded(&file) } else { Ok(file) }
             }
         };
         let refuse = |cause| Reply::text(StatusCode::BAD_REQUEST, &format!("{cause:#}"));

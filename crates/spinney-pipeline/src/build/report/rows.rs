@@ -30,6 +30,11 @@ impl<'a> Reporter<'a> {
         Self { vfs, materials, catalog: OnceCell::new(), out, texture_sizes: RefCell::default() }
     }
 
+    /// For a texture that is not in the output folder.
+    pub(crate) fn set_texture_size(&self, path: &str, bytes: usize) {
+        self.texture_sizes.borrow_mut().insert(path.to_owned(), bytes as u64);
+    }
+
     pub(crate) fn row(
         &self,
         source: String,
