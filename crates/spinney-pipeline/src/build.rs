@@ -42,6 +42,7 @@ mod run;
 pub(crate) mod single;
 mod sources;
 mod texture_jobs;
+mod worlds;
 
 use drives::Unmounted;
 use folders::Owner;
@@ -180,7 +181,10 @@ impl<'a> Build<'a> {
         let removal = textures.remove_all_but(&run.linked_textures(&outcomes));
         diagnostics.extend(removal.err().map(|cause| Diagnostic::error(cause.to_string())));
         diagnostics.extend(cache.warnings());
+        let mut worlds = worlds::Worlds::new(self, &store, sources);
+        outcomes.extend(threads.install(|| worlds.update_all()));
         let mut report = run.report(outcomes, diagnostics);
+        report.indirect_paths.extend(worlds.watched);
         report.skipped = search.skipped;
         report
             .diagnostics

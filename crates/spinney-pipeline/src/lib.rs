@@ -30,6 +30,7 @@ mod lod0;
 mod project;
 #[cfg(feature = "schema")]
 mod schema;
+mod world_host;
 
 pub use build::Build;
 pub use build::cache::prune_cache;
@@ -54,3 +55,4 @@ pub use spinney_deps::{Product, Pruned, STATE_FOLDER};
 pub use spinney_prefab as prefab;
 pub use spinney_scene::Limits;
 pub use spinney_udp::{Conventions, Diagnostic, Manifest, Severity};
+pub use world_host::WorldHost;

@@ -37,6 +37,8 @@ pub struct Project {
     pub limits: Limits,
     /// Python scene builders. A [`Build`](crate::Build) refuses unless some builder runs scripts.
     pub scripts: Vec<PathBuf>,
+    /// World files, each of which is built into the output folder under its own name.
+    pub worlds: Vec<PathBuf>,
     /// A folder of products that is shared with other checkouts and machines.
     pub cache: Option<PathBuf>,
     /// What builds do with that folder.
@@ -83,6 +85,7 @@ impl Project {
             conventions: Conventions::default(),
             limits: Limits::default(),
             scripts: Vec::new(),
+            worlds: Vec::new(),
             cache: None,
             cache_mode: CacheMode::default(),
             rules: Vec::new(),

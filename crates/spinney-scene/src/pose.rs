@@ -2,6 +2,7 @@
 
 use glam::{DAffine3, DMat3, DVec3};
 
+use crate::Topology;
 use crate::{MeshInstance, NodeId, Scene, Vertices};
 
 /// Where the vertices of one mesh node are in the world, when no clip plays.
@@ -36,6 +37,28 @@ impl Scene {
             }
         }
         triangles
+    }
+
+    /// The same for lines. Segments that follow one another end to start are joined.
+    pub fn world_lines(&self) -> Vec<Vec<DVec3>> {
+        let mut lines: Vec<Vec<DVec3>> = Vec::new();
+        for (id, world_from_node) in self.world_transforms() {
+            let Some(instance) = self[id].mesh() else { continue };
+            let pose = self.rest_pose_at(instance, world_from_node);
+            for primitive in
+                self[instance.mesh].primitives.iter().filter(|it| it.topology() == Topology::Lines)
+            {
+                let positions = pose.positions(primitive.vertices());
+                for ends in primitive.indices().as_chunks::<2>().0 {
+                    let [from, to] = ends.map(|at| positions[at as usize]);
+                    match lines.last_mut() {
+                        Some(line) if line.last() == Some(&from) => line.push(to),
+                        _ => lines.push(vec![from, to]),
+                    }
+                }
+            }
+        }
+        lines
     }
 
     fn rest_pose_at<'a>(

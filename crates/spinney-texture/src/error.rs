@@ -13,6 +13,8 @@ pub enum Error {
     Damaged,
     #[error(transparent)]
     Limit(#[from] LimitExceeded),
+    #[error("its {0} by {1} pixels are too many; to allow them, raise `pixels` in [limits]")]
+    TooManyPixels(usize, usize),
     #[error("{0} is not supported")]
     Unsupported(String),
     #[error("{0}")]

@@ -26,6 +26,7 @@
 
 mod blocks;
 mod bump;
+mod channels;
 mod coverage;
 mod dds;
 mod encoding;
@@ -47,6 +48,7 @@ mod swatches;
 mod tests;
 mod tiff_file;
 
+pub use channels::{Channels, decode_channels};
 pub use encoding::{Encoding, TextureFormat};
 pub use error::Error;
 pub use format::{SIGNATURE_BYTES, has_signature};

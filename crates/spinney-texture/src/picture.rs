@@ -54,6 +54,9 @@ impl Picture {
             }
             Format::Tiff => {
                 let tiff = Tiff::open(&bytes)?;
+                if tiff.is_signed {
+                    return Err(Error::Unsupported("a TIFF of signed integers".into()));
+                }
                 is_linear = tiff.is_float;
                 (tiff.size(), tiff.has_alpha(), tiff.bytes_per_pixel())
             }

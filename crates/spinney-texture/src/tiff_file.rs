@@ -24,6 +24,10 @@ pub(crate) struct Tiff<'a> {
     samples: usize,
     bits: usize,
     pub(crate) is_float: bool,
+    /// Only surveys have such samples, which are meters.
+    pub(crate) is_signed: bool,
+    /// What a survey gives where it has no data.
+    no_data: Option<f32>,
     model: ColorModel,
     alpha: Alpha,
 }
@@ -54,10 +58,11 @@ impl<'a> Tiff<'a> {
         };
         let samples = usize::from(first(Tag::SamplesPerPixel)?.unwrap_or(1));
         let bits = usize::from(first(Tag::BitsPerSample)?.unwrap_or(1));
-        let is_float = match (first(Tag::SampleFormat)?.unwrap_or(1), bits) {
+        let format = first(Tag::SampleFormat)?.unwrap_or(1);
+        let is_float = match (format, bits) {
             (1, 1 | 2 | 4 | 8 | 16 | 32) => false,
             (3, 16 | 32 | 64) => true,
-            (2, _) => return Err(Error::Unsupported("a TIFF of signed integers".into())),
+            (2, 16 | 32) => false,
             _ => return Err(Error::Unsupported(format!("a TIFF of such {bits}-bit samples"))),
         };
         let orientation = first(Tag::Orientation)
@@ -104,6 +109,11 @@ impl<'a> Tiff<'a> {
             samples,
             bits,
             is_float,
+            is_signed: format == 2,
+            no_data: decoder
+                .get_tag_ascii_string(Tag::GdalNodata)
+                .ok()
+                .and_then(|it| it.trim().parse().ok()),
             model,
             alpha,
         })
@@ -129,16 +139,7 @@ impl<'a> Tiff<'a> {
 
     /// The upright pixels, with straight alpha. `transfer` is applied to the colors of floats.
     pub(crate) fn decode(&self, transfer: fn(f32) -> f32) -> Result<RgbaImage, Error> {
-        // The caller has claimed the pixels from its own budget.
-        let mut limits = Limits::default();
-        limits.decoding_buffer_size = usize::MAX;
-        limits.intermediate_buffer_size = usize::MAX;
-        let gray = self.marked_as_gray().ok_or(Error::Damaged)?;
-        let mut decoder = Decoder::new(Cursor::new(gray))?.with_limits(limits);
-        let mut data = DecodingResult::U8(Vec::new());
-        let planes = decoder.read_image_to_buffer(&mut data)?.planes;
-        drop(decoder);
-
+        let (data, planes) = self.unpack()?;
         let (width, height) = self.stored_size;
         let is_plain = planes == 1 && self.model == ColorModel::Rgb && self.bits >= 8;
         let mut image = match (data, self.samples, &self.alpha) {
@@ -159,6 +160,50 @@ impl<'a> Tiff<'a> {
         .ok_or(Error::Damaged)?;
         image.apply_orientation(self.orientation);
         Ok(image.into_rgba8())
+    }
+
+    /// Whether [`Tiff::decode`] would lose precision.
+    pub(crate) fn is_deep(&self) -> bool {
+        self.bits > 8
+            && matches!(self.model, ColorModel::Gray | ColorModel::InvertedGray | ColorModel::Rgb)
+    }
+
+    /// Each upright channel of a [deep](Self::is_deep) picture.
+    pub(crate) fn channels(&self) -> Result<Vec<Vec<f32>>, Error> {
+        let ((data, planes), (width, height)) = (self.unpack()?, self.stored_size);
+        let pixels = width as usize * height as usize;
+        let (pixel_step, channel_step) = if planes > 1 { (1, pixels) } else { (self.samples, 1) };
+        let channel = |number: usize| {
+            let mut bits = Vec::with_capacity(4 * pixels);
+            for pixel in 0..pixels {
+                let mut value = self.sample(&data, pixel * pixel_step + number * channel_step)?;
+                if self.no_data == Some(value) && (self.is_float || self.is_signed) {
+                    value = f32::NAN;
+                } else if self.model == ColorModel::InvertedGray && number == 0 {
+                    value = 1.0 - value;
+                }
+                bits.extend(value.to_ne_bytes());
+            }
+            // Turning moves whole pixels, so four bytes may stand for a float.
+            let mut image = DynamicImage::from(RgbaImage::from_raw(width, height, bits)?);
+            image.apply_orientation(self.orientation);
+            Some(image.as_bytes().as_chunks().0.iter().copied().map(f32::from_ne_bytes).collect())
+        };
+        let count = self.model.samples() + usize::from(self.has_alpha());
+        (0..count).map(channel).collect::<Option<_>>().ok_or(Error::Damaged)
+    }
+
+    /// The samples, and the number of their planes.
+    fn unpack(&self) -> Result<(DecodingResult, usize), Error> {
+        // The caller has claimed the pixels from its own budget.
+        let mut limits = Limits::default();
+        limits.decoding_buffer_size = usize::MAX;
+        limits.intermediate_buffer_size = usize::MAX;
+        let gray = self.marked_as_gray().ok_or(Error::Damaged)?;
+        let mut decoder = Decoder::new(Cursor::new(gray))?.with_limits(limits);
+        let mut data = DecodingResult::U8(Vec::new());
+        let planes = decoder.read_image_to_buffer(&mut data)?.planes;
+        Ok((data, planes))
     }
 
     /// The decoder refuses palettes and drops extra samples, but hands over all of a gray picture's.
@@ -211,7 +256,7 @@ impl<'a> Tiff<'a> {
         Some(image)
     }
 
-    /// A float as it is, and an integer as a fraction of the largest.
+    /// A float or a signed integer as it is, and any other as a fraction of the largest.
     fn sample(&self, data: &DecodingResult, index: usize) -> Option<f32> {
         Some(match data {
             DecodingResult::U8(bytes) => {
@@ -221,6 +266,8 @@ impl<'a> Tiff<'a> {
             }
             DecodingResult::U16(values) => f32::from(*values.get(index)?) / f32::from(u16::MAX),
             DecodingResult::U32(values) => *values.get(index)? as f32 / u32::MAX as f32,
+            DecodingResult::I16(values) => (*values.get(index)?).into(),
+            DecodingResult::I32(values) => *values.get(index)? as f32,
             DecodingResult::F16(values) => values.get(index)?.to_f32(),
             DecodingResult::F32(values) => *values.get(index)?,
             DecodingResult::F64(values) => *values.get(index)? as f32,

@@ -2,13 +2,19 @@
 
 mod candidate;
 pub(crate) mod draft;
+mod drafting;
+mod lint;
 pub(crate) mod plan;
 mod pose;
+mod reach;
 mod refusal;
+pub(crate) mod registry;
+mod rules;
 pub(crate) mod samples;
 pub(crate) mod snapshot;
 mod spacing;
 pub(crate) mod turn;
 
+pub use self::lint::Lint;
 pub use self::refusal::Refusal;
 pub use self::snapshot::InstanceId;

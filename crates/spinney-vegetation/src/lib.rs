@@ -29,13 +29,15 @@
 //! - Knows no files, scenes or engines: an asset is a string that only the host understands.
 //! - A settled sector is a pure function of the world and its coordinates. The camera's path, the
 //!   order of requests, timing and the number of workers change nothing but instance ids.
+//! - A grid sees the final plants of earlier grids, removed ones too, and nothing of later ones.
 //! - A query is lock-free, and no request or drain waits for a fill.
-//! - The hash, the noise and the order of arithmetic are part of the interface: changing any of
-//!   them replants every stored world.
+//! - The hash, the noise, keys and the order of arithmetic are part of the interface: changing any
+//!   of them replants every stored world.
 //! - Imports run one way: from `system` to `fill` to `world` to `math`.
 
 mod error;
 mod fill;
+mod key;
 mod math;
 mod sector;
 mod system;
@@ -44,16 +46,19 @@ mod world;
 pub use glam;
 
 pub use crate::error::Error;
-pub use crate::fill::{InstanceId, Refusal};
+pub use crate::fill::{InstanceId, Lint, Refusal};
+pub use crate::key::Key;
+pub use crate::math::hash::seed_from_name;
 pub use crate::math::{Aabb, Range, rotation_from_degrees};
-pub use crate::sector::SectorId;
+pub use crate::sector::{GridSector, SectorId};
 pub use crate::system::{
-    AreaCensus, Census, Event, Handle, Instance, Step, Stepper, Stream, System,
+    AreaCensus, Batch, Census, Event, Handle, Instance, PackedTransform, SectorEvent, SectorPlants,
+    SectorStream, Step, Stepper, Stream, System, Viewer,
 };
 pub use crate::world::{
-    Area, AreaKind, AreaSource, Band, Blender, Descriptor, DitherPattern, Filter, FilterSource,
-    Gradient, GradientSource, HostArea, Mesh, MeshBlocker, MixOp, Modifier, Overrides, Point,
-    Radius, Ramp, Raster, Sampling, Selector, Settings, Shape, Snap, SnapMode, Sort, Spawner,
-    Stage, Surface, SurfaceHit, SurfaceModifier, SurfaceSource, Tag, TagOverride, TagRule, Verdict,
-    World, Wrap,
+    Area, AreaKind, AreaSource, Band, Blender, CellValue, Descriptor, DitherPattern, Filter,
+    FilterSource, Gradient, GradientSource, HostArea, Mesh, MeshBlocker, MixOp, Modifier, Order,
+    Overrides, Placed, Placement, Point, Polyline, Radius, Ramp, Raster, Row, Sampling, Selector,
+    Settings, Shape, Snap, SnapMode, Sort, Spawner, Stage, Surface, SurfaceHit, SurfaceModifier,
+    SurfaceSource, Tag, TagOverride, TagRule, Verdict, World, Wrap,
 };

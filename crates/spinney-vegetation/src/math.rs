@@ -1,10 +1,13 @@
 //! Ranges, boxes, and the few formulas whose rounding every placement depends on.
+//!
+//! Sines, angles and powers come from `libm`, which rounds alike on every platform.
 
 pub(crate) mod bvh;
 pub(crate) mod hash;
 pub(crate) mod noise;
+pub(crate) mod segments;
 
-use glam::{DQuat, DVec3};
+use glam::{DQuat, DVec2, DVec3};
 
 use crate::error::{Error, require};
 
@@ -70,7 +73,7 @@ pub struct Aabb {
 impl Aabb {
     /// All of space.
     pub const EVERYWHERE: Self = Self { min: DVec3::NEG_INFINITY, max: DVec3::INFINITY };
-    const NOWHERE: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
+    pub(crate) const NOWHERE: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
 
     /// The box between two corners.
     pub fn new(min: DVec3, max: DVec3) -> Self {
@@ -110,6 +113,18 @@ impl Aabb {
         Self { min: self.min.max(other.min), max: self.max.min(other.max) }
     }
 
+    pub(crate) fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    /// All that is above and below a rectangle of (x, z).
+    pub(crate) fn column([min, max]: [DVec2; 2]) -> Self {
+        Self::new(
+            DVec3::new(min.x, f64::NEG_INFINITY, min.y),
+            DVec3::new(max.x, f64::INFINITY, max.y),
+        )
+    }
+
     pub(crate) fn grown(self, margin: f64) -> Self {
         Self { min: self.min - margin, max: self.max + margin }
     }
@@ -127,7 +142,8 @@ pub fn rotation_from_degrees(angles: DVec3) -> DQuat {
     let mut rotation = DQuat::IDENTITY;
     for (axis, degrees) in [(DVec3::X, angles.x), (DVec3::Z, angles.z), (DVec3::Y, angles.y)] {
         if degrees != 0.0 {
-            rotation *= DQuat::from_axis_angle(axis, degrees.to_radians());
+            let (sine, cosine) = libm::sincos(degrees.to_radians() * 0.5);
+            rotation *= DQuat::from_vec4((axis * sine).extend(cosine));
         }
     }
     rotation
@@ -147,7 +163,7 @@ pub(crate) fn ratio(from: f64, to: f64, value: f64) -> f64 {
 }
 
 pub(crate) fn slope_degrees(normal: DVec3) -> f64 {
-    (normal.x * normal.x + normal.z * normal.z).sqrt().atan2(normal.y).to_degrees()
+    libm::atan2((normal.x * normal.x + normal.z * normal.z).sqrt(), normal.y).to_degrees()
 }
 
 /// `value.floor() as i64`, without the library call that `floor` is on baseline x86-64.

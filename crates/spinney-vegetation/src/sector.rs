@@ -1,4 +1,5 @@
 use std::fmt;
+use std::sync::Arc;
 
 use glam::DVec2;
 
@@ -13,6 +14,16 @@ pub struct SectorId {
     pub x: i32,
 }
 
+/// A sector of one of the world's grids.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub struct GridSector {
+    /// The grid's name.
+    pub grid: Arc<str>,
+    /// The sector's place in it.
+    pub sector: SectorId,
+}
+
 impl SectorId {
     pub(crate) fn as_point(self) -> DVec2 {
         DVec2::new(self.x.into(), self.z.into())
@@ -20,10 +31,6 @@ impl SectorId {
 
     pub(crate) fn offset(self, x: i32, z: i32) -> Self {
         Self { x: self.x.saturating_add(x), z: self.z.saturating_add(z) }
-    }
-
-    pub(crate) fn distance_squared(self, other: Self) -> u128 {
-        u128::from(self.x.abs_diff(other.x)).pow(2) + u128::from(self.z.abs_diff(other.z)).pow(2)
     }
 
     /// The other sectors within `rings`.
@@ -57,7 +64,7 @@ impl fmt::Display for SectorId {
 pub(crate) const DRAFT_REACH: (i32, i32) = (3, 1);
 
 /// A rectangle of sectors, both corners included.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct SectorRect {
     pub(crate) min: SectorId,
     pub(crate) max: SectorId,

@@ -22,6 +22,18 @@ pub struct Error {
     excerpt: Option<Box<[String; 2]>>,
 }
 
+/// Something in a world file that is valid, and probably not what was meant.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Warning {
+    /// The world file.
+    pub path: PathBuf,
+    /// Where in it.
+    pub place: Place,
+    /// What follows from it, and what to do.
+    pub message: String,
+}
+
 /// A place in a text, counted from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Place {
@@ -77,7 +89,7 @@ pub enum ErrorKind {
         /// What it counts.
         meaning: &'static str,
     },
-    /// A picture or a model that the world names cannot be used.
+    /// A picture, a list or a model that the world names cannot be used.
     #[error("cannot use {}: {reason}", path.display())]
     #[non_exhaustive]
     Asset {
@@ -103,6 +115,41 @@ impl fmt::Display for Error {
             write!(f, "\n {line}\n {mark}")?;
         }
         Ok(())
+    }
+}
+
+impl Warning {
+    /// From offsets and messages, in the order of the text.
+    pub(crate) fn locate_all(
+        mut found: Vec<(usize, String)>,
+        path: &Path,
+        text: &str,
+    ) -> Vec<Self> {
+        found.sort();
+        let (mut place, mut done) = (Place { line: 1, column: 1 }, 0);
+        let locate = |(offset, message): (usize, String)| {
+            let offset = text.floor_char_boundary(offset);
+            for letter in text[done..offset].chars() {
+                place = match letter {
+                    '\n' => Place { line: place.line.saturating_add(1), column: 1 },
+                    _ => Place { column: place.column.saturating_add(1), ..place },
+                };
+            }
+            done = offset;
+            Self { path: path.to_owned(), place, message }
+        };
+        found.into_iter().map(locate).collect()
+    }
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&printable(&format!(
+            "{}:{}: {}",
+            self.path.display(),
+            self.place,
+            self.message
+        )))
     }
 }
 

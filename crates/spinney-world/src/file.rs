@@ -36,12 +36,18 @@ tables!(
     #[serde(default)]
     pub(crate) struct World {
         /// The version of this format.
-        #[cfg_attr(feature = "schema", schemars(range(min = 1, max = FORMAT_VERSION), extend("default" = 1)))]
-        version: Option<u32>,
+        #[cfg_attr(feature = "schema", schemars(range(min = 1, max = FORMAT_VERSION), extend("default" = FORMAT_VERSION)))]
+        pub(crate) version: Option<u32>,
         /// Varies every random value and all noise.
         pub(crate) seed: u64,
-        /// The view and its grid of points.
+        /// The default grid of points, and its view.
         pub(crate) settings: Settings,
+        /// Further grids, which areas name. Those with larger sectors are planted first.
+        pub(crate) grid: BTreeMap<String, Grid>,
+        /// A list whose `key` column names the plants that stay away.
+        pub(crate) removed: Option<FileName>,
+        /// Tags that the game's own surfaces give.
+        pub(crate) host_tags: Vec<String>,
         /// How much the world may ask for.
         pub(crate) limits: Limits,
         /// The ground.
@@ -58,6 +64,15 @@ tables!(
 
     #[serde(default)]
     pub(crate) struct Settings {
+        #[cfg_attr(feature = "schema", schemars(flatten))]
+        pub(crate) rest: Grid,
+        /// Time between pick-ups of requests.
+        #[cfg_attr(feature = "schema", schemars(range(max = 5000)))]
+        pub(crate) thread_processing_interval_ms: u64,
+    }
+
+    #[serde(default)]
+    pub(crate) struct Grid {
         /// Sectors along a side of the view.
         #[cfg_attr(feature = "schema", schemars(range(min = 1, max = 128)))]
         pub(crate) view_area_grid_size: u32,
@@ -67,14 +82,14 @@ tables!(
         /// The side of a sector.
         #[cfg_attr(feature = "schema", schemars(range(min = 1, max = 1024)))]
         pub(crate) sector_size_in_meters: u32,
-        /// Time between pick-ups of requests.
-        #[cfg_attr(feature = "schema", schemars(range(max = 5000)))]
-        pub(crate) thread_processing_interval_ms: u64,
         /// Extra rings in a query by sector.
         #[cfg_attr(feature = "schema", schemars(range(max = 2)))]
         pub(crate) sector_search_padding: u32,
         /// Where a point lies in its cell.
         pub(crate) sector_point_snap_mode: SnapMode,
+        /// A sector that leaves the view stays until the viewer has gone this much farther.
+        #[cfg_attr(feature = "schema", schemars(range(min = 0, max = 1024)))]
+        pub(crate) view_slack_in_meters: f64,
     }
 
     #[serde(default)]
@@ -85,7 +100,9 @@ tables!(
         pub(crate) triangles: u64,
         /// The most pixels in its pictures, and as many again for each 256 KiB of them.
         pub(crate) pixels: u64,
-        /// The most points of ground in a view.
+        /// The most points of paths and rows, listed plants and removed keys.
+        pub(crate) items: u64,
+        /// The most points of ground in a grid's view.
         pub(crate) points: u64,
         /// The most steps of work for a grid point, at worst.
         pub(crate) steps: u64,
@@ -106,23 +123,33 @@ impl World {
         de::read(root)
     }
 
-    /// Whether a filter asks for the mesh radius of every descriptor.
+    /// Whether any filter or area may ask for the mesh radius of any descriptor.
     pub(crate) fn measures_all_assets(&self) -> bool {
-        let mut filters = self.area.iter().flat_map(|area| &area.filters);
-        filters.any(|it| {
-            matches!(it, FilterKind::DistanceBetween { radius: Some(Radius::String(_)), .. })
-        })
+        let is_mesh = |radius: &Option<Radius>| matches!(radius, Some(Radius::String(_)));
+        self.area.iter().any(|area| {
+matches!(&area.kind, AreaKind::Placed { radius, .. } if is_mesh(radius))
+|| area.filters.iter().any(|filter| {
+matches!(filter, FilterKind::DistanceBetween { radius, other_radius, .. } if is_mesh(radius) || is_mesh(other_radius))
+})
+})
     }
 }
 
 impl Default for Settings {
+    fn default() -> Self {
+        let interval = spinney_vegetation::Settings::default().thread_processing_interval;
+        Self { rest: Grid::default(), thread_processing_interval_ms: interval.as_millis() as u64 }
+    }
+}
+
+impl Default for Grid {
     fn default() -> Self {
         let usual = spinney_vegetation::Settings::default();
         Self {
             view_area_grid_size: usual.view_area_grid_size,
             sector_point_density: usual.sector_point_density,
             sector_size_in_meters: usual.sector_size_in_meters,
-            thread_processing_interval_ms: usual.thread_processing_interval.as_millis() as u64,
+            view_slack_in_meters: usual.view_slack_in_meters,
             sector_search_padding: usual.sector_search_padding,
             sector_point_snap_mode: SnapMode::default(),
         }
@@ -135,6 +162,7 @@ impl Default for Limits {
             rules: 250_000,
             triangles: 20_000_000,
             pixels: 1 << 26,
+            items: 1 << 22,
             points: 1 << 23,
             steps: 200_000,
         }

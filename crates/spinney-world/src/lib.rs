@@ -19,15 +19,19 @@
 //! - Knows no model format and nothing of the build: its host turns a path into triangles.
 //! - Ignores nothing. A key, kind or name that it does not know is an error with a line.
 //! - A world that loads also starts, and keeps to its `[limits]`.
-//! - Every later release reads a file of version 1 as this one does.
+//! - A file of version 1 is migrated as it is read, and grows the plants that it always did.
 
+mod data;
 mod de;
 mod error;
 mod file;
 mod host;
+mod migrate;
 mod node;
 mod reference;
 mod resolve;
+#[cfg(feature = "rewrite")]
+mod rewrite;
 #[cfg(feature = "schema")]
 mod schema;
 
@@ -37,17 +41,22 @@ use glam::DAffine3;
 use spinney_vegetation::World;
 use toml::de::{DeTable, DeValue};
 
+pub use crate::data::picture::{Picture, Samples};
 use crate::error::Fault;
-pub use crate::error::{Error, ErrorKind, Place};
+pub use crate::error::{Error, ErrorKind, Place, Warning};
 use crate::host::Disk;
-pub use crate::host::{Host, HostError, ReadModel};
+pub use crate::host::{Host, HostError, ReadModel, read_file};
+use crate::migrate::Migration;
 use crate::node::Node;
 pub use crate::reference::{Need, Reference};
+use crate::resolve::Notes;
+#[cfg(feature = "rewrite")]
+pub use crate::rewrite::{BuiltWorld, FindProduct, build, upgrade};
 #[cfg(feature = "schema")]
 pub use crate::schema::schema;
 
 /// The newest version of the format that this release reads.
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 
 /// A world, and what an exporter needs to draw it.
 #[derive(Clone, Debug)]
@@ -57,8 +66,10 @@ pub struct WorldFile {
     pub world: World,
     /// For each of the world's surfaces, the model file that it is made of, if any.
     pub surface_models: Vec<Option<PlacedModel>>,
-    /// The pictures that it reads: heightmaps and masks.
-    pub pictures: Vec<PathBuf>,
+    /// The files that it reads, other than models: heightmaps, masks, lists and so on.
+    pub data_files: Vec<PathBuf>,
+    /// What to show its author.
+    pub warnings: Vec<Warning>,
     folder: PathBuf,
 }
 
@@ -81,21 +92,26 @@ impl WorldFile {
 
 /// Reads the world file at `path`, and the pictures and models that it names.
 ///
-/// The text may be UTF-8, UTF-16 or Windows-1252.
+/// The text may be UTF-8, UTF-16 or Windows-1252. Pictures must be PNG or raw; for others, give
+/// [`load_with`] a host that decodes them.
 pub fn load(path: &Path, read_model: &mut ReadModel<'_>) -> Result<WorldFile, Error> {
+    load_with(path, &mut Disk(read_model))
+}
+
+/// As [`load`], with a host for all files but the world file itself.
+pub fn load_with(path: &Path, host: &mut dyn Host) -> Result<WorldFile, Error> {
     let bytes = std::fs::read(path).map_err(|error| Error::unreadable(path, error))?;
-    from_bytes(&bytes, path, &mut Disk(read_model))
+    from_bytes(&bytes, path, host)
 }
 
 /// Reads a world from its text. `path` names it in errors, and its paths start from there.
 pub fn parse(text: &str, path: &Path, read_model: &mut ReadModel<'_>) -> Result<WorldFile, Error> {
-    read(text, path, |file, root, folder| resolve::world(file, root, folder, &mut Disk(read_model)))
+    from_text(text, path, &mut Disk(read_model))
 }
 
 /// As [`load`], but opens nothing itself: `bytes` are the world file's, and the host gives the rest.
 pub fn from_bytes(bytes: &[u8], path: &Path, host: &mut dyn Host) -> Result<WorldFile, Error> {
-    let text = spinney_text::decode(bytes);
-    read(&text, path, |file, root, folder| resolve::world(file, root, folder, host))
+    from_text(&spinney_text::decode(bytes), path, host)
 }
 
 /// The files that a world names, sorted, for a host that must load them before [`from_bytes`].
@@ -103,24 +119,55 @@ pub fn from_bytes(bytes: &[u8], path: &Path, host: &mut dyn Host) -> Result<Worl
 /// Only the world's keys and types are checked.
 pub fn references(bytes: &[u8], path: &Path) -> Result<Vec<Reference>, Error> {
     let text = spinney_text::decode(bytes);
-    read(&text, path, |file, root, folder| Ok(reference::list(file, root, folder)))
+    read(&text, path, FORMAT_VERSION, |source, _| {
+        Ok(reference::list(source.file, source.root, source.folder))
+    })
 }
 
-/// Gives `finish` the typed file, the document that it was read from, and its folder.
+fn from_text(text: &str, path: &Path, host: &mut dyn Host) -> Result<WorldFile, Error> {
+    read(text, path, FORMAT_VERSION, |source, mut notes| {
+        let mut file = resolve::world(source.file, source.root, source.folder, host, &mut notes)?;
+        file.warnings = Warning::locate_all(notes.warnings, path, source.text);
+        Ok(file)
+    })
+}
+
+/// A world file that has been read, and migrated if it had to be.
+struct Source<'a> {
+    text: &'a str,
+    file: &'a file::World,
+    root: Node<'a>,
+    folder: &'a Path,
+    #[cfg_attr(not(feature = "rewrite"), expect(dead_code))]
+    migration: &'a Migration,
+}
+
+/// `assumed` is the version of a file that states none.
 fn read<T>(
     text: &str,
     path: &Path,
-    finish: impl FnOnce(&file::World, Node<'_>, &Path) -> Result<T, Fault>,
+    assumed: u32,
+    finish: impl FnOnce(Source<'_>, Notes) -> Result<T, Fault>,
 ) -> Result<T, Error> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     let table = DeTable::parse(text).map_err(|error| {
         let fault = spinney_text::toml::Fault::of(&error, text);
         Fault::new(fault.offset, ErrorKind::Syntax(fault.message)).locate(path, text)
     })?;
-    let document = DeValue::Table(table.into_inner());
+    let locate = |fault: Fault| fault.locate(path, text);
+    let mut document = DeValue::Table(table.into_inner());
+    let mut file = file::World::read(Node::root(&document)).map_err(locate)?;
+    let migration = match file.version.unwrap_or(assumed) {
+        1 => Migration::of(Node::root(&document)),
+        _ => Migration::default(),
+    };
+    if !migration.edits.is_empty() {
+        migration.apply(&mut document);
+        file = file::World::read(Node::root(&document)).map_err(locate)?;
+    }
+    let notes = Notes { warnings: migration.warnings.clone(), ..Notes::default() };
     let (root, folder) = (Node::root(&document), path.parent().unwrap_or(Path::new("")));
-    let result = file::World::read(root).and_then(|file| finish(&file, root, folder));
-    result.map_err(|fault| fault.locate(path, text))
+    finish(Source { text, file: &file, root, folder, migration: &migration }, notes).map_err(locate)
 }
 
 #[cfg(doctest)]

@@ -17,6 +17,13 @@ pub(crate) struct Node<'a> {
     pub(crate) value: Option<&'a DeValue<'a>>,
 }
 
+/// One step of the way from the document to a value.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Step {
+    Key(String),
+    Index(usize),
+}
+
 impl<'a> Node<'a> {
     pub(crate) fn root(document: &'a DeValue<'a>) -> Self {
         Self { key: "", offset: 0, value: Some(document) }
@@ -45,6 +52,32 @@ impl<'a> Node<'a> {
     pub(crate) fn entries(self) -> impl Iterator<Item = Self> {
         let entries = self.value.and_then(DeValue::as_table).into_iter().flatten();
         entries.map(move |(key, value)| self.child(key.get_ref(), Some(value)))
+    }
+
+    /// Gives `visit` the document and each table in it, with the way there. The tables that hold the
+    /// user's own names are left out, since those may look like keys.
+    pub(crate) fn visit_tables(self, visit: &mut impl FnMut(&[Step], Self)) {
+        self.visit_below(&mut Vec::new(), visit);
+    }
+
+    /// Reading the file has limited this recursion.
+    fn visit_below(self, path: &mut Vec<Step>, visit: &mut impl FnMut(&[Step], Self)) {
+        let has_names = path.len() == 1 && matches!(self.key, "gradient" | "list" | "grid");
+        if self.value.is_some_and(DeValue::is_table) && !has_names {
+            visit(path, self);
+        }
+        let holds_tables = |node: &Self| {
+            let is_table = |it: Self| it.value.is_some_and(DeValue::is_table);
+            is_table(*node) || node.items().any(is_table)
+        };
+        let entries =
+            self.entries().filter(holds_tables).map(|it| (Step::Key(it.key.to_owned()), it));
+        let items = self.items().enumerate().map(|(index, it)| (Step::Index(index), it));
+        for (step, child) in entries.chain(items) {
+            path.push(step);
+            child.visit_below(path, visit);
+            path.pop();
+        }
     }
 
     pub(crate) fn has(self, key: &'a str) -> bool {

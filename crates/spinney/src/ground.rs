@@ -3,14 +3,13 @@
 use std::ops::Range;
 
 use glam::{DAffine3, DVec2, DVec3, Vec3Swizzles, Vec4};
+use spinney_pipeline::WorldHost;
 use spinney_scene::{
     Content, Material, Mesh, MeshInstance, Node, NodeId, Primitive, Scene, Topology, Transform,
     Vertices,
 };
 use spinney_vegetation::Surface;
 use spinney_world::WorldFile;
-
-use crate::models::Models;
 
 /// The cells along a side of the view, for a surface that is no model file.
 const GROUND_CELLS: usize = 256;
@@ -20,13 +19,13 @@ pub(crate) fn scene(
     file: &WorldFile,
     view: [DVec2; 2],
     origin: DVec3,
-    models: &mut Models,
+    models: &mut WorldHost,
 ) -> anyhow::Result<Scene> {
     let mut scene = Scene::default();
     for (surface, model) in file.world.surfaces.iter().zip(&file.surface_models) {
         if let Some(model) = model {
             let group = add_group(&mut scene, "ground", &model.world_from_model);
-            scene.graft(Some(group), models.get(&model.path)?);
+            scene.graft(Some(group), models.model(&model.path)?);
         } else if let Some(primitive) = tessellate(surface, view, origin)? {
             let group = add_group(&mut scene, "ground", &DAffine3::from_translation(origin));
             add_plain_ground(&mut scene, group, primitive);

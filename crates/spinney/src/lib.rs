@@ -23,11 +23,11 @@ mod host;
 mod init;
 mod inspect;
 mod limits;
-mod models;
 mod output;
 mod scatter;
 mod schemas;
 mod scripts;
+mod upgrade;
 mod view;
 
 use std::ffi::OsString;
@@ -87,6 +87,9 @@ enum Command {
         "scatter world.toml --region -500,-500,500,500 -o plants.csv"
     ))]
     Scatter(scatter::Args),
+    /// Rewrite a world file in the newest version, so that it grows the plants that it did
+    #[command(after_help = examples!("upgrade world.toml"))]
+    Upgrade(upgrade::Args),
     /// Show a model, a build folder or a world in the browser, and follow changes to it
     #[command(after_help = examples!("view car.fbx", "view out", "view world.toml --port 8080"))]
     View(view::Args),
@@ -132,6 +135,7 @@ fn dispatch(command: Command, host: Option<&dyn Host>) -> ExitCode {
         Command::Deps(args) => deps::run(args, host),
         Command::Schemas(args) => schemas::run(args),
         Command::Scatter(args) => scatter::run(args),
+        Command::Upgrade(args) => upgrade::run(args),
         Command::View(args) => view::run(args, host),
     };
     result.unwrap_or_else(|error| {

@@ -17,22 +17,22 @@ use std::process::ExitCode;
 use anyhow::Context;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use glam::{DVec2, DVec3};
+use spinney_pipeline::WorldHost;
 use spinney_vegetation::{Instance, World};
 use spinney_world::WorldFile;
 
 use self::extent::Extent;
 use self::list::{List, Syntax};
 use crate::limits::Confine;
-use crate::models::Models;
 use crate::output::{self, Draft};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// The world file
     world: PathBuf,
-    /// The point on the ground that the view is centered on, in meters
+    /// The point on the ground that a view is centered on, in meters; may be repeated
     #[arg(long, value_name = "X,Z", default_value = "0,0", allow_hyphen_values = true, value_parser = extent::camera)]
-    camera: DVec3,
+    camera: Vec<DVec3>,
     /// Plant this rectangle, of any size, instead of a view
     #[arg(long, value_name = "X0,Z0,X1,Z1", conflicts_with = "camera", allow_hyphen_values = true, value_parser = extent::region)]
     region: Option<[DVec2; 2]>,
@@ -66,7 +66,7 @@ enum Format {
 #[derive(Clone, Copy)]
 struct Site<'a> {
     file: &'a WorldFile,
-    extent: Extent,
+    extent: Extent<'a>,
     /// The lowest and the highest (x, z).
     bounds: [DVec2; 2],
 }
@@ -74,15 +74,15 @@ struct Site<'a> {
 /// An output, which takes the instances a batch at a time.
 trait Sink {
     fn add(&mut self, instances: &[Instance], file: &mut Draft) -> anyhow::Result<()>;
-    fn finish(self: Box<Self>, models: &mut Models, file: &mut Draft) -> anyhow::Result<()>;
+    fn finish(self: Box<Self>, models: &mut WorldHost, file: &mut Draft) -> anyhow::Result<()>;
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let mut models = Models::new(args.confine.folder.clone());
-    let file =
-        spinney_world::load(&args.world, &mut |path| Ok(models.get(path)?.world_triangles()))?;
+    let mut models = WorldHost::new(args.confine.folder.clone());
+    let file = models.load(&args.world)?;
+    file.warnings.iter().for_each(output::warning);
     let in_world = || args.world.display().to_string();
-    let extent = args.region.map_or(Extent::View(args.camera), Extent::Region);
+    let extent = args.region.map_or(Extent::Views(&args.camera), Extent::Region);
     let site =
         Site { file: &file, extent, bounds: extent.bounds(&file.world).with_context(in_world)? };
 
@@ -131,10 +131,10 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn spare_inputs(args: &Args, file: &WorldFile, models: &Models) -> Result<(), output::Refusal> {
+fn spare_inputs(args: &Args, file: &WorldFile, models: &WorldHost) -> Result<(), output::Refusal> {
     let descriptors = file.world.areas.iter().flat_map(|area| &area.descriptors);
     let mut inputs: BTreeSet<PathBuf> = descriptors.map(|it| file.asset_path(&it.asset)).collect();
-    inputs.extend(models.files().chain(&file.pictures).chain([&args.world]).cloned());
+    inputs.extend(models.paths().cloned());
     args.output.iter().try_for_each(|target| output::spare_inputs(&target.path, &inputs))
 }
 

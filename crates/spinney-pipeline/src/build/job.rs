@@ -4,8 +4,9 @@ use spinney_deps::Store;
 
 use crate::compile::textures::is_texture_path;
 
-/// No source has such a name, since a texture's ends in no model's extension.
+/// No model has such a name, since a texture's or a world's ends in no model's extension.
 const TEXTURE_PREFIX: &str = "texture:";
+const WORLD_PREFIX: &str = "world:";
 
 /// Each kind is rebuilt only for changes to its own code.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -14,6 +15,8 @@ pub(crate) enum JobKind {
     Model,
     /// It is known by its product's path.
     Texture,
+    /// Likewise.
+    World,
 }
 
 impl JobKind {
@@ -22,6 +25,7 @@ impl JobKind {
         match self {
             Self::Model => path.to_owned(),
             Self::Texture => format!("{TEXTURE_PREFIX}{path}"),
+            Self::World => format!("{WORLD_PREFIX}{path}"),
         }
     }
 
@@ -29,9 +33,12 @@ impl JobKind {
     pub(crate) fn jobs(self, store: &Store) -> Vec<String> {
         let path = |job: String| {
             let texture = job.strip_prefix(TEXTURE_PREFIX).filter(|path| is_texture_path(path));
-            match (self, texture) {
-                (Self::Texture, Some(path)) => Some(path.to_owned()),
-                (Self::Model, None) => Some(job),
+            let world = job.strip_prefix(WORLD_PREFIX).filter(|path| path.ends_with(".toml"));
+            match (self, texture, world) {
+                (Self::Texture, Some(path), _) | (Self::World, _, Some(path)) => {
+                    Some(path.to_owned())
+                }
+                (Self::Model, None, None) => Some(job),
                 _ => None,
             }
         };
@@ -41,7 +48,7 @@ impl JobKind {
     /// Changes with the code that shapes this kind's products.
     pub(crate) fn code_fingerprint(self) -> &'static str {
         match self {
-            Self::Model => env!("SPINNEY_MODEL_CODE"),
+            Self::Model | Self::World => env!("SPINNEY_MODEL_CODE"),
             Self::Texture => env!("SPINNEY_TEXTURE_CODE"),
         }
     }

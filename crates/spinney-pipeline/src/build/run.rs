@@ -37,14 +37,19 @@ pub(super) struct Outcome {
     pub(super) source: String,
     pub(super) status: Status,
     reason: Option<String>,
-    products: Vec<String>,
-    findings: Findings,
+    pub(super) products: Vec<String>,
+    pub(super) findings: Findings,
     /// What a failed source was tried with. The store knows only of successes.
     tried: Vec<Input>,
 }
 
 impl Outcome {
-    fn new(source: String, status: Status, reason: Option<String>, findings: Findings) -> Self {
+    pub(super) fn new(
+        source: String,
+        status: Status,
+        reason: Option<String>,
+        findings: Findings,
+    ) -> Self {
         Self { source, status, reason, products: Vec::new(), findings, tried: Vec::new() }
     }
 
@@ -55,7 +60,7 @@ impl Outcome {
         Self::new(source, Status::Failed, Some(reason), findings)
     }
 
-    fn fail(&mut self, cause: &spinney_deps::Error) {
+    pub(super) fn fail(&mut self, cause: &spinney_deps::Error) {
         self.status = Status::Failed;
         self.findings.diagnostics.push(Diagnostic::error(cause.to_string()));
     }

@@ -1,7 +1,7 @@
 //! The formats of `spinney.toml` and of a source's sidecar.
 
-use std::collections::BTreeMap;
-use std::path::Path;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use spinney_udp::{Conventions, Options};
@@ -43,6 +43,10 @@ pub(crate) fn project(bytes: &[u8], folder: &Path) -> Result<Project, ErrorKind>
     project.out = file.out.as_ref().map_or(Ok(project.out), locate)?;
     project.game = locate_all(&file.game)?;
     project.scripts = locate_all(&file.scripts)?;
+    project.worlds = locate_all(&file.worlds)?;
+    if let Some(list) = &file.worlds {
+        check_worlds(&project.worlds).map_err(|cause| text.fault(list.span().start, cause))?;
+    }
     project.cache = file.cache.as_ref().map(locate).transpose()?;
     project.cache_mode = file.cache_mode;
     project.textures = TextureSettings::read(&text, &file.textures, &file.texture)?;
@@ -62,6 +66,22 @@ pub(crate) fn project(bytes: &[u8], folder: &Path) -> Result<Project, ErrorKind>
     }
     project.rules = rules::read(&text, &file.rule, Project::FILE_NAME)?;
     Ok(project)
+}
+
+/// A world's product has its file name.
+fn check_worlds(worlds: &[PathBuf]) -> Result<(), String> {
+    let mut taken = BTreeSet::from([Project::FILE_NAME.to_owned()]);
+    for name in worlds.iter().map(|it| it.file_name().unwrap_or_default().to_string_lossy()) {
+        if !name.ends_with(".toml") {
+            return Err(format!("the name of the world {name:?} must end in .toml"));
+        }
+        if !taken.insert(spinney_text::fold(&name)) {
+            return Err(format!(
+                "a world is built under its file name, and {name:?} is taken; rename it"
+            ));
+        }
+    }
+    Ok(())
 }
 
 /// The sidecar's own rules and repairs, and the project's `conventions` as it changes them.
@@ -109,6 +129,9 @@ pub(crate) struct ProjectFile {
     /// Python scene builders, in order. A project that has any is built by `python -m spinney`.
     #[cfg_attr(feature = "schema", schemars(with = "Option<OneOrMore>"))]
     scripts: Option<Spanned<OneOrMore>>,
+    /// World files to build, so that a game needs only the output folder.
+    #[cfg_attr(feature = "schema", schemars(with = "Option<OneOrMore>"))]
+    worlds: Option<Spanned<OneOrMore>>,
     /// A folder of products that is shared with other checkouts and machines.
     #[cfg_attr(feature = "schema", schemars(with = "Option<String>"))]
     cache: Option<Spanned<String>>,

@@ -2,9 +2,6 @@
 
 use glam::{DQuat, DVec3};
 
-use crate::fill::candidate::Candidate;
-use crate::math::rotation_from_degrees;
-
 /// By plant. Each list ends with its last modified value, so a plant pays only for the modifiers
 /// that its sector uses.
 #[derive(Default)]
@@ -16,18 +13,18 @@ pub(crate) struct Poses {
 
 impl Poses {
     /// Plants must come in order.
-    pub(crate) fn record(&mut self, plant: usize, candidate: &Candidate<'_>) {
-        if candidate.degrees != DVec3::ZERO {
+    pub(crate) fn record(&mut self, plant: usize, rotation: DQuat, up: DVec3, scale: f64) {
+        if rotation != DQuat::IDENTITY {
             self.rotations.resize(plant, DQuat::IDENTITY);
-            self.rotations.push(rotation_from_degrees(candidate.degrees));
+            self.rotations.push(rotation);
         }
-        if candidate.up != DVec3::Y {
+        if up != DVec3::Y {
             self.ups.resize(plant, DVec3::Y);
-            self.ups.push(candidate.up);
+            self.ups.push(up);
         }
-        if candidate.scale != 1.0 {
+        if scale != 1.0 {
             self.scales.resize(plant, 1.0);
-            self.scales.push(candidate.scale);
+            self.scales.push(scale);
         }
     }
 

@@ -20,6 +20,14 @@ pub enum Refusal {
         /// Its kind, spelled as in a world file, or the name that a host gave it.
         kind: &'static str,
     },
+    /// The point failed a descriptor's own value, for which the area has no filter.
+    #[non_exhaustive]
+    OwnValue {
+        /// The kind of filter that it stands for.
+        kind: &'static str,
+    },
+    /// A blocker covers the point of a row.
+    Blocked,
     /// The spawner has no descriptor that it may use.
     NoDescriptor,
     /// The mesh blocker's mesh does not cover the point.
@@ -41,6 +49,8 @@ impl fmt::Display for Refusal {
             Self::Filter { blender: Some(name), number, kind } => {
                 write!(f, "filter {number} ({kind}) of blender `{name}`")
             }
+            Self::OwnValue { kind } => write!(f, "its descriptor's own value ({kind})"),
+            Self::Blocked => f.write_str("under a blocker"),
             Self::NoDescriptor => f.write_str("no descriptor"),
             Self::NotUnderMesh => f.write_str("not under its mesh"),
             Self::Overflow => f.write_str("modifiers out of range"),

@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 
+use crate::math::bvh::Rect;
 use crate::sector::SectorId;
 use crate::world::ground::Ground;
 use crate::world::tag::{StoredTags, TagStore};
@@ -18,16 +19,10 @@ pub(crate) struct Samples {
 pub(crate) struct Sample {
     height: f64,
     pub(crate) normal: DVec3,
-    pub(crate) key: PointKey,
-    pub(crate) tags: StoredTags,
-}
-
-/// Names a point within its sector, whatever other points come and go.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct PointKey {
     pub(crate) row: u8,
     pub(crate) column: u8,
-    surface: u32,
+    pub(crate) surface: u32,
+    pub(crate) tags: StoredTags,
 }
 
 impl Samples {
@@ -37,17 +32,30 @@ impl Samples {
                 .map(|i| settings.point_coordinate(index, i))
                 .collect()
         };
-        let (xs, zs) = (axis(sector.x), axis(sector.z));
+        Self::at(ground, axis(sector.x), axis(sector.z))
+    }
+
+    /// Those of the sector's points that lie in a rectangle. Rows and columns count from its corner.
+    pub(crate) fn within(
+        ground: &Ground,
+        settings: &Settings,
+        sector: SectorId,
+        [min, max]: Rect,
+    ) -> Self {
+        let axis = |index: i32, low: f64, high: f64| -> Vec<f64> {
+            let all =
+                (0..settings.sector_point_density).map(|i| settings.point_coordinate(index, i));
+            all.filter(|at| (low..=high).contains(at)).collect()
+        };
+        Self::at(ground, axis(sector.x, min.x, max.x), axis(sector.z, min.y, max.y))
+    }
+
+    fn at(ground: &Ground, xs: Vec<f64>, zs: Vec<f64>) -> Self {
         let (mut points, mut tags) = (Vec::with_capacity(xs.len() * zs.len()), TagStore::default());
         if let Some((surface, weights)) = ground.uniform() {
             let tags = tags.store(weights);
             surface.hit_grid(&xs, &zs, |row, column, SurfaceHit { height, normal }| {
-                points.push(Sample {
-                    height,
-                    normal,
-                    key: PointKey { row, column, surface: 0 },
-                    tags,
-                });
+                points.push(Sample { height, normal, row, column, surface: 0, tags });
             });
         } else {
             for (&z, row) in zs.iter().zip(0..) {
@@ -55,7 +63,9 @@ impl Samples {
                     points.extend(ground.column(x, z).iter().map(|hit| Sample {
                         height: hit.height,
                         normal: hit.normal,
-                        key: PointKey { row, column, surface: hit.surface },
+                        row,
+                        column,
+                        surface: hit.surface,
                         tags: tags.store(&hit.tags),
                     }));
                 }
@@ -67,8 +77,7 @@ impl Samples {
 
     #[inline]
     pub(crate) fn point(&self, sample: &Sample) -> Point<'_> {
-        let (x, z) =
-            (self.xs[usize::from(sample.key.column)], self.zs[usize::from(sample.key.row)]);
+        let (x, z) = (self.xs[usize::from(sample.column)], self.zs[usize::from(sample.row)]);
         let position = DVec3::new(x, sample.height, z);
         Point { position, normal: sample.normal, tags: self.tags.get(sample.tags) }
     }

@@ -2,9 +2,12 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use crate::fill::draft::{Draft, Plant};
 use crate::fill::plan::Plan;
 use crate::fill::spacing::Obstacles;
+use crate::key::Key;
 use crate::math::Aabb;
 use crate::sector::SectorId;
 
@@ -16,8 +19,9 @@ pub struct InstanceId(pub u64);
 pub(crate) struct Snapshot {
     /// Shared with the cache, so that an instance is stored once.
     pub(crate) draft: Arc<Draft>,
-    /// The plants that were not withdrawn, in the order of their points.
+    /// The plants that were neither withdrawn nor removed, in the order of their points.
     kept: Vec<u32>,
+    removed: Vec<u32>,
     pub(crate) ids: Vec<InstanceId>,
     /// The box around their positions.
     pub(crate) bounds: Aabb,
@@ -25,29 +29,47 @@ pub(crate) struct Snapshot {
 
 impl Snapshot {
     /// Plants that `previous` held keep their ids. The others are numbered from `first_id`.
+    /// `removed_keys` are sorted.
     pub(crate) fn new(
         plan: &Plan,
         draft: Arc<Draft>,
         neighbors: &[Arc<Draft>],
+        removed_keys: &[Key],
         previous: Option<&Snapshot>,
         first_id: u64,
     ) -> Self {
+        let plant = |index: u32| &draft.plants[index as usize];
         let mut kept = not_withdrawn(plan, &draft, neighbors);
-        if draft.runs.len() > 1 {
-            // Each run is already in order, which a stable sort turns to account.
-            kept.sort_by_key(|&index| draft.plants[index as usize].point);
+        let mut removed = Vec::new();
+        if !removed_keys.is_empty() {
+            removed.extend(
+                kept.extract_if(.., |index| removed_keys.binary_search(&plant(*index).key).is_ok()),
+            );
         }
+        // Most runs are already in order, which a stable sort turns to account.
+        kept.sort_by_key(|&index| plant(index).point);
         kept.shrink_to_fit();
+
         let mut ids: Vec<InstanceId> =
             (first_id..first_id + kept.len() as u64).map(InstanceId).collect();
         if let Some(old) = previous {
-            let mut cursor = 0;
+            let places: FxHashMap<Key, usize> =
+                (0..old.len()).map(|index| (old.plant(index).key, index)).collect();
             for (id, &index) in ids.iter_mut().zip(&kept) {
-                *id = old.previous_id(&draft, index as usize, &mut cursor).unwrap_or(*id);
+                if let Some(&place) = places.get(&plant(index).key)
+                    && old.has_same(place, &draft, index as usize)
+                {
+                    *id = old.ids[place];
+                }
             }
         }
-        let bounds = Aabb::around(kept.iter().map(|&index| draft.plants[index as usize].position));
-        Self { draft, kept, ids, bounds }
+        let bounds = Aabb::around(kept.iter().map(|&index| plant(index).position));
+        Self { draft, kept, removed, ids, bounds }
+    }
+
+    /// The places in the draft of the plants that later grids see.
+    pub(crate) fn standing(&self) -> impl Iterator<Item = usize> {
+        self.kept.iter().chain(&self.removed).map(|&index| index as usize)
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -72,23 +94,12 @@ impl Snapshot {
         counts
     }
 
-    /// Plants must be asked for in order: `cursor` only moves forward.
-    fn previous_id(&self, draft: &Draft, drafted: usize, cursor: &mut usize) -> Option<InstanceId> {
-        let plant = &draft.plants[drafted];
-        let cell = |plant: &Plant| (plant.key.row, plant.key.column);
-        while *cursor < self.len() && cell(self.plant(*cursor)) < cell(plant) {
-            *cursor += 1;
-        }
-        let index = (*cursor..self.len())
-            .take_while(|&index| cell(self.plant(index)) == cell(plant))
-            .find(|&index| self.plant(index).key == plant.key)?;
-        let old = self.plant(index);
+    fn has_same(&self, index: usize, draft: &Draft, drafted: usize) -> bool {
+        let (old, plant) = (self.plant(index), &draft.plants[drafted]);
         let (was, is) = (self.draft.descriptor_of(old), draft.descriptor_of(plant));
-        let same = old.position == plant.position
+        old.position == plant.position
             && self.draft.poses.all_of(self.drafted(index)) == draft.poses.all_of(drafted)
             && (&was.name, &was.asset) == (&is.name, &is.asset)
-            && self.draft.turn_of(old).area().name == draft.turn_of(plant).area().name;
-        same.then(|| self.ids[index])
     }
 }
 
@@ -104,7 +115,7 @@ fn not_withdrawn(plan: &Plan, draft: &Draft, neighbors: &[Arc<Draft>]) -> Vec<u3
             kept.extend(run.plants.start as u32..run.plants.end as u32);
             continue;
         }
-        let mut obstacles = Obstacles::new(&run.turn, &plan.settings, draft.sector);
+        let mut obstacles = Obstacles::new(&run.turn, &plan.settings, draft.sector, 0.0);
         let own_rank = (&run.turn.order, rank(draft.sector));
         for neighbor in neighbors {
             obstacles

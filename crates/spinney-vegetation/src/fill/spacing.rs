@@ -37,12 +37,12 @@ struct Cube {
 }
 
 impl Obstacles {
-    pub(crate) fn new(turn: &Turn, settings: &Settings, sector: SectorId) -> Self {
+    /// Candidates' points may lie up to `halo` outside the sector.
+    pub(crate) fn new(turn: &Turn, settings: &Settings, sector: SectorId, halo: f64) -> Self {
         let [min, max] = settings.sector_bounds(sector);
         let grid = |&spacing: &Spacing| {
-            let radii = turn.descriptors.iter().map(|descriptor| spacing.radius_of(descriptor));
-            let half_side = radii.fold(0.0, f64::max) * turn.largest_scale;
-            let margin = turn.largest_offset + half_side + 2.0 * EPSILON;
+            let half_side = turn.widest(spacing);
+            let margin = halo + turn.largest_offset + half_side + 2.0 * EPSILON;
             let meters = settings.sector_size() + 2.0 * margin;
             let most = MOST_CELLS_PER_SIDE.min(settings.sector_point_density.into());
             let side = ((meters / (2.0 * half_side)).min(most) as usize).max(1);
@@ -67,17 +67,25 @@ impl Obstacles {
             return;
         }
         for run in draft.runs.iter().filter(|run| counts(run)) {
-            for index in run.plants.clone() {
-                let plant = &draft.plants[index];
-                let descriptor = &run.turn.descriptors[plant.descriptor as usize];
-                self.add(descriptor, plant.position, draft.poses.scale(index));
-            }
+            run.plants.clone().for_each(|index| self.add_plant(draft, index));
         }
     }
 
-    pub(crate) fn add(&mut self, descriptor: &Descriptor, center: DVec3, scale: f64) {
+    pub(crate) fn add_plant(&mut self, draft: &Draft, index: usize) {
+        let plant = &draft.plants[index];
+        self.add(
+            draft.turn_of(plant),
+            plant.descriptor as usize,
+            plant.position,
+            draft.poses.scale(index),
+        );
+    }
+
+    pub(crate) fn add(&mut self, turn: &Turn, descriptor: usize, center: DVec3, scale: f64) {
         for grid in &mut self.0 {
-            grid.insert(center, grid.spacing.radius_of(descriptor) * scale);
+            let radius =
+                grid.spacing.radius_of_other(&turn.descriptors[descriptor], turn.radii[descriptor]);
+            grid.insert(center, radius * scale);
         }
     }
 

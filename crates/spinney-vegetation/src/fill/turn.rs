@@ -5,34 +5,37 @@ use std::sync::Arc;
 
 use crate::fill::Refusal;
 use crate::fill::candidate::{BoundModifier, Candidate, Factor};
+use crate::math::Aabb;
 use crate::math::hash::Hash;
-use crate::math::{Aabb, EPSILON};
 use crate::world::filter::Spacing;
 use crate::world::ground::Ground;
-use crate::world::{Area, AreaKind, Descriptor, Filter, Point, Shape, Sort, Stage, Verdict};
-
-const SELECTOR_SLOT: u64 = 9;
+use crate::world::{Area, AreaKind, Descriptor, Filter, Gradient, Point, Shape, Sort, Verdict};
 
 /// A place in a turn's `refusals`, so that counting a refused point is one increment.
 pub(crate) type Reason = usize;
 
-const COMMON_REFUSALS: [Refusal; 5] = [
+pub(super) const COMMON_REFUSALS: [Refusal; 6] = [
     Refusal::NoDescriptor,
     Refusal::NotUnderMesh,
     Refusal::Overflow,
     Refusal::Declined,
     Refusal::OutsideShape { blender: None },
+    Refusal::Blocked,
 ];
 const NO_DESCRIPTOR: Reason = 0;
 const NOT_UNDER_MESH: Reason = 1;
 const OVERFLOW: Reason = 2;
 const DECLINED: Reason = 3;
 const OUTSIDE_BOUNDS: Reason = 4;
+pub(super) const BLOCKED: Reason = 5;
 
 /// A turn's place in the world. It does not change when other areas come and go, so drafts made
 /// under different plans can be compared.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct TurnOrder {
+    /// The grid's place among the world's.
+    pub(crate) grid: usize,
+    pub(crate) is_placed: Reverse<bool>,
     pub(crate) layer: Reverse<u32>,
     pub(crate) priority: Reverse<u32>,
     pub(crate) name: String,
@@ -44,26 +47,36 @@ pub(crate) struct Turn {
     pub(crate) order: TurnOrder,
     /// The blenders above the area, outermost first, then the area.
     pub(crate) path: Vec<Arc<Area>>,
+    /// The hash of the area's name.
+    pub(crate) name: Hash,
+    /// Ranks its points, if it `is_hashed`.
+    pub(crate) shuffle: Hash,
     /// No point outside is claimed.
     pub(crate) bounds: Aabb,
     pub(crate) descriptors: Vec<Descriptor>,
+    /// For each descriptor, the room that its plants keep at scale 1.
+    pub(crate) radii: Vec<f64>,
     pub(crate) spacings: Vec<Spacing>,
+    /// Those whose plants its gradients look for.
+    pub(crate) watched_areas: Vec<String>,
     /// The farthest that an instance moves from its point, in X or Z.
     pub(crate) largest_offset: f64,
     pub(crate) largest_scale: f64,
+    /// Whether the order of its points matters, and is not that of the rows.
+    pub(crate) is_hashed: bool,
     /// Every reason for which it may leave a point free.
     pub(crate) refusals: Vec<Refusal>,
     /// One for each of `spacings`.
-    spacing_reasons: Vec<Reason>,
-    shapes: Vec<(Shape, Reason)>,
+    pub(super) spacing_reasons: Vec<Reason>,
+    pub(super) shapes: Vec<(Shape, Reason)>,
     /// The filters whose answer holds for every descriptor, and so is asked once a point.
-    point_filters: Vec<(Filter, Reason)>,
-    pre_filters: Vec<(Filter, Reason)>,
-    post_filters: Vec<(Filter, Reason)>,
-    selectors: Vec<(Sort, Factor)>,
-    modifiers: Vec<BoundModifier>,
+    pub(super) point_filters: Vec<(Filter, Reason)>,
+    pub(super) pre_filters: Vec<(Filter, Reason)>,
+    pub(super) post_filters: Vec<(Filter, Reason)>,
+    pub(super) selectors: Vec<(Sort, Factor)>,
+    pub(super) modifiers: Vec<BoundModifier>,
     /// Whether one descriptor may pass where another has failed.
-    has_fallbacks: bool,
+    pub(super) has_fallbacks: bool,
 }
 
 pub(crate) enum Claim {
@@ -73,61 +86,47 @@ pub(crate) enum Claim {
 }
 
 impl Turn {
-    pub(crate) fn new(seed: Hash, order: TurnOrder, path: Vec<Arc<Area>>) -> Self {
-        let inherits = |pair: &[Arc<Area>]| {
-            pair[1].inherit && matches!(&pair[0].kind, AreaKind::Blender(above) if above.propagate)
-        };
-        let cut = path.windows(2).rposition(|pair| !inherits(pair)).map_or(0, |above| above + 1);
-        let mut turn = Self {
-            order,
-            path: path.clone(),
-            bounds: Aabb::EVERYWHERE,
-            descriptors: Vec::new(),
-            spacings: Vec::new(),
-            largest_offset: 0.0,
-            largest_scale: 0.0,
-            refusals: COMMON_REFUSALS.to_vec(),
-            spacing_reasons: Vec::new(),
-            shapes: Vec::new(),
-            point_filters: Vec::new(),
-            pre_filters: Vec::new(),
-            post_filters: Vec::new(),
-            selectors: Vec::new(),
-            modifiers: Vec::new(),
-            has_fallbacks: false,
-        };
-        path[cut..].iter().for_each(|area| turn.take_rules(seed, area));
-        if let AreaKind::MeshBlocker(blocker) = &turn.area().kind {
-            // The margin covers both the band's and the slack on the triangles' edges.
-            turn.bounds =
-                turn.bounds.intersection(blocker.mesh.bounds().grown(0.1 + 2.0 * EPSILON));
-        }
-        if let AreaKind::Host(host) = &turn.area().kind {
-            turn.bounds = turn.bounds.intersection(host.bounds);
-        }
-        for descriptor in &turn.descriptors {
-            let modifiers = || turn.modifiers.iter().map(|bound| &bound.modifier);
-            let offset = modifiers().map(|modifier| modifier.largest_offset(descriptor)).sum();
-            let scale = modifiers().map(|modifier| modifier.largest_scale(descriptor)).product();
-            turn.largest_offset = turn.largest_offset.max(offset);
-            turn.largest_scale = turn.largest_scale.max(scale);
-        }
-        turn
-    }
-
     pub(crate) fn area(&self) -> &Area {
         self.path.last().expect("a path ends with its area")
     }
 
     /// How far from a grid point, in X or Z, this turn may look at the ground.
     pub(crate) fn reach(&self, ground: &Ground) -> f64 {
-        let filters = self.point_filters.iter().chain(&self.pre_filters).chain(&self.post_filters);
+        let gradients = self.gradients().map(|gradient| gradient.reach(ground));
+        let own = if let AreaKind::Host(host) = &self.area().kind { host.rule.reach } else { 0.0 };
+        let reaches = self.filters().map(|filter| filter.reach(ground)).chain(gradients);
+        self.largest_offset + reaches.fold(own, f64::max)
+    }
+
+    /// Whether it looks at other plants.
+    pub(crate) fn reads_plants(&self) -> bool {
+        !self.spacings.is_empty() || !self.watched_areas.is_empty()
+    }
+
+    /// The largest scaled radius that one of its filters gives a candidate.
+    pub(crate) fn widest(&self, spacing: Spacing) -> f64 {
+        self.descriptors.iter().map(|it| spacing.radius_of(it)).fold(0.0, f64::max)
+            * self.largest_scale
+    }
+
+    pub(super) fn filters(&self) -> impl Iterator<Item = &Filter> {
+        self.point_filters
+            .iter()
+            .chain(&self.pre_filters)
+            .chain(&self.post_filters)
+            .map(|(filter, _)| filter)
+    }
+
+    pub(super) fn gradients(&self) -> impl Iterator<Item = &Gradient> {
         let factors = (self.modifiers.iter().flat_map(|bound| &bound.factors))
             .chain(self.selectors.iter().map(|(_, factor)| factor));
-        let gradients = factors.filter_map(Factor::gradient).map(|gradient| gradient.reach(ground));
-        let own = if let AreaKind::Host(host) = &self.area().kind { host.rule.reach } else { 0.0 };
-        let reaches = filters.map(|(filter, _)| filter.reach(ground)).chain(gradients);
-        self.largest_offset + reaches.fold(own, f64::max)
+        factors.filter_map(Factor::gradient).chain(self.filters().filter_map(Filter::gradient))
+    }
+
+    /// Whether a blocker would claim the point.
+    pub(crate) fn blocks(&self, ground: &Ground, point: &Point<'_>) -> bool {
+        self.admit(ground, point).is_ok()
+            && !matches!(&self.area().kind, AreaKind::MeshBlocker(it) if !it.covers(point.position))
     }
 
     /// Whether every admitted point gets the first descriptor, unmodified.
@@ -148,8 +147,8 @@ impl Turn {
         pass_all(&self.point_filters, |filter| filter.passes(ground, point, None))
     }
 
-    /// Decides one point, and leaves what it plants in `candidate`. `choices` is scratch space,
-    /// and `crowded` finds the first of `spacings` that a candidate breaks.
+    /// Decides an admitted point, and leaves what it plants in `candidate`. `choices` is scratch
+    /// space, and `crowded` finds the first of `spacings` that a candidate breaks.
     #[inline]
     pub(crate) fn claim<'a>(
         &self,
@@ -159,12 +158,9 @@ impl Turn {
         candidate: &mut Candidate<'a>,
         mut crowded: impl FnMut(&Descriptor, &Candidate<'_>) -> Option<usize>,
     ) -> Claim {
-        if let Err(reason) = self.admit(ground, point) {
-            return Claim::Free(reason);
-        }
         let kind = &self.area().kind;
         let verdict = match kind {
-            AreaKind::Spawner(_) => Verdict::Spawn,
+            AreaKind::Spawner(_) | AreaKind::Row(_) => Verdict::Spawn,
             AreaKind::MeshBlocker(blocker) if !blocker.covers(point.position) => {
                 return Claim::Free(NOT_UNDER_MESH);
             }
@@ -250,51 +246,6 @@ impl Turn {
             return Err(OVERFLOW);
         }
         check(&self.post_filters, &candidate.point())
-    }
-
-    fn take_rules(&mut self, seed: Hash, area: &Area) {
-        let blender = matches!(area.kind, AreaKind::Blender(_)).then(|| area.name.clone());
-        if let Some(shape) = &area.shape {
-            self.bounds = self.bounds.intersection(shape.outer_bounds());
-            self.shapes.push((shape.clone(), self.refusals.len()));
-            self.refusals.push(Refusal::OutsideShape { blender: blender.clone() });
-        }
-        let filters = area.filters.iter().cloned().zip(self.refusals.len()..);
-        for (filter, number) in area.filters.iter().zip(1..) {
-            let (blender, kind) = (blender.clone(), filter.kind());
-            self.refusals.push(Refusal::Filter { blender, number, kind });
-        }
-        let Some(spawner) = self.area().kind.spawner() else {
-            self.point_filters.extend(filters);
-            return;
-        };
-        let default_stage = spawner.filter_stage;
-        for (filter, reason) in filters {
-            self.has_fallbacks |= filter.allows_overrides;
-            if let Some(spacing) = filter.spacing() {
-                self.has_fallbacks |= spacing.radius == crate::Radius::Mesh;
-                self.spacings.push(spacing);
-                self.spacing_reasons.push(reason);
-                continue;
-            }
-            let filters = match filter.stage.unwrap_or(default_stage) {
-                Stage::Pre if filter.allows_overrides => &mut self.pre_filters,
-                Stage::Pre => &mut self.point_filters,
-                Stage::Post => &mut self.post_filters,
-            };
-            filters.push((filter, reason));
-        }
-        let hash = seed.and(Hash::of_name(&area.name).0);
-        self.descriptors.extend(area.descriptors.iter().cloned());
-        if let Some(selector) = &area.selector {
-            self.selectors
-                .push((selector.sort, Factor::new(&selector.gradient, hash, SELECTOR_SLOT)));
-        }
-        let (moves, others): (Vec<_>, Vec<_>) = area.modifiers.iter().partition(|one| one.moves());
-        for modifier in moves.into_iter().chain(others) {
-            self.has_fallbacks |= modifier.allows_overrides;
-            self.modifiers.push(BoundModifier::new(modifier, hash));
-        }
     }
 }
 

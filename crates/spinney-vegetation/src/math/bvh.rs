@@ -33,6 +33,44 @@ impl Bvh {
         found
     }
 
+    /// The same for the rectangles that overlap `rect`.
+    pub(crate) fn overlapping(&self, [min, max]: Rect) -> Vec<u32> {
+        let overlaps = |[low, high]: Rect| !(high.cmplt(min) | low.cmpgt(max)).any();
+        let (mut found, mut pending) = (Vec::new(), vec![self]);
+        while let Some(node) = pending.pop() {
+            match node {
+                Self::Leaf(items) => {
+                    found.extend(items.iter().filter(|item| overlaps(item.0)).map(|item| item.1))
+                }
+                Self::Branch(halves) => pending
+                    .extend(halves.iter().filter(|half| overlaps(half.0)).map(|half| &half.1)),
+            }
+        }
+        found.sort_unstable();
+        found
+    }
+
+    /// The least of `limit` and of the items' squared distances from the point. `measure` gives
+    /// those, and never less than that of the item's rectangle.
+    pub(crate) fn nearest(&self, point: DVec2, limit: f64, measure: &impl Fn(u32) -> f64) -> f64 {
+        match self {
+            Self::Leaf(items) => items.iter().fold(limit, |best, &(rect, item)| {
+                if distance_squared(rect, point) < best { best.min(measure(item)) } else { best }
+            }),
+            Self::Branch(halves) => {
+                let gaps = halves.each_ref().map(|half| distance_squared(half.0, point));
+                let order = if gaps[0] <= gaps[1] { [0, 1] } else { [1, 0] };
+                order.into_iter().fold(limit, |best, half| {
+                    if gaps[half] < best {
+                        halves[half].1.nearest(point, best, measure)
+                    } else {
+                        best
+                    }
+                })
+            }
+        }
+    }
+
     fn visit(&self, point: DVec2, found: &mut SmallVec<[u32; 8]>) {
         match self {
             Self::Leaf(items) => {
@@ -69,7 +107,11 @@ pub(crate) fn holds([min, max]: Rect, point: DVec2) -> bool {
     !(point.cmplt(min) | point.cmpgt(max)).any()
 }
 
-fn union(rects: impl Iterator<Item = Rect>) -> Rect {
+pub(crate) fn distance_squared([min, max]: Rect, point: DVec2) -> f64 {
+    (min - point).max(point - max).max(DVec2::ZERO).length_squared()
+}
+
+pub(crate) fn union(rects: impl Iterator<Item = Rect>) -> Rect {
     rects.fold([DVec2::INFINITY, DVec2::NEG_INFINITY], |a, b| [a[0].min(b[0]), a[1].max(b[1])])
 }
 

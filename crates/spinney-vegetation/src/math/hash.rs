@@ -33,13 +33,23 @@ impl Hash {
         self.and(word as u64)
     }
 
-    /// A value in 0..1 that is constant over each 1/1024 m square of ground.
+    /// Joins the 1/1024 m square of ground that the position is over.
+    #[inline]
+    pub(crate) fn at(self, position: DVec3) -> Self {
+        let cell = |meters: f64| floor(meters * 1024.0 + 0.5);
+        self.and_signed(cell(position.x)).and_signed(cell(position.z))
+    }
+
+    /// A value in 0..1.
+    #[inline]
+    pub(crate) fn fraction(self) -> f64 {
+        // x86-64 converts only signed integers in one instruction.
+        (self.0 >> 11) as i64 as f64 / (1u64 << 53) as f64
+    }
+
     #[inline]
     pub(crate) fn random_at(self, position: DVec3) -> f64 {
-        let cell = |meters: f64| floor(meters * 1024.0 + 0.5);
-        let bits = self.and_signed(cell(position.x)).and_signed(cell(position.z)).0 >> 11;
-        // x86-64 converts only signed integers in one instruction.
-        bits as i64 as f64 / (1u64 << 53) as f64
+        self.at(position).fraction()
     }
 }
 
@@ -52,4 +62,9 @@ mod tests {
         assert_eq!(Hash::of(7).and_signed(-1).and(2).0, 0x5609_A734_725E_1B05);
         assert_eq!(Hash::of_name("forest").0, 0xE338_C4DB_E08C_F8AB);
     }
+}
+
+/// A seed for noise that is the same for this name in every release.
+pub fn seed_from_name(name: &str) -> u64 {
+    Hash::of_name(name).0
 }

@@ -1,6 +1,8 @@
-//! Perlin's improved noise (2002) in two dimensions.
+//! Perlin's improved noise (2002) and Worley's cells (1996), in two dimensions.
 
 use std::cell::Cell;
+
+use glam::DVec2;
 
 use crate::math::hash::Hash;
 use crate::math::{floor, lerp};
@@ -78,4 +80,29 @@ mod tests {
             }
         }
     }
+}
+
+/// The hash of the Voronoi cell that holds the point, and the distance to that cell's center.
+/// There is one center in each unit square.
+pub(crate) fn cell_at(hash: Hash, point: DVec2) -> (Hash, f64) {
+    // With centers this far from their squares' edges, the nearest is among 3 by 3 squares.
+    const INSET: f64 = 0.2;
+    let (i, j) = (floor(point.x), floor(point.y));
+    let within = point - DVec2::new(i as f64, j as f64);
+    let (mut nearest, mut least) = (hash, f64::INFINITY);
+    for right in -1..=1 {
+        let column = hash.and_signed(i.wrapping_add(right));
+        for down in -1..=1 {
+            let cell = column.and_signed(j.wrapping_add(down));
+            let jitter =
+                DVec2::new(f64::from(cell.0 as u16), f64::from((cell.0 >> 16) as u16)) / 65536.0;
+            let center =
+                DVec2::new(right as f64, down as f64) + INSET + (1.0 - 2.0 * INSET) * jitter;
+            let distance = center.distance_squared(within);
+            if distance < least {
+                (nearest, least) = (cell, distance);
+            }
+        }
+    }
+    (nearest, least.sqrt())
 }

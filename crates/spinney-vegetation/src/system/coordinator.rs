@@ -1,5 +1,6 @@
 //! The one owner of the registry and the caches, which therefore need no locks.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
@@ -7,9 +8,9 @@ use std::time::Duration;
 use parking_lot::{Condvar, Mutex};
 
 use crate::error::Error;
-use crate::fill::plan::Registry;
+use crate::fill::registry::Registry;
+use crate::key::Key;
 use crate::math::Aabb;
-use crate::sector::SectorId;
 use crate::system::Handle;
 use crate::system::handle::{Request, Shared};
 use crate::system::job::{Job, Outcome};
@@ -65,9 +66,11 @@ pub(crate) struct Coordinator {
 
 impl Coordinator {
     pub(crate) fn new(world: World) -> Result<Self, Error> {
-        let registry = Registry::new(world)?;
-        let schedule = Schedule::new(registry.plan(None)?);
-        let handle = Handle { shared: Arc::new(Shared::default()) };
+        let registry = Registry::new(&world)?;
+        let schedule = Schedule::new(registry.plans(&[])?, world.removed.clone());
+        let handle = Handle {
+            shared: Arc::new(Shared { removed: Mutex::new(world.removed), ..Shared::default() }),
+        };
         Ok(Self {
             handle,
             registry,
@@ -80,19 +83,17 @@ impl Coordinator {
         })
     }
 
-    /// Follows the camera, and takes the queued requests if they are due.
+    /// Follows the viewers, and takes the queued requests if they are due.
     pub(crate) fn poll(&mut self, now: Duration) {
         let is_urgent = self.handle.shared.is_urgent.swap(false, Ordering::AcqRel);
-        let has_moved = self.camera_sector() != self.schedule.center();
+        let has_moved = self.follow_viewers();
         if self.time_to_pickup(now).is_some_and(|wait| wait.is_zero() || is_urgent || has_moved) {
             self.last_pickup = Some(now);
             self.schedule.retry_failed();
             self.take_requests();
         }
         // Read again: a waiter that was just taken must get the camera that was set before it.
-        if let Some(center) = self.camera_sector() {
-            self.schedule.set_center(center);
-        }
+        self.follow_viewers();
     }
 
     pub(crate) fn next_job(&mut self) -> Option<Job> {
@@ -101,6 +102,7 @@ impl Coordinator {
 
     pub(crate) fn finish(&mut self, outcome: Outcome) {
         if let Err(error) = self.schedule.finish(outcome) {
+            self.handle.shared.error.store(Some(Arc::new(error.clone())));
             self.panic.get_or_insert(error);
         }
     }
@@ -135,33 +137,42 @@ impl Coordinator {
         Step::Worked
     }
 
-    fn camera_sector(&self) -> Option<SectorId> {
-        let camera = self.handle.shared.camera.load();
-        Some(self.schedule.plan().settings.sector_at(**camera.as_ref()?))
+    /// Returns whether a view has changed.
+    fn follow_viewers(&mut self) -> bool {
+        self.handle
+            .shared
+            .viewers
+            .take_positions()
+            .is_some_and(|all| self.schedule.set_viewers(all))
     }
 
     /// `None` if nothing is queued.
     fn time_to_pickup(&self, now: Duration) -> Option<Duration> {
-        let interval = self.schedule.plan().settings.thread_processing_interval;
+        let interval = self.registry.settings.thread_processing_interval;
         let due = self.last_pickup.map_or(now, |last| last.saturating_add(interval));
         (!self.handle.shared.requests.is_empty()).then(|| due.saturating_sub(now))
     }
 
     fn take_requests(&mut self) {
         let shared = Arc::clone(&self.handle.shared);
-        let mut is_edited = false;
+        let (mut is_edited, mut toggled) = (false, BTreeSet::new());
         // Counted first, so that a sender who never pauses cannot keep the coordinator here.
         for request in std::iter::from_fn(|| shared.requests.pop()).take(shared.requests.len()) {
-            is_edited |= self.apply(request);
+            is_edited |= self.apply(request, &mut toggled);
         }
+        self.schedule.toggle_removed(&toggled);
         if is_edited {
-            let plan = self.registry.plan(Some(self.schedule.plan()));
-            self.invalid = plan.map(|plan| self.schedule.adopt(plan)).err();
+            let plans = self.registry.plans(self.schedule.plans());
+            self.invalid = plans.map(|plans| self.schedule.adopt(plans)).err();
+            if let Some(error) = &self.invalid {
+                shared.error.store(Some(Arc::new(error.clone())));
+            }
         }
     }
 
-    /// Returns whether the registry changed.
-    fn apply(&mut self, request: Request) -> bool {
+    /// Returns whether the registry changed. Keys are gathered, since finding their sectors takes a
+    /// pass over all.
+    fn apply(&mut self, request: Request, toggled: &mut BTreeSet<Key>) -> bool {
         let registry = &mut self.registry;
         match request {
             Request::Register(area) => {
@@ -173,6 +184,16 @@ impl Coordinator {
             Request::Unmute(name) => return registry.muted.remove(&name),
             Request::Settings(settings) => {
                 return std::mem::replace(&mut registry.settings, settings) != settings;
+            }
+            Request::Grid(name, settings) => {
+                return registry.grids.insert(name, settings) != Some(settings);
+            }
+            Request::ToggleRemoved(keys) => {
+                for key in keys {
+                    if !toggled.remove(&key) {
+                        toggled.insert(key);
+                    }
+                }
             }
             Request::RefreshAll => self.schedule.resample(Aabb::EVERYWHERE),
             Request::SurfaceChanged(bounds) => self.schedule.resample(bounds),

@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::fmt;
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -6,15 +7,17 @@ use std::thread::Thread;
 
 use arc_swap::{ArcSwap, ArcSwapOption};
 use crossbeam::queue::SegQueue;
-use glam::DVec3;
+use parking_lot::Mutex;
 
 use crate::error::Error;
+use crate::fill::registry::check_grid;
 use crate::fill::snapshot::Snapshot;
+use crate::key::Key;
 use crate::math::Aabb;
 use crate::system::coordinator::Waiter;
 use crate::system::table::Table;
-use crate::system::{Census, Instance, Stream};
-use crate::world::settings::check_camera;
+use crate::system::viewer::Viewers;
+use crate::system::{Census, Instance, SectorStream, Stream};
 use crate::world::{Area, Settings};
 
 /// Sends requests to a vegetation system and queries it, from any thread. Cloning is cheap.
@@ -24,7 +27,7 @@ use crate::world::{Area, Settings};
 /// 8 sectors), the last ones that did stay in force and `settle` reports why.
 ///
 /// Queries run on the caller's thread and are lock-free. They see each sector wholly old or wholly
-/// new, and visit by sector row, then sector column, then grid point.
+/// new, and visit by grid, then sector row, then sector column, then grid point.
 #[derive(Clone)]
 pub struct Handle {
     pub(crate) shared: Arc<Shared>,
@@ -35,7 +38,10 @@ pub(crate) struct Shared {
     pub(crate) requests: SegQueue<Request>,
     /// Set once a request that does not wait for the interval is in the queue.
     pub(crate) is_urgent: AtomicBool,
-    pub(crate) camera: ArcSwapOption<DVec3>,
+    pub(crate) viewers: Viewers,
+    /// As the requests that were sent have left it. No query and no fill takes this lock.
+    pub(crate) removed: Mutex<BTreeSet<Key>>,
+    pub(crate) error: ArcSwapOption<Error>,
     pub(crate) table: ArcSwap<Table>,
     pub(crate) coordinator: OnceLock<Thread>,
 }
@@ -48,26 +54,62 @@ pub(crate) enum Request {
     RefreshAll,
     ClearAll,
     Settings(Settings),
+    Grid(String, Settings),
+    ToggleRemoved(Vec<Key>),
     SurfaceChanged(Aabb),
     SourceChanged(Aabb),
     Settle(Arc<Waiter>),
 }
 
 impl Handle {
-    /// Centers the view on the camera, whose height is ignored. Nothing grows before the first
-    /// call. Fails for a position that is not finite, or over 1e9 m from the origin in X or Z.
-    pub fn set_camera(&self, position: DVec3) -> Result<(), Error> {
-        check_camera(position)?;
-        self.shared.camera.store(Some(Arc::new(position)));
-        self.wake();
-        Ok(())
-    }
-
-    /// Changes the settings. A new density, sector size or snap mode clears all areas.
+    /// Changes the default grid's settings. A new density, sector size or snap mode clears all areas.
     pub fn set_settings(&self, settings: Settings) -> Result<(), Error> {
         settings.validate()?;
         self.send(Request::Settings(settings));
         Ok(())
+    }
+
+    /// Adds a named grid, or changes its settings. A new grid or new points clear all areas.
+    pub fn set_grid(&self, name: &str, settings: Settings) -> Result<(), Error> {
+        check_grid(name, &settings)?;
+        self.send(Request::Grid(name.to_owned(), settings));
+        Ok(())
+    }
+
+    /// Takes a plant away until it is restored, wherever the views are. Nothing else changes: no
+    /// neighbor moves, and nothing takes its point.
+    pub fn remove(&self, key: Key) {
+        // The lock is held while sending, so that requests arrive in the order of the changes.
+        let mut removed = self.shared.removed.lock();
+        if removed.insert(key) {
+            self.send(Request::ToggleRemoved(vec![key]));
+        }
+    }
+
+    /// Brings a removed plant back, with a new id.
+    pub fn restore(&self, key: Key) {
+        let mut removed = self.shared.removed.lock();
+        if removed.remove(&key) {
+            self.send(Request::ToggleRemoved(vec![key]));
+        }
+    }
+
+    /// The keys to save with a game. A removal counts as soon as it is sent.
+    pub fn removed_keys(&self) -> BTreeSet<Key> {
+        self.shared.removed.lock().clone()
+    }
+
+    /// Removes these plants, and restores all others.
+    pub fn set_removed_keys(&self, keys: BTreeSet<Key>) {
+        let mut removed = self.shared.removed.lock();
+        self.send(Request::ToggleRemoved(removed.symmetric_difference(&keys).copied().collect()));
+        *removed = keys;
+    }
+
+    /// Why a fill has failed or the areas do not fit together, if that has happened since the last
+    /// call. It does not block, as `settle` does.
+    pub fn take_error(&self) -> Option<Error> {
+        self.shared.error.swap(None).map(Arc::unwrap_or_clone)
     }
 
     /// Adds an area, or replaces the one of the same name.
@@ -134,11 +176,11 @@ impl Handle {
         visit: impl FnMut(&Instance) -> ControlFlow<()>,
     ) {
         let table = self.shared.table.load();
-        enumerate(
-            table.overlapping(bounds, table.settings.sector_search_padding),
-            Aabb::EVERYWHERE,
-            visit,
-        );
+        let sectors = table
+            .0
+            .iter()
+            .flat_map(|grid| grid.overlapping(bounds, grid.settings.sector_search_padding));
+        enumerate(sectors, Aabb::EVERYWHERE, visit);
     }
 
     /// Visits the instances whose position is in the box, until `visit` breaks.
@@ -176,7 +218,20 @@ impl Handle {
     /// What each area did with the points of the published sectors that the box touches in X and
     /// Z. Sectors count whole, and the search padding plays no part.
     pub fn census(&self, bounds: Aabb) -> Census {
-        Census::of(self.shared.table.load().overlapping(bounds, 0).map(Arc::as_ref))
+        let table = self.shared.table.load();
+        Census::of(table.0.iter().flat_map(|grid| grid.overlapping(bounds, 0)).map(Arc::as_ref))
+    }
+
+    /// The same for one grid.
+    pub fn census_of_grid(&self, grid: &str, bounds: Aabb) -> Census {
+        let table = self.shared.table.load();
+        Census::of(
+            table
+                .grid(grid)
+                .into_iter()
+                .flat_map(|grid| grid.overlapping(bounds, 0))
+                .map(Arc::as_ref),
+        )
     }
 
     /// A new stream of creations and destructions, for a host that holds nothing yet.
@@ -184,9 +239,20 @@ impl Handle {
         Stream::new(self.clone())
     }
 
+    /// A new stream of whole sectors, for a host that draws batches and holds none yet.
+    pub fn sector_stream(&self) -> SectorStream {
+        SectorStream::new(self.clone())
+    }
+
     pub(crate) fn send(&self, request: Request) {
-        let is_urgent =
-            matches!(request, Request::ClearAll | Request::Settings(_) | Request::Settle(_));
+        let is_urgent = matches!(
+            request,
+            Request::ClearAll
+                | Request::Settings(_)
+                | Request::Grid(..)
+                | Request::ToggleRemoved(_)
+                | Request::Settle(_)
+        );
         self.shared.requests.push(request);
         if is_urgent {
             self.shared.is_urgent.store(true, Ordering::Release);
@@ -204,7 +270,10 @@ impl Handle {
 impl fmt::Debug for Handle {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Handle")
-            .field("sectors", &self.shared.table.load().len())
+            .field(
+                "sectors",
+                &self.shared.table.load().0.iter().map(|grid| grid.len()).sum::<usize>(),
+            )
             .finish_non_exhaustive()
     }
 }

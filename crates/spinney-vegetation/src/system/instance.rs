@@ -6,8 +6,9 @@ use glam::{DQuat, DVec3, Vec3};
 use crate::fill::InstanceId;
 use crate::fill::draft::Plant;
 use crate::fill::snapshot::Snapshot;
+use crate::key::Key;
 use crate::sector::SectorId;
-use crate::world::{Descriptor, Tag};
+use crate::world::{Descriptor, Tag, World};
 
 /// One planted thing, as it was when the query ran.
 ///
@@ -22,6 +23,17 @@ impl Instance {
     /// Its id: the one thing that depends on the system's history.
     pub fn id(&self) -> InstanceId {
         self.snapshot.ids[self.index]
+    }
+
+    /// Its key, which is the same in every run and view.
+    pub fn key(&self) -> Key {
+        self.plant().key
+    }
+
+    /// The name of its grid.
+    pub fn grid(&self) -> &str {
+        let path = &self.snapshot.draft.turn_of(self.plant()).path;
+        path[0].grid.as_deref().unwrap_or(World::DEFAULT_GRID)
     }
 
     /// The sector of its grid point, which a modifier may have moved it out of.
@@ -89,6 +101,7 @@ impl fmt::Debug for Instance {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Instance")
             .field("id", &self.id())
+            .field("key", &self.key())
             .field("area", &self.area())
             .field("descriptor", &self.descriptor().name)
             .field("position", &self.position())

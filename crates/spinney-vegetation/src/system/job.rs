@@ -8,13 +8,15 @@ use crate::fill::draft::Draft;
 use crate::fill::plan::Plan;
 use crate::fill::samples::Samples;
 use crate::fill::snapshot::Snapshot;
+use crate::key::Key;
 use crate::sector::SectorId;
 
-/// Which pass of which sector a job is, and for which state of that sector.
 #[derive(Clone, Copy)]
 pub(crate) struct JobId {
+    pub(crate) grid: usize,
     pub(crate) sector: SectorId,
-    pub(crate) generation: u64,
+    /// Unique. A sector that has been dirtied since no longer awaits it.
+    pub(crate) number: u64,
 }
 
 pub(crate) struct Job {
@@ -25,8 +27,8 @@ pub(crate) struct Job {
 }
 
 pub(crate) enum Pass {
-    Draft { samples: Option<Arc<Samples>> },
-    Border { draft: Arc<Draft>, previous: Option<Arc<Snapshot>>, first_id: u64 },
+    Draft { samples: Option<Arc<Samples>>, earlier: Vec<Arc<Snapshot>> },
+    Border { draft: Arc<Draft>, removed: Vec<Key>, previous: Option<Arc<Snapshot>>, first_id: u64 },
 }
 
 pub(crate) struct Outcome {
@@ -60,16 +62,22 @@ impl Job {
     fn produce(self) -> Output {
         let Self { id: JobId { sector, .. }, plan, neighbors, pass } = self;
         match pass {
-            Pass::Draft { samples } => {
+            Pass::Draft { samples, earlier } => {
                 let samples = samples.unwrap_or_else(|| {
                     Arc::new(Samples::new(&plan.ground, &plan.settings, sector))
                 });
-                let draft = Draft::new(&plan, sector, &samples, &neighbors);
+                let draft = Draft::new(&plan, sector, &samples, &neighbors, &earlier);
                 Output::Draft((!plan.discards_samples).then_some(samples), Arc::new(draft))
             }
-            Pass::Border { draft, previous, first_id } => {
-                let snapshot =
-                    Snapshot::new(&plan, draft, &neighbors, previous.as_deref(), first_id);
+            Pass::Border { draft, removed, previous, first_id } => {
+                let snapshot = Snapshot::new(
+                    &plan,
+                    draft,
+                    &neighbors,
+                    &removed,
+                    previous.as_deref(),
+                    first_id,
+                );
                 Output::Snapshot(Arc::new(snapshot))
             }
         }

@@ -1,51 +1,36 @@
 //! Which sectors are out of date, and which job comes next.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use glam::DVec3;
 
 use crate::error::Error;
 use crate::fill::draft::Draft;
 use crate::fill::plan::Plan;
-use crate::fill::samples::Samples;
+use crate::fill::snapshot::Snapshot;
+use crate::key::Key;
 use crate::math::Aabb;
-use crate::sector::{DRAFT_REACH, SectorId, SectorRect};
+use crate::sector::SectorId;
+use crate::system::grid::{Grid, Invalidation, Sector};
 use crate::system::job::{Job, JobId, Outcome, Output, Pass};
 use crate::system::table::Table;
 
 pub(crate) struct Schedule {
-    plan: Arc<Plan>,
-    table: Table,
-    table_changed: bool,
-    center: Option<SectorId>,
-    /// The view, nearest first. Those before `cursor` are up to date.
-    view: Vec<SectorId>,
+    /// These two go together, in the order of the grids' turns.
+    plans: Vec<Arc<Plan>>,
+    grids: Vec<Grid>,
+    viewers: Vec<DVec3>,
+    removed: BTreeSet<Key>,
+    /// The wanted sectors of all grids that were out of date when it was made, nearest first. Those
+    /// before `cursor` no longer are. It is `None` when it has to be made again.
+    queue: Option<Vec<(usize, SectorId)>>,
     cursor: usize,
-    /// Published sectors that have left the view, farthest last.
-    out_of_view: Vec<SectorId>,
-    sectors: FxHashMap<SectorId, Sector>,
-    generations: u64,
+    jobs: u64,
     next_id: u64,
 }
 
-struct Sector {
-    /// Changes whenever the running job's result stops being wanted.
-    generation: u64,
-    is_running: bool,
-    samples: Option<Arc<Samples>>,
-    draft: Option<Arc<Draft>>,
-    /// Its job, or one that it needs, panicked. It rests until requests come or the view moves.
-    has_failed: bool,
-    is_published: bool,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Invalidation {
-    Refill,
-    Resample,
-}
-
-/// Why a draft is not at hand.
+/// Why a draft or a snapshot is not at hand.
 enum Unready {
     Start(Job),
     Wait,
@@ -53,239 +38,288 @@ enum Unready {
 }
 
 impl Schedule {
-    pub(crate) fn new(plan: Plan) -> Self {
+    pub(crate) fn new(plans: Vec<Arc<Plan>>, removed: BTreeSet<Key>) -> Self {
+        let grids = plans.iter().map(|plan| Grid::new(plan)).collect();
         Self {
-            table: Table::new(plan.settings),
-            table_changed: true,
-            plan: Arc::new(plan),
-            center: None,
-            view: Vec::new(),
+            plans,
+            grids,
+            viewers: Vec::new(),
+            removed,
+            queue: None,
             cursor: 0,
-            out_of_view: Vec::new(),
-            sectors: FxHashMap::default(),
-            generations: 0,
+            jobs: 0,
             next_id: 0,
         }
     }
 
-    pub(crate) fn plan(&self) -> &Plan {
-        &self.plan
-    }
-
-    pub(crate) fn center(&self) -> Option<SectorId> {
-        self.center
+    pub(crate) fn plans(&self) -> &[Arc<Plan>] {
+        &self.plans
     }
 
     /// The table, if it has changed since the last call.
     pub(crate) fn take_table(&mut self) -> Option<Table> {
-        std::mem::take(&mut self.table_changed).then(|| self.table.clone())
+        if !self.grids.iter().any(|grid| grid.has_changed) {
+            return None;
+        }
+        self.grids.iter_mut().for_each(|grid| grid.has_changed = false);
+        Some(Table(self.grids.iter().map(|grid| Arc::clone(&grid.table)).collect()))
     }
 
-    /// Dirties the bounds of every turn that came or went. Call [`Schedule::set_center`] next.
-    pub(crate) fn adopt(&mut self, plan: Plan) {
-        let old = std::mem::replace(&mut self.plan, Arc::new(plan));
-        let new = Arc::clone(&self.plan);
-        if old.settings != new.settings {
-            (self.table.settings, self.table_changed, self.center) = (new.settings, true, None);
-        }
-        if !old.settings.has_same_points(&new.settings) {
+    /// Dirties the bounds of every turn that came or went.
+    pub(crate) fn adopt(&mut self, plans: Vec<Arc<Plan>>) {
+        let old = std::mem::replace(&mut self.plans, plans);
+        let has_same_points = |(old, new): (&Arc<Plan>, &Arc<Plan>)| {
+            old.name == new.name && old.settings.has_same_points(&new.settings)
+        };
+        if old.len() != self.plans.len() || !old.iter().zip(&self.plans).all(has_same_points) {
             return self.clear();
         }
-        for bounds in old.turns_missing_from(&new).chain(new.turns_missing_from(&old)) {
-            self.invalidate(bounds, Invalidation::Refill, old.rings.max(new.rings));
+        let mut dirty = Vec::new();
+        for ((old, new), grid) in old.iter().zip(&self.plans).zip(&mut self.grids) {
+            grid.set_settings(new.settings);
+            dirty.push(old.turns_missing_from(new).chain(new.turns_missing_from(old)).collect());
         }
+        self.invalidate(dirty, Invalidation::Refill, &old);
+        self.follow();
     }
 
     pub(crate) fn clear(&mut self) {
-        self.sectors.clear();
-        self.out_of_view.clear();
-        (self.table, self.table_changed, self.cursor) = (Table::new(self.plan.settings), true, 0);
+        self.grids = self.plans.iter().map(|plan| Grid::new(plan)).collect();
+        self.queue = None;
+        self.follow();
     }
 
     pub(crate) fn resample(&mut self, bounds: Aabb) {
-        self.invalidate(
-            bounds.grown(self.plan.ground_reach()),
-            Invalidation::Resample,
-            self.plan.rings,
-        );
+        self.invalidate_around(bounds, Invalidation::Resample);
     }
 
     /// Samples hold a host's answers only if a surface modifier paints with its gradient.
     pub(crate) fn invalidate_host_answers(&mut self, bounds: Aabb) {
-        let paints = self.plan.ground.modifiers.iter().any(|modifier| modifier.weight.reads_host());
-        let invalidation = if paints { Invalidation::Resample } else { Invalidation::Refill };
-        self.invalidate(bounds.grown(self.plan.ground_reach()), invalidation, self.plan.rings);
+        let paints =
+            self.plans[0].ground.modifiers.iter().any(|modifier| modifier.weight.reads_host());
+        self.invalidate_around(
+            bounds,
+            if paints { Invalidation::Resample } else { Invalidation::Refill },
+        );
+    }
+
+    /// Removes the plants of these keys that stand, and restores those that are removed.
+    pub(crate) fn toggle_removed(&mut self, keys: &BTreeSet<Key>) {
+        if keys.is_empty() {
+            return;
+        }
+        for &key in keys {
+            if !self.removed.remove(&key) {
+                self.removed.insert(key);
+            }
+        }
+        for (&sector, state) in self.grids.iter_mut().flat_map(|grid| &mut grid.sectors) {
+            if keys.range(Key::range_of(sector)).next().is_some() {
+                state.unsettle();
+            }
+        }
+        self.queue = None;
     }
 
     /// Gives the sectors whose job panicked another try, so that a passing fault leaves no hole.
     pub(crate) fn retry_failed(&mut self) {
-        for state in self.sectors.values_mut().filter(|state| state.has_failed) {
-            (state.has_failed, self.cursor) = (false, 0);
+        for state in self.grids.iter_mut().flat_map(|grid| grid.sectors.values_mut()) {
+            if std::mem::take(&mut state.has_failed) {
+                self.queue = None;
+            }
         }
     }
 
-    pub(crate) fn set_center(&mut self, center: SectorId) {
-        if self.center.replace(center) == Some(center) {
-            return;
-        }
-        self.retry_failed();
-        let view = self.plan.settings.view(center);
-        let nearest_first = |&sector: &SectorId| (sector.distance_squared(center), sector);
-        (self.view, self.cursor) = (view.sectors().collect(), 0);
-        self.view.sort_unstable_by_key(nearest_first);
-        let published = self.table.all().map(|snapshot| snapshot.draft.sector);
-        self.out_of_view = published.filter(|&sector| !view.contains(sector)).collect();
-        self.out_of_view.sort_unstable_by_key(nearest_first);
-        let needed = view.grown(self.plan.rings + DRAFT_REACH.0, self.plan.rings + DRAFT_REACH.1);
-        self.sectors.retain(|&sector, _| needed.contains(sector));
-        self.evict_down_to(self.view.len());
+    /// Returns whether a view has changed.
+    pub(crate) fn set_viewers(&mut self, viewers: Vec<DVec3>) -> bool {
+        self.viewers = viewers;
+        self.follow()
     }
 
     /// The most urgent job that can start now.
     pub(crate) fn next_job(&mut self) -> Option<Job> {
-        for index in self.cursor..self.view.len() {
-            let sector = self.view[index];
-            let state = self.state(sector);
-            if !state.is_published && !state.has_failed {
-                match self.border_job(sector) {
-                    Ok(job) | Err(Unready::Start(job)) => return Some(job),
-                    Err(Unready::Wait) => continue,
-                    Err(Unready::Failed) => self.state(sector).has_failed = true,
-                }
-            }
-            self.cursor += usize::from(index == self.cursor);
+        let queue = self.queue.take().unwrap_or_else(|| self.make_queue());
+        let job = self.first_job(&queue);
+        self.queue = Some(queue);
+        if job.is_none() && self.is_settled() {
+            self.grids.iter_mut().for_each(|grid| grid.evict_down_to(0));
         }
-        if self.is_settled() {
-            self.evict_down_to(0);
-        }
-        None
+        job
     }
 
     /// Meaningful once [`Schedule::next_job`] has found nothing to start.
     pub(crate) fn is_settled(&self) -> bool {
-        self.cursor == self.view.len()
+        self.queue.as_ref().is_some_and(|queue| self.cursor == queue.len())
     }
 
     pub(crate) fn finish(&mut self, outcome: Outcome) -> Result<(), Error> {
-        let Outcome { id: JobId { sector, generation }, result } = outcome;
-        let current = self.sectors.get_mut(&sector).filter(|state| state.generation == generation);
-        let Some(state) = current else { return Ok(()) };
-        (state.is_running, state.has_failed) = (false, result.is_err());
+        let Outcome { id: JobId { grid, sector, number }, result } = outcome;
+        let state = self.grids.get_mut(grid).and_then(|grid| grid.sectors.get_mut(&sector));
+        let Some(state) = state.filter(|state| state.running == Some(number)) else {
+            return Ok(());
+        };
+        (state.running, state.has_failed) = (None, result.is_err());
         match result? {
             Output::Draft(samples, draft) => (state.samples, state.draft) = (samples, Some(draft)),
             Output::Snapshot(snapshot) => {
-                if self
-                    .center
-                    .is_some_and(|center| self.plan.settings.view(center).contains(sector))
-                {
-                    (state.is_published, self.table_changed) = (true, true);
-                    self.table.insert(snapshot);
-                    self.evict_down_to(self.view.len());
-                }
+                state.snapshot = Some(Arc::clone(&snapshot));
+                self.grids[grid].publish(snapshot);
             }
         }
         Ok(())
     }
 
-    fn border_job(&mut self, sector: SectorId) -> Result<Job, Unready> {
-        // Its own comes first, so that a sector which waits for it costs one look-up.
-        let draft = self.draft(sector)?;
-        if self.state(sector).is_running {
-            return Err(Unready::Wait);
+    fn follow(&mut self) -> bool {
+        let mut has_moved = false;
+        for grid in &mut self.grids {
+            has_moved |= grid.follow(&self.viewers);
         }
-        let plan = Arc::clone(&self.plan);
-        let neighbors = self.drafts(plan.conflicting_neighbors(sector))?;
-        let (previous, first_id) = (self.table.get(sector).cloned(), self.next_id);
-        self.next_id += draft.plants.len() as u64;
-        Ok(self.start(sector, neighbors, Pass::Border { draft, previous, first_id }))
-    }
-
-    fn drafts(
-        &mut self,
-        sectors: impl Iterator<Item = SectorId>,
-    ) -> Result<Vec<Arc<Draft>>, Unready> {
-        let (mut drafts, mut must_wait) = (Vec::new(), false);
-        for sector in sectors {
-            match self.draft(sector) {
-                Ok(draft) => drafts.push(draft),
-                Err(Unready::Wait) => must_wait = true,
-                Err(other) => return Err(other),
+        if !has_moved {
+            return false;
+        }
+        self.queue = None;
+        self.retry_failed();
+        // From the last grid, since each needs the earlier ones' plants under all that it keeps.
+        let mut needs = vec![Vec::new(); self.grids.len()];
+        for (grid, plan) in self.grids.iter_mut().zip(&self.plans).rev() {
+            let kept = grid.forget_unneeded(plan, &needs.pop().unwrap_or_default());
+            for (need, reach) in needs.iter_mut().zip(&plan.reaches) {
+                need.extend(
+                    reach
+                        .iter()
+                        .flat_map(|&reach| kept.iter().map(move |space| space.grown(reach))),
+                );
             }
         }
-        if must_wait { Err(Unready::Wait) } else { Ok(drafts) }
+        true
     }
 
-    fn draft(&mut self, sector: SectorId) -> Result<Arc<Draft>, Unready> {
-        let samples = match self.state(sector) {
+    fn make_queue(&mut self) -> Vec<(usize, SectorId)> {
+        let mut due = Vec::new();
+        for (index, grid) in self.grids.iter().enumerate() {
+            for (&sector, &distance) in &grid.wanted {
+                if !grid.sectors.get(&sector).is_some_and(|state| state.is_published) {
+                    due.push((distance, (index, sector)));
+                }
+            }
+        }
+        due.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        self.cursor = 0;
+        due.into_iter().map(|(_, place)| place).collect()
+    }
+
+    fn first_job(&mut self, queue: &[(usize, SectorId)]) -> Option<Job> {
+        for (index, &(grid, sector)) in queue.iter().enumerate().skip(self.cursor) {
+            let state = self.grids[grid].state(sector);
+            if !state.is_published && !state.has_failed {
+                match self.snapshot(grid, sector) {
+                    Ok(snapshot) => self.grids[grid].publish(snapshot),
+                    Err(Unready::Start(job)) => return Some(job),
+                    Err(Unready::Wait) => continue,
+                    Err(Unready::Failed) => self.grids[grid].state(sector).has_failed = true,
+                }
+            }
+            self.cursor += usize::from(index == self.cursor);
+        }
+        None
+    }
+
+    fn snapshot(&mut self, grid: usize, sector: SectorId) -> Result<Arc<Snapshot>, Unready> {
+        match self.grids[grid].state(sector) {
+            Sector { snapshot: Some(snapshot), .. } => return Ok(Arc::clone(snapshot)),
+            Sector { has_failed: true, .. } => return Err(Unready::Failed),
+            Sector { running: Some(_), .. } => return Err(Unready::Wait),
+            _ => {}
+        }
+        let draft = self.draft(grid, sector)?;
+        let plan = Arc::clone(&self.plans[grid]);
+        let neighbors =
+            gather(plan.conflicting_neighbors(sector), |other| self.draft(grid, other))?;
+        let (previous, first_id) = (self.grids[grid].table.get(sector).cloned(), self.next_id);
+        self.next_id += draft.plants.len() as u64;
+        let removed = self.removed.range(Key::range_of(sector)).copied().collect();
+        Err(self.start(
+            grid,
+            sector,
+            neighbors,
+            Pass::Border { draft, removed, previous, first_id },
+        ))
+    }
+
+    fn draft(&mut self, grid: usize, sector: SectorId) -> Result<Arc<Draft>, Unready> {
+        let samples = match self.grids[grid].state(sector) {
             Sector { draft: Some(draft), .. } => return Ok(Arc::clone(draft)),
             Sector { has_failed: true, .. } => return Err(Unready::Failed),
-            Sector { is_running: true, .. } => return Err(Unready::Wait),
+            Sector { running: Some(_), .. } => return Err(Unready::Wait),
             Sector { samples, .. } => samples.clone(),
         };
-        let reads_neighbors = self.plan.reads_neighbors(sector);
-        let earlier = self.drafts(sector.earlier_neighbors().filter(|_| reads_neighbors))?;
-        Err(Unready::Start(self.start(sector, earlier, Pass::Draft { samples })))
+        let reads_neighbors = self.plans[grid].reads_neighbors(sector);
+        let neighbors = gather(sector.earlier_neighbors().filter(|_| reads_neighbors), |other| {
+            self.draft(grid, other)
+        })?;
+        let earlier = self.plans[grid].earlier_sectors(sector, &self.plans);
+        let earlier = gather(earlier, |(grid, other)| self.snapshot(grid, other))?;
+        Err(self.start(grid, sector, neighbors, Pass::Draft { samples, earlier }))
     }
 
-    fn start(&mut self, sector: SectorId, neighbors: Vec<Arc<Draft>>, pass: Pass) -> Job {
-        let state = self.state(sector);
-        state.is_running = true;
-        let id = JobId { sector, generation: state.generation };
-        Job { id, plan: Arc::clone(&self.plan), neighbors, pass }
+    fn start(
+        &mut self,
+        grid: usize,
+        sector: SectorId,
+        neighbors: Vec<Arc<Draft>>,
+        pass: Pass,
+    ) -> Unready {
+        self.jobs += 1;
+        self.grids[grid].state(sector).running = Some(self.jobs);
+        let id = JobId { grid, sector, number: self.jobs };
+        Unready::Start(Job { id, plan: Arc::clone(&self.plans[grid]), neighbors, pass })
     }
 
-    fn state(&mut self, sector: SectorId) -> &mut Sector {
-        self.sectors.entry(sector).or_insert_with(|| {
-            self.generations += 1;
-            Sector {
-                generation: self.generations,
-                is_running: false,
-                samples: None,
-                draft: None,
-                has_failed: false,
-                is_published: false,
-            }
-        })
+    fn invalidate_around(&mut self, bounds: Aabb, invalidation: Invalidation) {
+        let dirty = self.plans.iter().map(|plan| vec![bounds.grown(plan.ground_reach())]).collect();
+        self.invalidate(dirty, invalidation, &self.plans.clone());
     }
 
-    fn invalidate(&mut self, bounds: Aabb, invalidation: Invalidation, rings: i32) {
-        let Some(dirty) = self.plan.settings.sectors_covering(bounds) else { return };
-        let affected = match rings {
-            0 => dirty,
-            _ => dirty.grown(rings + DRAFT_REACH.0, rings + DRAFT_REACH.1),
-        };
-        (self.generations, self.cursor) = (self.generations + 1, 0);
-        for (&sector, state) in self.sectors.iter_mut().filter(|(at, _)| affected.contains(**at)) {
-            state.generation = self.generations;
-            (state.is_running, state.has_failed, state.is_published) = (false, false, false);
-            if draft_reads(sector, dirty) {
-                state.draft = None;
-            }
-            if invalidation == Invalidation::Resample && dirty.contains(sector) {
-                state.samples = None;
-            }
-        }
-    }
-
-    fn evict_down_to(&mut self, most_sectors: usize) {
-        while self.table.len() > most_sectors
-            && let Some(sector) = self.out_of_view.pop()
+    /// `dirty` has boxes for each grid, and `old` the plans under which its sectors were filled.
+    fn invalidate(&mut self, dirty: Vec<Vec<Aabb>>, invalidation: Invalidation, old: &[Arc<Plan>]) {
+        let mut changes: Vec<Aabb> = Vec::new();
+        for ((grid, boxes), (old, new)) in
+            self.grids.iter_mut().zip(dirty).zip(old.iter().zip(&self.plans))
         {
-            self.table.remove(sector);
-            self.table_changed = true;
-            if let Some(state) = self.sectors.get_mut(&sector) {
-                // A border job that is still running would bring the destroyed ids back.
-                self.generations += 1;
-                (state.generation, state.is_running, state.is_published) =
-                    (self.generations, false, false);
+            let rings = old.rings.max(new.rings);
+            let mut changed = Aabb::NOWHERE;
+            for bounds in boxes {
+                changed = changed.union(grid.invalidate(bounds, invalidation, rings));
             }
+            for (index, earlier) in changes.iter().enumerate() {
+                if let Some(reach) =
+                    [old, new].iter().filter_map(|plan| plan.reaches[index]).reduce(f64::max)
+                {
+                    changed = changed.union(grid.invalidate(
+                        earlier.grown(reach),
+                        Invalidation::Refill,
+                        rings,
+                    ));
+                }
+            }
+            changes.push(changed);
         }
+        self.queue = None;
     }
 }
 
-/// Whether the sector's draft can depend on that of a dirty sector.
-fn draft_reads(sector: SectorId, dirty: SectorRect) -> bool {
-    dirty.contains(sector)
-        || dirty.grown(DRAFT_REACH.0, DRAFT_REACH.1).contains(sector)
-            && sector.earlier_neighbors().any(|earlier| draft_reads(earlier, dirty))
+/// All of them, or else a job that one needs. Those that only wait do not hold up the search.
+fn gather<P, T>(
+    places: impl IntoIterator<Item = P>,
+    mut get: impl FnMut(P) -> Result<T, Unready>,
+) -> Result<Vec<T>, Unready> {
+    let (mut all, mut must_wait) = (Vec::new(), false);
+    for place in places {
+        match get(place) {
+            Ok(one) => all.push(one),
+            Err(Unready::Wait) => must_wait = true,
+            Err(other) => return Err(other),
+        }
+    }
+    if must_wait { Err(Unready::Wait) } else { Ok(all) }
 }

@@ -8,8 +8,8 @@ use rustc_hash::FxHashSet;
 use crate::error::{Error, between};
 use crate::fill::InstanceId;
 use crate::fill::snapshot::Snapshot;
-use crate::sector::SectorId;
-use crate::system::table::Table;
+use crate::sector::GridSector;
+use crate::system::backlog::Backlog;
 use crate::system::{Handle, Instance};
 
 /// A change that the host should make to its own objects.
@@ -27,16 +27,12 @@ pub enum Event {
 /// It compares what it has delivered with what is published, so a host that never drains builds
 /// no backlog, and an instance that came and went between two drains is never reported.
 pub struct Stream {
-    handle: Handle,
     batch_size: usize,
-    /// What the host holds once `events` is empty.
-    delivered: Table,
-    /// The table that `changed` was worked out from.
-    compared: Arc<Table>,
-    changed: Vec<SectorId>,
+    /// It counts `events` as delivered.
+    backlog: Backlog,
     /// The undelivered events of `sector`.
     events: VecDeque<Event>,
-    sector: SectorId,
+    sector: Option<GridSector>,
 }
 
 impl Stream {
@@ -50,8 +46,9 @@ impl Stream {
         Ok(())
     }
 
-    /// Delivers one batch of events, then more until the budget is spent. A sector's destructions
-    /// come before its creations. Returns whether the host now holds all that was published.
+    /// Delivers one batch of events, then more until the budget is spent. Sectors nearest to a
+    /// viewer come first, and their destructions before their creations. Returns whether the host
+    /// now holds all that was published.
     ///
     /// If `deliver` panics, its event counts as not delivered, and the stream stays usable.
     pub fn drain(&mut self, budget: Duration, mut deliver: impl FnMut(Event)) -> bool {
@@ -71,52 +68,37 @@ impl Stream {
 
     pub(crate) fn new(handle: Handle) -> Self {
         Self {
-            handle,
             batch_size: 100,
-            delivered: Table::default(),
-            compared: Arc::default(),
-            changed: Vec::new(),
+            backlog: Backlog::new(handle),
             events: VecDeque::new(),
-            sector: SectorId { x: 0, z: 0 },
+            sector: None,
         }
     }
 
     fn catch_up(&mut self) {
-        let table = self.handle.shared.table.load_full();
-        if Arc::ptr_eq(&table, &self.compared) {
-            return;
-        }
-        self.compared = table;
-        let (old, new) = (&self.delivered, &*self.compared);
-        let differs = |&sector: &SectorId| {
-            old.get(sector).map(Arc::as_ptr) != new.get(sector).map(Arc::as_ptr)
-        };
-        self.changed =
-            old.all().chain(new.all()).map(|one| one.draft.sector).filter(differs).collect();
-        self.changed.sort_unstable();
-        self.changed.dedup();
-        // They are taken from the end, and sectors that left go first to make room.
-        self.changed.sort_by_key(|&sector| new.get(sector).is_none());
-        if !self.events.is_empty() && differs(&self.sector) {
-            self.compare(self.sector);
+        self.backlog.catch_up();
+        if let Some(sector) =
+            self.sector.take_if(|it| !self.events.is_empty() && self.backlog.differs(it))
+        {
+            self.compare(sector);
         }
     }
 
     fn next_event(&mut self) -> Option<&Event> {
         while self.events.is_empty() {
-            let sector = self.changed.pop()?;
+            let sector = self.backlog.next()?;
             self.compare(sector);
         }
         self.events.front()
     }
 
     /// Replaces `events`, which must be empty or the same sector's.
-    fn compare(&mut self, sector: SectorId) {
+    fn compare(&mut self, sector: GridSector) {
         let ids = |snapshot: Option<&Arc<Snapshot>>| -> FxHashSet<InstanceId> {
             snapshot.iter().flat_map(|snapshot| &snapshot.ids).copied().collect()
         };
-        let new = self.compared.get(sector).cloned();
-        let (mut held, wanted) = (ids(self.delivered.get(sector)), ids(new.as_ref()));
+        let new = self.backlog.table.get(&sector).cloned();
+        let (mut held, wanted) = (ids(self.backlog.held(&sector)), ids(new.as_ref()));
         for undelivered in self.events.drain(..) {
             match undelivered {
                 Event::Create(instance) => held.remove(&instance.id()),
@@ -126,13 +108,13 @@ impl Stream {
         let mut gone: Vec<InstanceId> = held.difference(&wanted).copied().collect();
         gone.sort_unstable();
         self.events.extend(gone.into_iter().map(Event::Destroy));
-        self.sector = sector;
-        let Some(snapshot) = new else { return self.delivered.remove(sector) };
+        self.backlog.mark_delivered(&sector);
+        self.sector = Some(sector);
+        let Some(snapshot) = new else { return };
         let fresh = (0..snapshot.len()).filter(|&index| !held.contains(&snapshot.ids[index]));
         let create =
             |index: usize| Event::Create(Instance { snapshot: Arc::clone(&snapshot), index });
         self.events.extend(fresh.map(create));
-        self.delivered.insert(snapshot);
     }
 }
 

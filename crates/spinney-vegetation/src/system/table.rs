@@ -7,14 +7,19 @@ use glam::Vec3Swizzles;
 
 use crate::fill::snapshot::Snapshot;
 use crate::math::{Aabb, EPSILON};
-use crate::sector::{SectorId, SectorRect};
+use crate::sector::{GridSector, SectorId, SectorRect};
 use crate::world::Settings;
 
 type Row = BTreeMap<i32, Arc<Snapshot>>;
 
+/// By grid, in the order of their turns.
+#[derive(Clone, Default)]
+pub(crate) struct Table(pub(crate) Vec<Arc<GridTable>>);
+
 /// Rows are shared between versions, so publishing a sector copies one row and not the view.
 #[derive(Clone, Default)]
-pub(crate) struct Table {
+pub(crate) struct GridTable {
+    pub(crate) name: Arc<str>,
     pub(crate) settings: Settings,
     rows: BTreeMap<i32, Arc<Row>>,
     len: usize,
@@ -23,8 +28,48 @@ pub(crate) struct Table {
 }
 
 impl Table {
-    pub(crate) fn new(settings: Settings) -> Self {
-        Self { settings, ..Self::default() }
+    pub(crate) fn grid(&self, name: &str) -> Option<&GridTable> {
+        self.0.iter().find(|grid| *grid.name == *name).map(Arc::as_ref)
+    }
+
+    pub(crate) fn get(&self, place: &GridSector) -> Option<&Arc<Snapshot>> {
+        self.grid(&place.grid)?.get(place.sector)
+    }
+
+    /// Its sectors that `other` lacks, or has in another state.
+    pub(crate) fn missing_from(&self, other: &Self) -> Vec<GridSector> {
+        let mut missing = Vec::new();
+        for grid in &self.0 {
+            let twin = other.grid(&grid.name);
+            for (&z, row) in &grid.rows {
+                let twin = twin.and_then(|twin| twin.rows.get(&z));
+                if twin.is_some_and(|twin| Arc::ptr_eq(twin, row)) {
+                    continue;
+                }
+                for (&x, snapshot) in row.iter() {
+                    if !twin
+                        .and_then(|twin| twin.get(&x))
+                        .is_some_and(|it| Arc::ptr_eq(it, snapshot))
+                    {
+                        missing.push(GridSector {
+                            grid: Arc::clone(&grid.name),
+                            sector: SectorId { x, z },
+                        });
+                    }
+                }
+            }
+        }
+        missing
+    }
+
+    pub(crate) fn reaching_into(&self, bounds: Aabb) -> impl Iterator<Item = &Arc<Snapshot>> {
+        self.0.iter().flat_map(move |grid| grid.reaching_into(bounds))
+    }
+}
+
+impl GridTable {
+    pub(crate) fn new(name: Arc<str>, settings: Settings) -> Self {
+        Self { name, settings, ..Self::default() }
     }
 
     pub(crate) fn len(&self) -> usize {

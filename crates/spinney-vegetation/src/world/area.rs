@@ -1,9 +1,16 @@
 use crate::error::{Error, between};
 use crate::math::Range;
-use crate::world::{Descriptor, Filter, HostArea, Mesh, Modifier, Selector, Shape, Stage};
+use crate::world::{
+    Descriptor, Filter, HostArea, Mesh, Modifier, Placed, Row, Selector, Shape, Stage,
+};
 
 const HIGHEST_PRIORITY: u32 = 10_000;
-const DEFAULT_SPAWNER: Spawner = Spawner { filter_stage: Stage::Pre, allow_empty: true };
+const DEFAULT_SPAWNER: Spawner = Spawner {
+    filter_stage: Stage::Pre,
+    allow_empty: true,
+    allow_overrides: true,
+    order: Order::Hashed,
+};
 
 /// A rule that claims points of the ground.
 ///
@@ -16,6 +23,9 @@ pub struct Area {
     pub name: String,
     /// What it does with a point.
     pub kind: AreaKind,
+    /// The name of its grid. Without one it is on its blender's or the default grid, and a blocker
+    /// that no blender lists is on every grid.
+    pub grid: Option<String>,
     /// 1 (the default) is the foreground and 0 the background.
     pub layer: u32,
     /// From 0 to 10000. Blockers start at 10000 and other areas at 0.
@@ -26,7 +36,8 @@ pub struct Area {
     pub filters: Vec<Filter>,
     /// What a spawner plants, or a blender hands down.
     pub descriptors: Vec<Descriptor>,
-    /// Picks among the descriptors by weight. Without one, the first that passes wins.
+    /// Picks among the descriptors by weight. Without one, that is done at random if any has a
+    /// weight, and otherwise the first that passes wins.
     pub selector: Option<Selector>,
     /// Position modifiers run first, then the others as listed.
     pub modifiers: Vec<Modifier>,
@@ -40,6 +51,10 @@ pub struct Area {
 pub enum AreaKind {
     /// Plants on it.
     Spawner(Spawner),
+    /// Plants on points of its own, along lines. Blockers of an earlier turn keep those bare too.
+    Row(Row),
+    /// Plants exactly what it lists, before any other area of its grid. It has no rules.
+    Placed(Placed),
     /// Keeps it bare.
     Blocker,
     /// Keeps it bare if a mesh covers it.
@@ -59,6 +74,22 @@ pub struct Spawner {
     pub filter_stage: Stage,
     /// Whether a descriptor without an asset may claim a point (the default), or is skipped.
     pub allow_empty: bool,
+    /// Whether descriptors' [`Overrides`](crate::Overrides) count (the default). A filter or a
+    /// modifier may say otherwise for itself.
+    pub allow_overrides: bool,
+    /// The order in which it visits points, which matters under a `distance_between` filter.
+    pub order: Order,
+}
+
+/// The order in which a spawner visits points.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Order {
+    /// At random, which leaves no trace of the grid or of sectors.
+    #[default]
+    Hashed,
+    /// Row by row, which gives an orchard.
+    Rows,
 }
 
 /// The options of an area that keeps plants out of a mesh.
@@ -85,10 +116,11 @@ pub struct Blender {
 impl Area {
     /// An unbounded foreground area with no rules.
     pub fn new(name: impl Into<String>, kind: AreaKind) -> Self {
-        let blocks = matches!(kind, AreaKind::Blocker | AreaKind::MeshBlocker(_));
+        let blocks = kind.is_blocker();
         Self {
             name: name.into(),
             kind,
+            grid: None,
             layer: 1,
             priority: if blocks { HIGHEST_PRIORITY } else { 0 },
             shape: None,
@@ -112,15 +144,23 @@ impl Area {
             between("height_range", blocker.height_range.low, 0.0, 1.0)?;
             between("height_range", blocker.height_range.high, 0.0, 1.0)?;
         }
+        if let AreaKind::Placed(placed) = &self.kind {
+            placed.validate(self)?;
+        }
         self.descriptors.iter().try_for_each(Descriptor::validate)
     }
 }
 
 impl AreaKind {
-    /// How it plants, if it may.
+    pub(crate) fn is_blocker(&self) -> bool {
+        matches!(self, Self::Blocker | Self::MeshBlocker(_))
+    }
+
+    /// How it plants, if it does so by rules.
     pub(crate) fn spawner(&self) -> Option<&Spawner> {
         match self {
             Self::Spawner(spawner) => Some(spawner),
+            Self::Row(row) => Some(&row.spawner),
             Self::Host(_) => Some(&DEFAULT_SPAWNER),
             _ => None,
         }

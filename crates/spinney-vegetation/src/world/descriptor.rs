@@ -10,15 +10,17 @@ pub struct Descriptor {
     pub name: String,
     /// What the host draws for it. If empty, it claims points and plants nothing.
     pub asset: String,
-    /// Its share of the points, 0 or more. Matters only under a [`Selector`].
+    /// Its share of the points, 0 or more. One other than 1 makes its area pick by weight.
     pub weight: f64,
     /// Half the diagonal of the asset's bounding box, for [`Radius::Mesh`].
     pub mesh_radius: f64,
-    /// Its own values for the filters and modifiers that allow overrides.
+    /// Its own values, in place of those of its area's filters and modifiers.
     pub overrides: Overrides,
+    is_weighted: bool,
 }
 
-/// A descriptor's replacements for the values of filters and modifiers.
+/// A descriptor's replacements for the values of filters and modifiers. One that has no filter or
+/// modifier of its kind counts by itself.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Overrides {
@@ -93,7 +95,17 @@ impl Descriptor {
             weight: 1.0,
             mesh_radius: 0.0,
             overrides: Overrides::default(),
+            is_weighted: false,
         }
+    }
+
+    /// Sets the weight, and makes its area pick by weight even if that is 1.
+    pub fn with_weight(self, weight: f64) -> Self {
+        Self { weight, is_weighted: true, ..self }
+    }
+
+    pub(crate) fn has_weight(&self) -> bool {
+        self.is_weighted || self.weight != 1.0
     }
 
     /// Checks that the weight, the radii and the overrides are in range.
@@ -104,6 +116,28 @@ impl Descriptor {
         radius.map_or(Ok(()), Radius::validate)?;
         scale.map_or(Ok(()), |range| Modifier::check_scale("scale", range))?;
         slope_alignment.map_or(Ok(()), |range| Modifier::check_alignment("slope_alignment", range))
+    }
+}
+
+impl Overrides {
+    /// Whether it replaces nothing.
+    pub fn is_empty(&self) -> bool {
+        let Self {
+            altitude,
+            slope,
+            surface_mask,
+            surface_depth,
+            radius,
+            position,
+            rotation,
+            scale,
+            slope_alignment,
+        } = self;
+        [altitude, slope, scale, slope_alignment].iter().all(|it| it.is_none())
+            && position.or(*rotation).is_none()
+            && surface_mask.is_none()
+            && surface_depth.is_none()
+            && radius.is_none()
     }
 }
 
@@ -120,6 +154,13 @@ impl TagOverride {
 }
 
 impl Radius {
+    pub(crate) fn of(self, descriptor: &Descriptor) -> f64 {
+        match self {
+            Self::Meters(meters) => meters,
+            Self::Mesh => descriptor.mesh_radius,
+        }
+    }
+
     pub(crate) fn validate(self) -> Result<(), Error> {
         match self {
             Self::Meters(meters) => non_negative("radius", meters),

@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
-use crate::error::Error;
+use crate::error::{Error, non_negative};
+use crate::math::hash::Hash;
 use crate::math::{Range, slope_degrees};
 use crate::world::ground::Ground;
 use crate::world::host::HostCallback;
@@ -11,19 +12,30 @@ use crate::world::{Descriptor, FilterSource, Gradient, Overrides, Point, Radius,
 pub struct Filter {
     test: Test,
     pub(crate) stage: Option<Stage>,
-    pub(crate) allows_overrides: bool,
+    /// `None` leaves it to the spawner.
+    pub(crate) allows_overrides: Option<bool>,
+    /// Whether it stands in for descriptors' own values, and passes those that have none.
+    pub(crate) is_implied: bool,
 }
 
 #[derive(Clone, Debug)]
 enum Test {
     Altitude(Range),
     AltitudeOfShape(Range),
-    Slope(Range),
+    /// With the cosines of its ends.
+    Slope(Range, [f64; 2]),
+    Chance(Gradient, Hash),
     Distribution(Gradient, Range),
     Inside(Shape),
-    Mask { include: TagRule, exclude: TagRule },
+    Mask {
+        include: TagRule,
+        exclude: TagRule,
+    },
     Depth(Vec<Tag>, Range),
-    Distance(Radius),
+    Distance {
+        radius: Radius,
+        other_radius: Option<Radius>,
+    },
     Host(&'static str, HostCallback<dyn FilterSource>),
 }
 
@@ -45,19 +57,32 @@ pub struct TagRule {
     weights: Range,
 }
 
-/// A `distance_between` filter. The candidate's filter gives the radii of both instances.
+/// A `distance_between` filter.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Spacing {
     pub(crate) radius: Radius,
+    pub(crate) other_radius: Option<Radius>,
     pub(crate) allows_overrides: bool,
 }
 
 impl Spacing {
+    /// A candidate's radius.
     pub(crate) fn radius_of(self, descriptor: &Descriptor) -> f64 {
-        match descriptor.overrides.radius.filter(|_| self.allows_overrides).unwrap_or(self.radius) {
-            Radius::Meters(meters) => meters,
-            Radius::Mesh => descriptor.mesh_radius,
-        }
+        self.choose(self.radius, descriptor)
+    }
+
+    /// The radius of a plant that stands already, and whose own area gave it `own`.
+    pub(crate) fn radius_of_other(self, descriptor: &Descriptor, own: f64) -> f64 {
+        self.other_radius.map_or(own, |assumed| self.choose(assumed, descriptor))
+    }
+
+    fn choose(self, shared: Radius, descriptor: &Descriptor) -> f64 {
+        descriptor
+            .overrides
+            .radius
+            .filter(|_| self.allows_overrides)
+            .unwrap_or(shared)
+            .of(descriptor)
     }
 }
 
@@ -81,12 +106,18 @@ impl Filter {
 
     /// Passes points whose normal is this many degrees from +Y.
     pub fn slope(degrees: Range) -> Self {
-        Self::of(Test::Slope(degrees))
+        let cosine = |end: f64| libm::cos(end.clamp(0.0, 180.0).to_radians());
+        Self::of(Test::Slope(degrees, [degrees.low, degrees.high].map(cosine)))
     }
 
     /// Passes points where the gradient is in range.
     pub fn distribution(gradient: Gradient, range: Range) -> Self {
         Self::of(Test::Distribution(gradient, range))
+    }
+
+    /// Passes each point with the probability that the gradient gives there.
+    pub fn chance(gradient: Gradient) -> Self {
+        Self::of(Test::Chance(gradient, Hash(0)))
     }
 
     /// Passes points inside the shape.
@@ -105,10 +136,21 @@ impl Filter {
     }
 
     /// Refuses a candidate that comes within the sum of the two scaled radii of any area's
-    /// instance, on all three axes. It always runs last.
+    /// instance, on all three axes. Each keeps the radius that its own area gave it. It always runs
+    /// last.
     pub fn distance_between(radius: Radius) -> Result<Self, Error> {
         radius.validate()?;
-        Ok(Self::of(Test::Distance(radius)))
+        Ok(Self::of(Test::Distance { radius, other_radius: None }))
+    }
+
+    /// As [`Filter::distance_between`], but takes every other instance to have `other_radius`, or
+    /// its descriptor's where overrides count.
+    pub fn distance_between_assuming(radius: Radius, other_radius: Radius) -> Result<Self, Error> {
+        radius.validate()?;
+        if let Radius::Meters(meters) = other_radius {
+            non_negative("other_radius", meters)?;
+        }
+        Ok(Self::of(Test::Distance { radius, other_radius: Some(other_radius) }))
     }
 
     /// Runs at this stage, whatever the spawner's default.
@@ -116,33 +158,80 @@ impl Filter {
         Self { stage: Some(stage), ..self }
     }
 
-    /// Lets a descriptor's [`Overrides`] replace the filter's values.
+    /// Lets a descriptor's [`Overrides`] replace the filter's values, whatever the spawner's default.
     pub fn allowing_overrides(self) -> Self {
-        Self { allows_overrides: true, ..self }
+        Self { allows_overrides: Some(true), ..self }
+    }
+
+    /// Keeps its own values for every descriptor.
+    pub fn ignoring_overrides(self) -> Self {
+        Self { allows_overrides: Some(false), ..self }
+    }
+
+    /// One of each kind that a descriptor can have a value for.
+    pub(crate) fn implied() -> [Self; 5] {
+        let no_tags = || TagRule::new(Vec::new(), Range::SIGNIFICANT);
+        let filters = [
+            Self::altitude(Range::UNIT),
+            Self::slope(Range::UNIT),
+            Self::surface_mask(no_tags(), no_tags()),
+            Self::surface_depth(Vec::new(), Range::UNIT),
+            Self::of(Test::Distance { radius: Radius::Meters(0.0), other_radius: None }),
+        ];
+        filters.map(|filter| Self { is_implied: true, ..filter })
+    }
+
+    pub(crate) fn has_counterpart_in(&self, own: &Overrides) -> bool {
+        match self.test {
+            Test::Altitude(_) => own.altitude.is_some(),
+            Test::Slope(..) => own.slope.is_some(),
+            Test::Mask { .. } => own.surface_mask.is_some(),
+            Test::Depth(..) => own.surface_depth.is_some(),
+            Test::Distance { .. } => own.radius.is_some(),
+            _ => false,
+        }
+    }
+
+    /// The source of a `chance` filter's random values, for its area to set.
+    pub(crate) fn dice(&mut self) -> Option<&mut Hash> {
+        let Test::Chance(_, hash) = &mut self.test else { return None };
+        Some(hash)
+    }
+
+    pub(crate) fn gradient(&self) -> Option<&Gradient> {
+        let (Test::Distribution(gradient, _) | Test::Chance(gradient, _)) = &self.test else {
+            return None;
+        };
+        Some(gradient)
     }
 
     pub(crate) fn kind(&self) -> &'static str {
         match self.test {
             Test::Altitude(_) | Test::AltitudeOfShape(_) => "altitude",
-            Test::Slope(_) => "slope",
+            Test::Slope(..) => "slope",
+            Test::Chance(..) => "chance",
             Test::Distribution(..) => "distribution",
             Test::Inside(_) => "shape_intersection",
             Test::Mask { .. } => "surface_mask",
             Test::Depth(..) => "surface_depth",
-            Test::Distance(_) => "distance_between",
+            Test::Distance { .. } => "distance_between",
             Test::Host(kind, _) => kind,
         }
     }
 
     pub(crate) fn spacing(&self) -> Option<Spacing> {
-        let Test::Distance(radius) = self.test else { return None };
-        Some(Spacing { radius, allows_overrides: self.allows_overrides })
+        let Test::Distance { radius, other_radius } = self.test else { return None };
+        Some(Spacing {
+            radius,
+            other_radius,
+            allows_overrides: self.allows_overrides == Some(true),
+        })
     }
 
     /// How far from a point, in X or Z, the filter may look.
     pub(crate) fn reach(&self, ground: &Ground) -> f64 {
         match &self.test {
-            Test::Distribution(gradient, _) => gradient.reach(ground),
+            Test::Distribution(gradient, _) | Test::Chance(gradient, _) => gradient.reach(ground),
             Test::Host(_, rule) => rule.reach,
             _ => 0.0,
         }
@@ -154,15 +243,26 @@ impl Filter {
         point: &Point<'_>,
         own: Option<&Overrides>,
     ) -> bool {
-        let own = own.filter(|_| self.allows_overrides);
+        let own = own.filter(|_| self.allows_overrides == Some(true));
+        if self.is_implied && !own.is_some_and(|own| self.has_counterpart_in(own)) {
+            return true;
+        }
         let Point { position, normal, tags } = *point;
         match &self.test {
             Test::Altitude(heights) => {
                 own.and_then(|own| own.altitude).unwrap_or(*heights).holds(position.y)
             }
             Test::AltitudeOfShape(heights) => heights.holds(position.y),
-            Test::Slope(degrees) => {
-                own.and_then(|own| own.slope).unwrap_or(*degrees).holds(slope_degrees(normal))
+            Test::Slope(degrees, cosines) => match own.and_then(|own| own.slope) {
+                Some(degrees) => degrees.holds(slope_degrees(normal)),
+                // The angle is slow to work out, and is needed only near an end of the range.
+                None if cosines.iter().all(|cosine| (normal.y - cosine).abs() > 1e-6) => {
+                    cosines[1] < normal.y && normal.y < cosines[0]
+                }
+                None => degrees.holds(slope_degrees(normal)),
+            },
+            Test::Chance(gradient, dice) => {
+                dice.random_at(position) < gradient.value(ground, position)
             }
             Test::Distribution(gradient, range) => range.holds(gradient.value(ground, position)),
             Test::Inside(shape) => shape.contains(position),
@@ -182,13 +282,13 @@ impl Filter {
                 })
             }
             // Needs the other instances, so the draft runs it.
-            Test::Distance(_) => true,
+            Test::Distance { .. } => true,
             Test::Host(_, rule) => rule.source.passes(point),
         }
     }
 
     fn of(test: Test) -> Self {
-        Self { test, stage: None, allows_overrides: false }
+        Self { test, stage: None, allows_overrides: None, is_implied: false }
     }
 }
 

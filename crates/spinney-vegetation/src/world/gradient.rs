@@ -1,9 +1,10 @@
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use crate::error::{Error, between, finite, non_negative, positive, require};
-use crate::math::noise::noise_at;
+use crate::math::hash::Hash;
+use crate::math::noise::{cell_at, noise_at};
 use crate::math::{EPSILON, Range, floor, ratio, slope_degrees};
 use crate::world::ground::Ground;
 use crate::world::host::HostCallback;
@@ -24,18 +25,39 @@ enum Kind {
     Host(HostCallback<dyn GradientSource>),
     Constant(f64),
     Random { seed: u64 },
-    Perlin { seed: u64, frequency: f64, amplitudes: Vec<f64>, total: f64 },
+    Perlin { seed: u64, frequency: f64, amplitudes: Vec<f64>, total: f64, offset: DVec2 },
+    Cells { seed: u64, size: f64, value: CellValue },
+    Proximity { areas: Vec<String>, hashes: Vec<u64>, range: Range },
     Image(Raster, Wrap, Sampling),
     Altitude(Range),
     Slope(Range, Ramp),
     SurfaceMask(Vec<Tag>),
-    Falloff { shape: Shape, width: f64, height: Option<f64> },
+    Falloff { shape: Shape, width: f64, level: Level },
     Invert(Gradient),
     Threshold(Gradient, f64),
     Levels { input: Gradient, from: Range, mid: f64, to: Range },
     Smoothstep(Gradient, Band),
     Dither { input: Gradient, side: i64, points_per_meter: Option<f64>, offset: [i64; 2] },
     Mixer(Vec<(Gradient, MixOp, f64)>),
+}
+
+/// Where a falloff measures its distance from.
+#[derive(Clone, Copy, Debug)]
+enum Level {
+    Above,
+    Own,
+    Fixed(f64),
+}
+
+/// What a gradient of cells gives.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CellValue {
+    /// One random value for each cell.
+    #[default]
+    Random,
+    /// The distance to the cell's center, as a share of the size.
+    Distance,
 }
 
 /// How a slope gradient runs from the low end of its range to the high end.
@@ -98,6 +120,9 @@ pub enum MixOp {
 }
 
 impl Gradient {
+    /// The shift that keeps the lattice of [`Gradient::perlin`], on which it is constant, off every grid.
+    pub const PERLIN_OFFSET: DVec2 = DVec2::new(0.37, 0.61);
+
     /// A host's own gradient. Fails if its reach is negative or not finite.
     pub fn new(source: impl GradientSource + 'static) -> Result<Self, Error> {
         let rule =
@@ -123,12 +148,45 @@ impl Gradient {
         octaves: u32,
         persistence: f64,
     ) -> Result<Self, Error> {
+        Self::perlin_shifted(seed, frequency, octaves, persistence, Self::PERLIN_OFFSET)
+    }
+
+    /// As [`Gradient::perlin`], with each octave's lattice shifted by this many of its cells.
+    pub fn perlin_shifted(
+        seed: u64,
+        frequency: f64,
+        octaves: u32,
+        persistence: f64,
+        offset: DVec2,
+    ) -> Result<Self, Error> {
+        require(offset.is_finite(), "offset", "finite", offset)?;
         non_negative("frequency", frequency)?;
         between("octaves", octaves, 1, 16)?;
         non_negative("persistence", persistence)?;
         let weights = std::iter::successors(Some(1.0), |weight| Some(weight * persistence));
         let amplitudes: Vec<f64> = weights.take(octaves as usize).collect();
-        Ok(Self::leaf(Kind::Perlin { seed, frequency, total: amplitudes.iter().sum(), amplitudes }))
+        Ok(Self::leaf(Kind::Perlin {
+            seed,
+            frequency,
+            total: amplitudes.iter().sum(),
+            amplitudes,
+            offset,
+        }))
+    }
+
+    /// Voronoi cells that are about `size` meters wide.
+    pub fn cells(seed: u64, size: f64, value: CellValue) -> Result<Self, Error> {
+        positive("size", size)?;
+        Ok(Self::leaf(Kind::Cells { seed, size, value }))
+    }
+
+    /// 1 within the low end of `range` of the nearest plant of these areas or blenders, in X and Z,
+    /// falling to 0 at its high end. They must be on an earlier grid than the area that asks.
+    pub fn proximity(areas: Vec<String>, range: Range) -> Result<Self, Error> {
+        require(!areas.is_empty(), "areas", "1 or more names", "none")?;
+        non_negative("range", range.low)?;
+        let hashes = areas.iter().map(|name| Hash::of_name(name).0).collect();
+        Ok(Self::leaf(Kind::Proximity { areas, hashes, range }))
     }
 
     /// A picture whose pixels tile the raster's rectangle.
@@ -151,17 +209,20 @@ impl Gradient {
         Self::leaf(Kind::SurfaceMask(tags))
     }
 
-    /// 1 in the shape, falling to 0 at `width` from it, measured at the middle of its height.
+    /// 1 over and under the shape, falling to 0 at `width` from it, as seen from above.
     pub fn shape_falloff(shape: Shape, width: f64) -> Result<Self, Error> {
-        non_negative("width", width)?;
-        let height = Some((shape.bounds().min.y + shape.bounds().max.y) / 2.0);
-        Ok(Self::leaf(Kind::Falloff { shape, width, height }))
+        Self::falloff(shape, width, Level::Above)
     }
 
     /// As [`Gradient::shape_falloff`], but measured from the point's own height.
     pub fn shape_falloff_3d(shape: Shape, width: f64) -> Result<Self, Error> {
-        non_negative("width", width)?;
-        Ok(Self::leaf(Kind::Falloff { shape, width, height: None }))
+        Self::falloff(shape, width, Level::Own)
+    }
+
+    /// As [`Gradient::shape_falloff`], but measured at this height.
+    pub fn shape_falloff_at(shape: Shape, width: f64, height: f64) -> Result<Self, Error> {
+        finite("at_height", height)?;
+        Self::falloff(shape, width, Level::Fixed(height))
     }
 
     /// One minus this gradient.
@@ -210,17 +271,26 @@ impl Gradient {
         matches!(*self.kind, Kind::SurfaceMask(_)) || self.kind.inputs().any(Self::reads_tags)
     }
 
+    /// Gives `visit` each area whose plants it looks for.
+    pub(crate) fn visit_watched_areas<'a>(&'a self, visit: &mut impl FnMut(&'a str)) {
+        if let Kind::Proximity { areas, .. } = &*self.kind {
+            areas.iter().for_each(|area| visit(area));
+        }
+        self.kind.inputs().for_each(|input| input.visit_watched_areas(visit));
+    }
+
     pub(crate) fn reads_host(&self) -> bool {
         matches!(*self.kind, Kind::Host(_)) || self.kind.inputs().any(Self::reads_host)
     }
 
-    /// How far from a point, in X or Z, the gradient may look at the ground.
+    /// How far from a point, in X or Z, the gradient may look at the ground or at plants.
     pub(crate) fn reach(&self, ground: &Ground) -> f64 {
         let own = match *self.kind {
             Kind::Dither { points_per_meter, .. } => {
                 1.0 / points_per_meter.unwrap_or(ground.points_per_meter)
             }
             Kind::Host(ref rule) => rule.reach,
+            Kind::Proximity { range, .. } => range.high,
             _ => 0.0,
         };
         own + self.kind.inputs().map(|input| input.reach(ground)).fold(0.0, f64::max)
@@ -236,14 +306,25 @@ impl Gradient {
             Kind::Host(rule) => rule.source.value(at),
             Kind::Constant(value) => *value,
             Kind::Random { seed } => ground.seed.and(*seed).and(0).random_at(at),
-            Kind::Perlin { seed, frequency, amplitudes, total } => {
+            Kind::Perlin { seed, frequency, amplitudes, total, offset } => {
                 let (hash, mut frequency, mut sum) = (ground.seed.and(*seed), *frequency, 0.0);
                 for (amplitude, octave) in amplitudes.iter().zip(0..) {
-                    let noise = noise_at(hash.and(octave), at.x * frequency, at.z * frequency);
+                    let noise = noise_at(
+                        hash.and(octave),
+                        at.x * frequency + offset.x,
+                        at.z * frequency + offset.y,
+                    );
                     sum += amplitude * (noise + 1.0) / 2.0;
                     frequency *= 2.0;
                 }
                 sum / total
+            }
+            Kind::Cells { seed, size, value } => {
+                let (cell, distance) = cell_at(ground.seed.and(*seed), at.xz() / *size);
+                if *value == CellValue::Random { cell.and(0).fraction() } else { distance }
+            }
+            Kind::Proximity { hashes, range, .. } => {
+                1.0 - range.ratio(ground.nearby.distance(hashes, at.xz(), range.high + EPSILON))
             }
             Kind::Image(raster, wrap, sampling) => raster.tile_value(*wrap, *sampling, at.x, at.z),
             Kind::Altitude(heights) => {
@@ -259,15 +340,20 @@ impl Gradient {
             Kind::SurfaceMask(tags) => (ground.column(at.x, at.z).iter())
                 .flat_map(|hit| tags.iter().filter_map(|&tag| tag::weight_of(&hit.tags, tag)))
                 .fold(0.0, f64::max),
-            Kind::Falloff { shape, width, height } => {
-                let distance = shape.distance(at.with_y(height.unwrap_or(at.y)));
+            Kind::Falloff { shape, width, level } => {
+                let limit = width + 2.0 * EPSILON;
+                let distance = match *level {
+                    Level::Above => shape.distance_from_above(at.xz(), limit),
+                    Level::Own => shape.distance(at, limit),
+                    Level::Fixed(height) => shape.distance(at.with_y(height), limit),
+                };
                 if distance <= EPSILON { 1.0 } else { 1.0 - distance / width }
             }
             Kind::Invert(input) => 1.0 - input.value(ground, at),
             Kind::Threshold(input, threshold) => f64::from(input.value(ground, at) > *threshold),
             Kind::Levels { input, from, mid, to } => {
                 let t = from.ratio(input.value(ground, at));
-                to.at(if *mid == 1.0 { t } else { t.powf(1.0 / mid) })
+                to.at(if *mid == 1.0 { t } else { libm::pow(t, 1.0 / mid) })
             }
             Kind::Smoothstep(input, band) => band.apply(input.value(ground, at)),
             Kind::Dither { input, side, points_per_meter, offset } => {
@@ -283,6 +369,11 @@ impl Gradient {
                 kept + opacity * op.apply(result, input.value(ground, at))
             }),
         }
+    }
+
+    fn falloff(shape: Shape, width: f64, level: Level) -> Result<Self, Error> {
+        non_negative("width", width)?;
+        Ok(Self::leaf(Kind::Falloff { shape, width, level }))
     }
 
     fn leaf(kind: Kind) -> Self {

@@ -1,11 +1,14 @@
 //! Sampling every surface at once, along one vertical line.
 
+use std::sync::Arc;
+
 use glam::{DVec2, DVec3};
 use smallvec::SmallVec;
 
 use crate::math::Aabb;
 use crate::math::bvh::{Bvh, footprint};
 use crate::math::hash::Hash;
+use crate::world::nearby::Nearby;
 use crate::world::tag::{self, Weights};
 use crate::world::{Settings, Shape, Surface, SurfaceModifier, Tag};
 
@@ -18,15 +21,19 @@ const SEAM_STEP_METERS: f64 = 0.1;
 /// Steps of about a millimeter to all sides, along no axis or diagonal that a seam is likely to follow.
 const SEAM_PROBES: [[f64; 2]; 4] = [[9e-4, 4e-4], [-4e-4, 9e-4], [-9e-4, -4e-4], [4e-4, -9e-4]];
 
-/// What gradients, filters and modifiers may look at.
+/// What gradients, filters and modifiers may look at. Cloning is cheap.
+#[derive(Clone)]
 pub(crate) struct Ground {
     /// The hash of the world's seed, with which every random value starts.
     pub(crate) seed: Hash,
+    /// Those of the grid that is being planted.
     pub(crate) points_per_meter: f64,
-    surfaces: Vec<Surface>,
-    pub(crate) modifiers: Vec<SurfaceModifier>,
-    surface_index: Bvh,
-    modifier_index: Bvh,
+    /// Empty, but in the copy that fills a sector.
+    pub(crate) nearby: Arc<Nearby>,
+    surfaces: Arc<[Surface]>,
+    pub(crate) modifiers: Arc<[SurfaceModifier]>,
+    surface_index: Arc<Bvh>,
+    modifier_index: Arc<Bvh>,
     /// The tags of every hit, if there is one surface and nothing paints it.
     uniform_tags: Option<Weights>,
 }
@@ -42,31 +49,32 @@ pub(crate) struct Hit {
 pub(crate) type Column = SmallVec<[Hit; 2]>;
 
 impl Ground {
-    pub(crate) fn new(
-        seed: u64,
-        settings: &Settings,
-        surfaces: Vec<Surface>,
-        modifiers: Vec<SurfaceModifier>,
-    ) -> Self {
+    pub(crate) fn new(seed: u64, surfaces: Vec<Surface>, modifiers: Vec<SurfaceModifier>) -> Self {
         let uniform_tags = (surfaces.len() == 1 && modifiers.is_empty()).then(|| {
             let mut tags = Weights::new();
             tag::add_all(&mut tags, &surfaces[0].tags, 1.0);
             tags
         });
-        let points_per_meter = f64::from(settings.sector_point_density) / settings.sector_size();
+
         let surface_index = Bvh::new(surfaces.iter().map(|surface| footprint(surface.bounds())));
         let modifier_index = Bvh::new(modifiers.iter().map(|modifier| {
             footprint(modifier.shape.as_ref().map_or(Aabb::EVERYWHERE, Shape::outer_bounds))
         }));
         Self {
             seed: Hash::of(seed),
-            points_per_meter,
-            surfaces,
-            modifiers,
-            surface_index,
-            modifier_index,
+            points_per_meter: 1.0,
+            nearby: Arc::default(),
+            surfaces: surfaces.into(),
+            modifiers: modifiers.into(),
+            surface_index: Arc::new(surface_index),
+            modifier_index: Arc::new(modifier_index),
             uniform_tags,
         }
+    }
+
+    pub(crate) fn for_grid(&self, settings: &Settings) -> Self {
+        let points_per_meter = f64::from(settings.sector_point_density) / settings.sector_size();
+        Self { points_per_meter, ..self.clone() }
     }
 
     /// The only surface and the tags of all its hits, where there is no [`Column`] to merge, sort

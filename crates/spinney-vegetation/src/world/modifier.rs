@@ -1,6 +1,6 @@
 use crate::error::{Error, between, non_negative};
 use crate::math::Range;
-use crate::world::{Descriptor, Gradient, Tag};
+use crate::world::{Descriptor, Gradient, Overrides, Tag};
 
 /// Varies where and how an instance stands. Each value is picked from its range at random, or by
 /// the gradient given to [`Modifier::driven_by`].
@@ -8,7 +8,8 @@ use crate::world::{Descriptor, Gradient, Tag};
 pub struct Modifier {
     pub(crate) effect: Effect,
     pub(crate) gradients: [Option<Gradient>; 3],
-    pub(crate) allows_overrides: bool,
+    /// `None` leaves it to the spawner.
+    pub(crate) allows_overrides: Option<bool>,
 }
 
 #[derive(Clone, Debug)]
@@ -64,9 +65,36 @@ impl Modifier {
         Self { gradients, ..self }
     }
 
-    /// Lets a descriptor's [`Overrides`](crate::Overrides) replace the modifier's ranges.
+    /// Lets a descriptor's [`Overrides`](crate::Overrides) replace the modifier's ranges, whatever
+    /// the spawner's default.
     pub fn allowing_overrides(self) -> Self {
-        Self { allows_overrides: true, ..self }
+        Self { allows_overrides: Some(true), ..self }
+    }
+
+    /// Keeps its own ranges for every descriptor.
+    pub fn ignoring_overrides(self) -> Self {
+        Self { allows_overrides: Some(false), ..self }
+    }
+
+    /// One of each kind that changes nothing, for descriptors' own values to replace.
+    pub(crate) fn neutral() -> [Self; 4] {
+        let [zero, one] = [0.0, 1.0].map(|value| Range { low: value, high: value });
+        let effects = [
+            Effect::Position([zero; 3], Snap::ToSurface(Vec::new())),
+            Effect::Rotation([zero; 3]),
+            Effect::Scale(one),
+            Effect::Alignment(zero),
+        ];
+        effects.map(Self::new)
+    }
+
+    pub(crate) fn has_counterpart_in(&self, own: &Overrides) -> bool {
+        match self.effect {
+            Effect::Position(..) => own.position.is_some(),
+            Effect::Rotation(_) => own.rotation.is_some(),
+            Effect::Scale(_) => own.scale.is_some(),
+            Effect::Alignment(_) => own.slope_alignment.is_some(),
+        }
     }
 
     pub(crate) fn check_scale(key: &'static str, factors: Range) -> Result<(), Error> {
@@ -96,10 +124,10 @@ impl Modifier {
     }
 
     pub(crate) fn choose<T>(&self, own: Option<T>, shared: T) -> T {
-        own.filter(|_| self.allows_overrides).unwrap_or(shared)
+        own.filter(|_| self.allows_overrides == Some(true)).unwrap_or(shared)
     }
 
     fn new(effect: Effect) -> Self {
-        Self { effect, gradients: [None, None, None], allows_overrides: false }
+        Self { effect, gradients: [None, None, None], allows_overrides: None }
     }
 }

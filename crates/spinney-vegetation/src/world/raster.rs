@@ -11,11 +11,17 @@ use crate::math::{EPSILON, floor, lerp};
 /// One channel of a picture, laid over a rectangle of ground. Cloning is cheap.
 #[derive(Clone)]
 pub struct Raster {
-    values: Arc<[u16]>,
+    values: Values,
     pub(crate) columns: i64,
     pub(crate) rows: i64,
     pub(crate) min: DVec2,
     pub(crate) max: DVec2,
+}
+
+#[derive(Clone)]
+enum Values {
+    Integers(Arc<[u16]>),
+    Floats(Arc<[f32]>),
 }
 
 /// What an image gradient gives outside its rectangle.
@@ -43,15 +49,46 @@ pub enum Sampling {
 }
 
 impl Raster {
-    /// Lays rows of `columns` values from (x, z) = `min` to `max`. A row runs along +X.
+    /// Lays rows of `columns` values from (x, z) = `min` to `max`. A row runs along +X, and 65535
+    /// stands for 1.
     pub fn new(values: Vec<u16>, columns: usize, min: DVec2, max: DVec2) -> Result<Self, Error> {
-        let whole = !values.is_empty() && values.len().is_multiple_of(columns);
-        let found = format_args!("{} values in rows of {columns}", values.len());
-        require(whole, "file", "one or more whole rows", found)?;
+        Self::of(values.len(), Values::Integers(values.into()), columns, min, max)
+    }
+
+    /// The same with floats. In a heightmap, one that is not finite is a hole.
+    pub fn from_floats(
+        values: Vec<f32>,
+        columns: usize,
+        min: DVec2,
+        max: DVec2,
+    ) -> Result<Self, Error> {
+        Self::of(values.len(), Values::Floats(values.into()), columns, min, max)
+    }
+
+    fn of(
+        count: usize,
+        values: Values,
+        columns: usize,
+        min: DVec2,
+        max: DVec2,
+    ) -> Result<Self, Error> {
+        let found = format_args!("{count} values in rows of {columns}");
+        require(
+            count > 0 && count.is_multiple_of(columns),
+            "file",
+            "one or more whole rows",
+            found,
+        )?;
         require(min.is_finite(), "min", "finite", min)?;
         require(max.is_finite() && min.cmplt(max).all(), "max", "above `min` in X and Z", max)?;
-        let rows = (values.len() / columns) as i64;
-        Ok(Self { values: values.into(), columns: columns as i64, rows, min, max })
+        Ok(Self { values, columns: columns as i64, rows: (count / columns) as i64, min, max })
+    }
+
+    /// A range that holds every finite value.
+    pub(crate) fn extremes(&self) -> [f64; 2] {
+        let Values::Floats(values) = &self.values else { return [0.0, 1.0] };
+        let finite = || values.iter().copied().filter(|value| value.is_finite());
+        [finite().reduce(f32::min), finite().reduce(f32::max)].map(|end| end.unwrap_or(0.0).into())
     }
 
     /// Reads pixels as tiles.
@@ -82,7 +119,11 @@ impl Raster {
 
     #[inline]
     pub(crate) fn get(&self, column: i64, row: i64) -> f64 {
-        f64::from(self.values[(row * self.columns + column) as usize]) / f64::from(u16::MAX)
+        let index = (row * self.columns + column) as usize;
+        match &self.values {
+            Values::Integers(values) => f64::from(values[index]) / f64::from(u16::MAX),
+            Values::Floats(values) => values[index].into(),
+        }
     }
 }
 

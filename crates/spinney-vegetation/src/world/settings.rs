@@ -10,7 +10,7 @@ use crate::sector::{SectorId, SectorRect};
 const CAMERA_LIMIT_METERS: f64 = 1e9;
 
 /// The size of the view and of its grid of points.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Settings {
     /// Sectors along a side of the view: 1 to 128, by default 13.
@@ -25,6 +25,9 @@ pub struct Settings {
     pub sector_search_padding: u32,
     /// Where a point lies in its grid cell.
     pub sector_point_snap_mode: SnapMode,
+    /// How far a viewer may go past the place where a sector leaves its view before that sector is
+    /// dropped: 0 (the default) to 1024.
+    pub view_slack_in_meters: f64,
 }
 
 /// Where a point lies in its grid cell.
@@ -47,6 +50,7 @@ impl Default for Settings {
             thread_processing_interval: Duration::from_millis(500),
             sector_search_padding: 0,
             sector_point_snap_mode: SnapMode::Corner,
+            view_slack_in_meters: 0.0,
         }
     }
 }
@@ -62,6 +66,7 @@ impl Settings {
         let interval = self.thread_processing_interval.as_millis();
         between("thread_processing_interval_ms", interval, 0, 5000)?;
         between("sector_search_padding", self.sector_search_padding, 0, 2)?;
+        between("view_slack_in_meters", self.view_slack_in_meters, 0.0, 1024.0)?;
         let widest = 1448 / density;
         let fits = format!("at most {widest} with a `sector_point_density` of {density}");
         require(view <= widest, "view_area_grid_size", &fits, view)?;
@@ -108,6 +113,18 @@ impl Settings {
         SectorRect { min, max: min.offset(side - 1, side - 1) }
     }
 
+    /// The sectors that a viewer keeps if they are planted already.
+    pub(crate) fn view_with_slack(&self, viewer: DVec3) -> SectorRect {
+        let [low, high] = [-1.0, 1.0]
+            .map(|sign| self.view(self.sector_at(viewer + sign * self.view_slack_in_meters)));
+        SectorRect { min: low.min, max: high.max }
+    }
+
+    /// All that is above and below the sectors.
+    pub(crate) fn space_of(&self, sectors: SectorRect) -> Aabb {
+        Aabb::column([self.sector_bounds(sectors.min)[0], self.sector_bounds(sectors.max)[1]])
+    }
+
     /// One division of exact integers, so that no error builds up far from the origin.
     pub(crate) fn point_coordinate(&self, sector_index: i32, point_index: u32) -> f64 {
         let density = i64::from(self.sector_point_density);
@@ -125,7 +142,11 @@ impl Settings {
 }
 
 pub(crate) fn check_camera(camera: DVec3) -> Result<(), Error> {
-    let near = camera.is_finite() && camera.x.abs().max(camera.z.abs()) <= CAMERA_LIMIT_METERS;
-    let found = format_args!("({:?}, {:?}, {:?})", camera.x, camera.y, camera.z);
-    require(near, "camera", "finite and within 1e9 m of the origin in X and Z", found)
+    check_place("camera", camera)
+}
+
+pub(crate) fn check_place(key: &'static str, place: DVec3) -> Result<(), Error> {
+    let near = place.is_finite() && place.x.abs().max(place.z.abs()) <= CAMERA_LIMIT_METERS;
+    let found = format_args!("({:?}, {:?}, {:?})", place.x, place.y, place.z);
+    require(near, key, "finite and within 1e9 m of the origin in X and Z", found)
 }

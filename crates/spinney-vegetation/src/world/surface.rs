@@ -73,7 +73,7 @@ impl Surface {
         }))
     }
 
-    /// The top of a shape, with a normal that is always +Y. Fails for a tube, a compound, or a
+    /// The top of a shape, with a normal that is always +Y. Fails for a tube, path, compound, or a
     /// shape that is turned about any axis but Y.
     pub fn shape(shape: Shape) -> Result<Self, Error> {
         shape.check_has_top()?;
@@ -84,10 +84,12 @@ impl Surface {
     }
 
     /// Bilinear terrain whose first and last pixels lie on the corners of the raster's rectangle.
-    /// Values from 0 to 65535 span `heights`.
+    /// Integers from 0 to 65535 span `heights`, as do floats from 0 to 1. So floats in meters take
+    /// [`Range::UNIT`].
     pub fn heightmap(raster: Raster, heights: Range) -> Result<Self, Error> {
-        let min = DVec3::new(raster.min.x, heights.low, raster.min.y);
-        let max = DVec3::new(raster.max.x, heights.high, raster.max.y);
+        let [low, high] = raster.extremes().map(|value| heights.at(value));
+        let min = DVec3::new(raster.min.x, low, raster.min.y);
+        let max = DVec3::new(raster.max.x, high, raster.max.y);
         let bounds = Aabb::new(min, max).grown(4.0 * EPSILON);
         let source = Source::Heightmap(Arc::new(Heightmap::new(raster, heights)?));
         Ok(Self { source, bounds, tags: Vec::new() })
@@ -172,10 +174,14 @@ pub struct SurfaceModifier {
 
 impl SurfaceModifier {
     /// Adds `tags`, weighted by the gradient, wherever that is in `range`. Fails if the gradient
-    /// reads tags, since it would then depend on itself.
+    /// reads tags or plants, since it would then depend on itself.
     pub fn new(tags: Vec<Tag>, weight: Gradient, range: Range) -> Result<Self, Error> {
         let found = "one that depends on a `surface_mask`";
         require(!weight.reads_tags(), "gradient", "independent of tags here", found)?;
+        let mut reads_plants = false;
+        weight.visit_watched_areas(&mut |_| reads_plants = true);
+        let found = "one that depends on a `proximity`";
+        require(!reads_plants, "gradient", "independent of plants here", found)?;
         Ok(Self { tags, weight, range, shape: None })
     }
 

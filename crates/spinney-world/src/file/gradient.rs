@@ -22,15 +22,13 @@ tables!(
         },
         /// White noise.
         Random {
-            /// Joins the world's seed.
-            #[serde(default)]
-            seed: i64,
+            /// Joins the world's seed. By default it comes from the gradient's name or place.
+            seed: Option<i64>,
         },
         /// Smooth noise around 0.5.
         Perlin {
-            /// Joins the world's seed.
-            #[serde(default)]
-            seed: i64,
+            /// Joins the world's seed. By default it comes from the gradient's name or place.
+            seed: Option<i64>,
             /// Cells to the meter in the first octave.
             #[serde(default = "one::<f64>")]
             frequency: f64,
@@ -42,8 +40,33 @@ tables!(
             #[serde(default = "one::<f64>")]
             #[cfg_attr(feature = "schema", schemars(range(min = 0)))]
             persistence: f64,
+            /// Shifts the lattice, on which the noise is constant, by this many cells.
+            #[serde(default = "perlin_offset")]
+            offset: [f64; 2],
         },
-        /// A PNG whose pixels tile a rectangle.
+        /// Voronoi cells.
+        Cells {
+            /// About how wide each is, in meters.
+            #[serde(default = "ten")]
+            #[cfg_attr(feature = "schema", schemars(extend("exclusiveMinimum" = 0)))]
+            size: f64,
+            /// Joins the world's seed.
+            #[serde(default)]
+            seed: i64,
+            /// A random value for each cell, or the distance to its center.
+            #[serde(default)]
+            value: CellValue,
+        },
+        /// 1 near the plants of some areas, falling to 0.
+        Proximity {
+            /// Their names. They must be on an earlier grid.
+            #[cfg_attr(feature = "schema", schemars(length(min = 1)))]
+            areas: Vec<String>,
+            /// The distances at which it is 1 and 0.
+            #[serde(default = "range::<0, 5>")]
+            range: Range,
+        },
+        /// A picture whose pixels tile a rectangle.
         Image {
             #[cfg_attr(feature = "schema", schemars(flatten))]
             rest: Picture,
@@ -89,9 +112,11 @@ tables!(
             #[serde(default = "one::<f64>")]
             #[cfg_attr(feature = "schema", schemars(range(min = 0)))]
             width: f64,
-            /// Otherwise it is measured at the shape's mid-height.
+            /// Measures from the point's own height, and not from above.
             #[serde(default)]
             use_height: bool,
+            /// Measures at this height, and not from above.
+            at_height: Option<f64>,
         },
         /// 1 minus the input.
         Invert {
@@ -192,3 +217,11 @@ tables!(
         pub(crate) strength: f64,
     }
 );
+
+fn perlin_offset() -> [f64; 2] {
+    spinney_vegetation::Gradient::PERLIN_OFFSET.into()
+}
+
+fn ten() -> f64 {
+    10.0
+}

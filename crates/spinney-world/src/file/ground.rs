@@ -24,15 +24,18 @@ tables!(
         },
         /// The top of a shape.
         Shape {
-            /// No tube or compound, and turned about Y only.
+            /// No tube, path or compound, and turned about Y only.
             shape: ShapeKind,
         },
-        /// A 16-bit gray PNG, bilinear.
+        /// A gray picture or raw heights, bilinear. `{x}` and `{y}` in the name join tiles.
         Heightmap {
             #[cfg_attr(feature = "schema", schemars(flatten))]
             rest: Picture,
-            /// The heights of black and of white.
-            range: Range,
+            /// The heights of black and of white. Without it, floats are meters.
+            range: Option<Range>,
+            /// Whether neighboring tiles have their edge rows in common.
+            #[serde(default = "yes")]
+            shared_edges: bool,
         },
         /// The highest triangle of either facing.
         Mesh {
@@ -111,9 +114,9 @@ tables!(
             #[cfg_attr(feature = "schema", schemars(flatten))]
             rest: Placement,
         },
-        /// All that is near a path.
+        /// All that is near a line in space.
         Tube {
-            /// The path, as `[x, y, z]`.
+            /// The line, as `[x, y, z]`.
             #[cfg_attr(feature = "schema", schemars(length(min = 2)))]
             points: Vec<Vector>,
             /// In meters.
@@ -122,6 +125,15 @@ tables!(
             radius: f64,
             #[cfg_attr(feature = "schema", schemars(flatten))]
             rest: Placement,
+        },
+        /// All that is near some lines as seen from above, at any height.
+        Path {
+            #[cfg_attr(feature = "schema", schemars(flatten))]
+            rest: Lines,
+            /// From edge to edge.
+            #[serde(default = "one::<f64>")]
+            #[cfg_attr(feature = "schema", schemars(range(min = 0)))]
+            width: f64,
         },
         /// A union.
         Compound {
@@ -135,6 +147,8 @@ tables!(
     pub(crate) struct Mesh {
         /// A source model or a built one. Only its finest level counts.
         pub(crate) file: Option<FileName>,
+        /// The model to draw, if `file` is the plain triangles of a built world.
+        pub(crate) model: Option<FileName>,
         /// Positions, in place of a file.
         pub(crate) vertices: Option<Vec<Vector>>,
         /// Indices, counterclockwise from outside.
@@ -151,6 +165,22 @@ tables!(
         pub(crate) translation: Vector,
     }
 
+    pub(crate) struct Lines {
+        /// Corners, as `[x, z]`.
+        #[cfg_attr(feature = "schema", schemars(length(min = 2)))]
+        pub(crate) points: Option<Vec<[f64; 2]>>,
+        /// GeoJSON or a model with lines, in place of `points`.
+        pub(crate) file: Option<FileName>,
+        /// Whether a curve runs through the corners.
+        #[serde(default)]
+        pub(crate) smooth: bool,
+        /// Whether the last corner is joined to the first.
+        #[serde(default)]
+        pub(crate) closed: bool,
+        #[cfg_attr(feature = "schema", schemars(flatten))]
+        pub(crate) rest: Placement,
+    }
+
     pub(crate) struct Placement {
         /// Where its origin lies.
         #[serde(default)]
@@ -161,7 +191,7 @@ tables!(
     }
 
     pub(crate) struct Picture {
-        /// A PNG, relative to the world file.
+        /// A picture, or raw values in `.r16`, `.raw` or `.r32`, relative to the world file.
         #[cfg_attr(feature = "schema", schemars(example = &"hills.png"))]
         pub(crate) file: FileName,
         /// The `[x, z]` of the first pixel's corner.
@@ -170,5 +200,7 @@ tables!(
         /// The `[x, z]` of the opposite corner.
         #[cfg_attr(feature = "schema", schemars(extend("examples" = [[256, 256]])))]
         pub(crate) max: [f64; 2],
+        /// The columns and rows of a raw file that is not square.
+        pub(crate) size: Option<[u32; 2]>,
     }
 );

@@ -16,9 +16,8 @@ tables!(
             shape: Option<ShapeKind>,
             /// Before or after modifiers. The spawner's `filter_stage` by default.
             stage: Option<Stage>,
-            /// Whether a descriptor may replace these values.
-            #[serde(default)]
-            allow_overrides: bool,
+            /// Whether a descriptor may replace these values. As its spawner says by default.
+            allow_overrides: Option<bool>,
         },
         /// Tests the ground's slope.
         Slope {
@@ -27,9 +26,8 @@ tables!(
             range: Range,
             /// Before or after modifiers. The spawner's `filter_stage` by default.
             stage: Option<Stage>,
-            /// Whether a descriptor may replace these values.
-            #[serde(default)]
-            allow_overrides: bool,
+            /// Whether a descriptor may replace these values. As its spawner says by default.
+            allow_overrides: Option<bool>,
         },
         /// Tests a gradient.
         Distribution {
@@ -38,6 +36,13 @@ tables!(
             /// The values that pass.
             #[serde(default = "significant")]
             range: Range,
+            /// Before or after modifiers. The spawner's `filter_stage` by default.
+            stage: Option<Stage>,
+        },
+        /// Passes at random.
+        Chance {
+            /// The probability: a gradient's name, a table or a number.
+            gradient: Gradient,
             /// Before or after modifiers. The spawner's `filter_stage` by default.
             stage: Option<Stage>,
         },
@@ -64,9 +69,8 @@ tables!(
             exclude_weight: Range,
             /// Before or after modifiers. The spawner's `filter_stage` by default.
             stage: Option<Stage>,
-            /// Whether a descriptor may replace these values.
-            #[serde(default)]
-            allow_overrides: bool,
+            /// Whether a descriptor may replace these values. As its spawner says by default.
+            allow_overrides: Option<bool>,
         },
         /// Tests the height above a tagged surface.
         SurfaceDepth {
@@ -77,18 +81,18 @@ tables!(
             range: Range,
             /// Before or after modifiers. The spawner's `filter_stage` by default.
             stage: Option<Stage>,
-            /// Whether a descriptor may replace these values.
-            #[serde(default)]
-            allow_overrides: bool,
+            /// Whether a descriptor may replace these values. As its spawner says by default.
+            allow_overrides: Option<bool>,
         },
         /// Keeps instances apart. Runs last.
         DistanceBetween {
             /// Meters, or "mesh" for half the diagonal of the asset's box.
             #[cfg_attr(feature = "schema", schemars(extend("default" = 0)))]
             radius: Option<Radius>,
-            /// Whether a descriptor may replace these values.
-            #[serde(default)]
-            allow_overrides: bool,
+            /// The radius to assume for other plants. By default each keeps its own.
+            other_radius: Option<Radius>,
+            /// Whether a descriptor may replace these values. As its spawner says by default.
+            allow_overrides: Option<bool>,
         },
     }
 
@@ -105,9 +109,8 @@ tables!(
     pub(crate) struct Modifier {
         #[cfg_attr(feature = "schema", schemars(flatten))]
         pub(crate) kind: ModifierKind,
-        /// Whether a descriptor may replace these values.
-        #[serde(default)]
-        pub(crate) allow_overrides: bool,
+        /// Whether a descriptor may replace these values. As its spawner says by default.
+        pub(crate) allow_overrides: Option<bool>,
     }
 
     #[cfg_attr(feature = "schema", schemars(tag = "kind"))]
@@ -170,27 +173,29 @@ tables!(
         pub(crate) name: String,
         /// A source model or a built one. The name by default; empty leaves a gap.
         pub(crate) asset: Option<FileName>,
-        /// Its share under a selector.
-        #[serde(default = "one::<f64>")]
+        /// Its share of the points. Once one descriptor has it, its area chooses by weight.
+        #[cfg_attr(feature = "schema", schemars(range(min = 0), extend("default" = 1)))]
+        pub(crate) weight: Option<f64>,
+        /// What `radius = "mesh"` gives. By default the asset is measured.
         #[cfg_attr(feature = "schema", schemars(range(min = 0)))]
-        pub(crate) weight: f64,
-        /// For `altitude` filters that have `allow_overrides`.
+        pub(crate) mesh_radius: Option<f64>,
+        /// Its own, in place of that of an `altitude` filter.
         pub(crate) altitude: Option<Range>,
-        /// For `slope` filters that have `allow_overrides`.
+        /// Its own, in place of that of a `slope` filter.
         pub(crate) slope: Option<Range>,
-        /// For `surface_mask` filters that have `allow_overrides`.
+        /// Its own, in place of that of a `surface_mask` filter.
         pub(crate) surface_mask: Option<TagOverride>,
-        /// For `surface_depth` filters that have `allow_overrides`.
+        /// Its own, in place of that of a `surface_depth` filter.
         pub(crate) surface_depth: Option<Depth>,
-        /// For `distance_between` filters that have `allow_overrides`.
+        /// Its own, in place of that of a `distance_between` filter.
         pub(crate) radius: Option<Radius>,
-        /// For `position` modifiers that have `allow_overrides`.
+        /// Its own, in place of that of a `position` modifier.
         pub(crate) position: Option<Offsets>,
-        /// For `rotation` modifiers that have `allow_overrides`.
+        /// Its own, in place of that of a `rotation` modifier.
         pub(crate) rotation: Option<Angles>,
-        /// For `scale` modifiers that have `allow_overrides`.
+        /// Its own, in place of that of a `scale` modifier.
         pub(crate) scale: Option<Range>,
-        /// For `slope_alignment` modifiers that have `allow_overrides`.
+        /// Its own, in place of that of a `slope_alignment` modifier.
         #[cfg_attr(feature = "schema", schemars(inner(range(min = 0, max = 1))))]
         pub(crate) slope_alignment: Option<Range>,
     }

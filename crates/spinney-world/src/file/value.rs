@@ -22,6 +22,8 @@ macro_rules! choices {
 }
 
 choices! {
+    CellValue { Random, Distance }
+    Order { Hashed, Rows }
     MixOp { Average, Initialize, Normal, Multiply, Add, Subtract, Min, Max, Screen, Overlay }
     Sampling { Point, Bilinear }
     SnapMode { Corner, Center }

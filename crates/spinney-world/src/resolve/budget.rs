@@ -17,15 +17,17 @@ pub(super) enum Limit {
     Rules,
     Triangles,
     Pixels,
+    Items,
     Points,
     Steps,
 }
 
 /// The name and the meaning of each [`Limit`], in its order.
-const LIMITS: [(&str, &str); 5] = [
+const LIMITS: [(&str, &str); 6] = [
     ("rules", "descriptors, filters and modifiers handed on by lists and blenders"),
     ("triangles", "triangles in the models that it reads"),
     ("pixels", "pixels in its pictures, and as many again for each 256 KiB of them"),
+    ("items", "points of paths and rows, listed plants and removed keys"),
     ("points", "points of ground in a view"),
     ("steps", "steps of work for a grid point, at worst"),
 ];
@@ -38,13 +40,29 @@ pub(super) struct Budget {
 
 impl Budget {
     pub(super) fn new(limits: &Limits) -> Self {
-        let values = [limits.rules, limits.triangles, limits.pixels, limits.points, limits.steps];
+        let values = [
+            limits.rules,
+            limits.triangles,
+            limits.pixels,
+            limits.items,
+            limits.points,
+            limits.steps,
+        ];
         Self { values, left: values.map(|value| value as f64) }
     }
 
-    pub(super) fn add_picture_file(&mut self, bytes: usize) {
+    pub(super) fn add_file(&mut self, bytes: usize) {
         let index = Limit::Pixels as usize;
         self.left[index] += self.values[index] as f64 * bytes as f64 / BYTES_PER_GRANT;
+    }
+
+    pub(super) fn left(&self, limit: Limit) -> f64 {
+        self.left[limit as usize]
+    }
+
+    /// For the limits that each grid has to itself.
+    pub(super) fn renew(&mut self, limit: Limit) {
+        self.left[limit as usize] = self.values[limit as usize] as f64;
     }
 
     /// Uses some of a limit, and blames `at` if there is not that much left.

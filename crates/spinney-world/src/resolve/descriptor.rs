@@ -15,6 +15,8 @@ pub(super) struct Listed<'a> {
     descriptor: Descriptor,
     /// What to blame if its asset cannot be read.
     asset: Node<'a>,
+    /// Whether its `mesh_radius` is written.
+    has_radius: bool,
     /// How many rules a copy of it counts as.
     pub(super) weight: f64,
 }
@@ -48,24 +50,33 @@ impl<'a> Resolver<'a> {
         )
     }
 
-    /// Opens the asset if a filter may ask for its radius.
     pub(super) fn measured(&mut self, listed: Listed<'a>) -> Result<Descriptor> {
-        let Listed { mut descriptor, asset: at, .. } = listed;
-        let is_asked =
-            self.measures_all_assets || descriptor.overrides.radius == Some(Radius::Mesh);
-        if is_asked && !descriptor.asset.is_empty() {
-            if !self.mesh_radii.contains_key(&descriptor.asset) {
-                let path = self.path(&descriptor.asset, at)?;
-                let bounds = match self.host.bounds(&path).map_err(|it| unusable(&path, it, at))? {
-                    Some(bounds) => bounds,
-                    None => Aabb::around(self.triangles(&path, at)?.into_flattened()),
-                };
-                self.mesh_radii
-                    .insert(descriptor.asset.clone(), bounds.min.distance(bounds.max) / 2.0);
-            }
-            descriptor.mesh_radius = self.mesh_radii[&descriptor.asset];
+        let Listed { mut descriptor, asset, has_radius, .. } = listed;
+        if !has_radius {
+            self.measure(&mut descriptor, asset)?;
         }
         Ok(descriptor)
+    }
+
+    /// Opens the asset if a filter may ask for its radius.
+    pub(super) fn measure(&mut self, descriptor: &mut Descriptor, at: Node<'_>) -> Result<()> {
+        let is_asked =
+            self.measures_all_assets || descriptor.overrides.radius == Some(Radius::Mesh);
+        if !is_asked || descriptor.asset.is_empty() {
+            return Ok(());
+        }
+        if !self.notes.mesh_radii.contains_key(&descriptor.asset) {
+            let path = self.path(&descriptor.asset, at)?;
+            let bounds = match self.host.bounds(&path).map_err(|it| unusable(&path, it, at))? {
+                Some(bounds) => bounds,
+                None => Aabb::around(self.triangles(&path, at)?.into_flattened()),
+            };
+            self.notes
+                .mesh_radii
+                .insert(descriptor.asset.clone(), bounds.min.distance(bounds.max) / 2.0);
+        }
+        descriptor.mesh_radius = self.notes.mesh_radii[&descriptor.asset];
+        Ok(())
     }
 }
 
@@ -76,7 +87,10 @@ fn descriptor<'a>(table: &file::Descriptor, at: Node<'a>) -> Result<Listed<'a>> 
         descriptor.asset.clone_from(&name.0);
         asset = at.get("asset");
     }
-    descriptor.weight = table.weight;
+    if let Some(weight) = table.weight {
+        descriptor = descriptor.with_weight(weight);
+    }
+    descriptor.mesh_radius = table.mesh_radius.unwrap_or(0.0);
 
     let own = &mut descriptor.overrides;
     own.altitude = table.altitude.map(|range| range.0);
@@ -96,5 +110,10 @@ fn descriptor<'a>(table: &file::Descriptor, at: Node<'a>) -> Result<Listed<'a>> 
     own.scale = table.scale.map(|range| range.0);
     own.slope_alignment = table.slope_alignment.map(|range| range.0);
     at.check(descriptor.validate())?;
-    Ok(Listed { descriptor, asset, weight: rule_weight(text_bytes(at)) })
+    Ok(Listed {
+        descriptor,
+        asset,
+        has_radius: table.mesh_radius.is_some(),
+        weight: rule_weight(text_bytes(at)),
+    })
 }

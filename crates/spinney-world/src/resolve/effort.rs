@@ -6,12 +6,11 @@
 use std::collections::{BTreeSet, HashMap};
 use std::iter::Sum;
 
-use spinney_vegetation::{Aabb, Area, AreaKind, Shape, World};
+use spinney_vegetation::{Aabb, Area, AreaKind, Settings, Shape, World};
 use toml::de::DeValue;
 
 use super::budget::{Limit, rule_weight, text_bytes};
 use super::coverage::shares;
-use super::shape::optional_shape;
 use super::{DEEPEST_NESTING, Resolver};
 use crate::error::Result;
 use crate::file;
@@ -78,26 +77,51 @@ impl Rules {
 }
 
 impl<'a> Resolver<'a> {
-    /// Claims the points, the steps and the inherited rules. `descriptor_weights` has an entry for
-    /// each area.
+    /// Claims the points and the steps of each grid, and the inherited rules. `descriptor_weights`
+    /// has an entry for each area, and `painted` the bounds of each surface modifier.
     pub(super) fn claim_planting(
         &mut self,
         file: &file::World,
         root: Node<'a>,
         world: &World,
         descriptor_weights: &[f64],
+        painted: &[Aabb],
     ) -> Result<()> {
-        let ground = self.claim_ground(file, root, world)?;
+        // Too many grids are refused later, by name.
+        for grid in world.grids_in_order().into_iter().take(64) {
+            self.budget.renew(Limit::Points);
+            self.budget.renew(Limit::Steps);
+            let ground = self.claim_ground(file, root, world, &grid.1, painted)?;
+            self.claim_areas(root, world, grid, &ground, descriptor_weights)?;
+        }
+        Ok(())
+    }
+
+    fn claim_areas(
+        &mut self,
+        root: Node<'a>,
+        world: &World,
+        (grid, settings): (&str, Settings),
+        ground: &Ground,
+        descriptor_weights: &[f64],
+    ) -> Result<()> {
         let bounds: Vec<Aabb> = world.areas.iter().map(area_bounds).collect();
-        let shares = shares(&bounds, &world.settings);
+        let shares = shares(&bounds, &settings);
         let mut areas = HashMap::new();
         for (index, (area, at)) in root.get("area").each(&world.areas).enumerate() {
-            let mut rules = self.rules(area, at, shares[index], &ground);
+            let mut rules = self.rules(area, at, shares[index], ground);
             rules.count += descriptor_weights[index];
             areas.insert(&*area.name, (area, rules, at));
         }
         let listed: BTreeSet<_> = world.areas.iter().flat_map(children).collect();
-        for top in world.areas.iter().filter(|area| !listed.contains(&area.name)) {
+        let is_here = |area: &Area| match &area.grid {
+            Some(name) => name == grid,
+            None => {
+                grid == World::DEFAULT_GRID
+                    || matches!(area.kind, AreaKind::Blocker | AreaKind::MeshBlocker(_))
+            }
+        };
+        for top in world.areas.iter().filter(|area| !listed.contains(&area.name) && is_here(area)) {
             let (_, rules, at) = areas[&*top.name];
             let mut pending = vec![(top, rules, 0)];
             while let Some((area, rules, depth)) = pending.pop() {
@@ -128,8 +152,9 @@ impl<'a> Resolver<'a> {
         file: &file::World,
         root: Node<'a>,
         world: &World,
+        settings: &Settings,
+        painted: &[Aabb],
     ) -> Result<Ground> {
-        let settings = &world.settings;
         let surfaces = root.get("surface").each(&file.surface);
         let modifiers = || root.get("surface_modifier").each(&file.surface_modifier);
         let mut tags: BTreeSet<_> = file.surface.iter().flat_map(|it| &it.tags).collect();
@@ -150,12 +175,7 @@ impl<'a> Resolver<'a> {
             unpainted += steps;
         }
         let mut steps_per_sample = unpainted;
-        let mut bounds = Vec::new();
-        for (table, at) in modifiers() {
-            let shape = optional_shape(&table.shape, at)?;
-            bounds.push(shape.map_or(Aabb::EVERYWHERE, |shape| shape.bounds()));
-        }
-        for ((table, at), share) in modifiers().zip(shares(&bounds, settings)) {
+        for ((table, at), share) in modifiers().zip(shares(painted, settings)) {
             let merging = table.tags.len() as f64 * tag_count;
             let painting = self.effort(at, false).total(unpainted) + merging;
             let steps = layers * share * (1.0 + painting);
@@ -174,7 +194,8 @@ impl<'a> Resolver<'a> {
             descriptors: area.descriptors.len() as f64,
             steps: 1.0 + effort.total(ground.steps_per_sample),
             share,
-            has_fallbacks: listed().any(|rule| rule.has("allow_overrides") || rule.has("radius")),
+            has_fallbacks: area.descriptors.iter().any(|it| !it.overrides.is_empty())
+                || listed().any(|rule| rule.has("radius")),
             name_bytes: area.name.len(),
         }
     }
@@ -198,8 +219,10 @@ impl<'a> Resolver<'a> {
             Some("altitude" | "slope" | "surface_mask") => is_gradient,
             kind => matches!(kind, Some("surface_depth" | "position")),
         };
-        // A mesh is indexed, so its size matters little.
-        let inner = (node.entries().filter(|it| !matches!(it.key, "kind" | "mesh")))
+        // Meshes and lines are indexed, so their size matters little.
+        let is_line = matches!(node.get("kind").as_str(), Some("tube" | "path"));
+        let is_indexed = |key: &str| key == "mesh" || is_line && key == "points";
+        let inner = (node.entries().filter(|it| it.key != "kind" && !is_indexed(it.key)))
             .map(|it| self.effort(it, matches!(it.key, "gradient" | "input")));
         inner.chain([Effort { steps: 1.0, samples: samples.into() }]).sum()
     }

@@ -1,9 +1,7 @@
 //! Gradients: by name, as a table, or as a bare number.
 
-use spinney_vegetation::{Band, DitherPattern, Gradient, Ramp};
+use spinney_vegetation::{Band, DitherPattern, Gradient, Ramp, seed_from_name};
 
-use super::picture::Reading;
-use super::shape::{altitudes, shape};
 use super::{Resolver, tags};
 use crate::error::Result;
 use crate::file::{self, GradientKind as Kind};
@@ -36,37 +34,71 @@ impl<'a> Resolver<'a> {
             |resolver| &mut resolver.gradients,
             (name, at),
             |resolver, definition, at| {
+                let outer = std::mem::replace(
+                    &mut resolver.noise_scope,
+                    (format!("gradient {}", at.key), 0),
+                );
                 let gradient = resolver.gradient(definition, at)?;
+                resolver.noise_scope = outer;
                 resolver.efforts.insert(at.key, resolver.effort(at, true));
                 Ok(gradient)
             },
         )
     }
 
+    fn seed(&mut self, written: Option<i64>) -> u64 {
+        // A negative seed is hashed in two's complement.
+        written.map(i64::cast_unsigned).unwrap_or_else(|| {
+            let (scope, count) = &mut self.noise_scope;
+            *count += 1;
+            seed_from_name(&format!("{scope} {count}"))
+        })
+    }
+
     fn gradient_table(&mut self, kind: &'a Kind, at: Node<'a>) -> Result<Gradient> {
         let mut inner = |input| self.gradient(input, at.get("input"));
         at.check(match *kind {
             Kind::Constant { value } => Ok(Gradient::constant(value)),
-            // A negative seed is hashed in two's complement.
-            Kind::Random { seed } => Ok(Gradient::random(seed.cast_unsigned())),
-            Kind::Perlin { seed, frequency, octaves, persistence } => {
-                Gradient::perlin(seed.cast_unsigned(), frequency, octaves, persistence)
+            Kind::Random { seed } => Ok(Gradient::random(self.seed(seed))),
+            Kind::Perlin { seed, frequency, octaves, persistence, offset } => {
+                Gradient::perlin_shifted(
+                    self.seed(seed),
+                    frequency,
+                    octaves,
+                    persistence,
+                    offset.into(),
+                )
+            }
+            Kind::Cells { size, seed, value } => {
+                Gradient::cells(self.seed(Some(seed)), size, value.into())
+            }
+            Kind::Proximity { ref areas, range } => {
+                self.check_area_names(areas, at.get("areas"))?;
+                Gradient::proximity(areas.clone(), range.0)
             }
             Kind::Image { ref rest, channel, wrap, sampling } => {
-                let raster = self.raster(rest, Reading::Mask(channel), at)?;
+                let raster = self.mask(rest, channel, at)?;
                 Ok(Gradient::image(raster, wrap.into(), sampling.into()))
             }
-            Kind::Altitude { range, ref shape } => {
-                Ok(Gradient::altitude(altitudes(shape, at)?.map_or(range.0, |it| it.heights())))
-            }
+            Kind::Altitude { range, ref shape } => Ok(Gradient::altitude(
+                self.altitudes(shape, at)?.map_or(range.0, |it| it.heights()),
+            )),
             Kind::Slope { range, ref ramp, ref rest } => {
                 Ok(Gradient::slope(range.0, slope_ramp(ramp, band(rest, at)?, at)?))
             }
             Kind::SurfaceMask { tags: ref names } => Ok(Gradient::surface_mask(tags(names))),
-            Kind::ShapeFalloff { shape: ref table, width, use_height } => {
-                let falloff =
-                    if use_height { Gradient::shape_falloff_3d } else { Gradient::shape_falloff };
-                falloff(shape(table, at.get("shape"))?, width)
+            Kind::ShapeFalloff { ref shape, width, use_height, at_height } => {
+                let shape = self.shape(shape, at.get("shape"))?;
+                match at_height {
+                    Some(_) if use_height => {
+                        return Err(at
+                            .get("at_height")
+                            .invalid("give `use_height` or `at_height`, not both"));
+                    }
+                    Some(height) => Gradient::shape_falloff_at(shape, width, height),
+                    None if use_height => Gradient::shape_falloff_3d(shape, width),
+                    None => Gradient::shape_falloff(shape, width),
+                }
             }
             Kind::Invert { ref input } => inner(input)?.invert(),
             Kind::Threshold { ref input, threshold } => inner(input)?.threshold(threshold),

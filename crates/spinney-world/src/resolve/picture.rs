@@ -1,75 +1,99 @@
-//! PNG files as heightmaps and image gradients.
+//! Pictures as heightmaps and image gradients.
 
-use std::collections::hash_map::Entry;
-use std::io::Cursor;
+use std::path::Path;
 
-use png::{BitDepth, ColorType, Decoder, Transformations};
-use spinney_vegetation::Raster;
+use spinney_vegetation::{Range, Raster, Surface};
 
 use super::budget::Limit;
-use super::{Resolver, unusable};
-use crate::HostError;
+use super::{Data, Resolver, unusable};
 use crate::error::Result;
-use crate::file::{Channel, Picture};
+use crate::file::{self, Channel};
 use crate::node::Node;
-
-#[derive(Clone, Copy)]
-pub(super) enum Reading {
-    Mask(Channel),
-    /// The only channel of a 16-bit gray picture.
-    Heights,
-}
+use crate::{Picture, Samples};
 
 impl Resolver<'_> {
-    pub(super) fn raster(
+    pub(super) fn mask(
         &mut self,
-        picture: &Picture,
-        reading: Reading,
+        keys: &file::Picture,
+        channel: Channel,
         table: Node<'_>,
     ) -> Result<Raster> {
         let at = table.get("file");
-        let path = self.path(&picture.file.0, at)?;
-        self.pictures.push(path.clone());
-        let refuse = |cause: HostError| unusable(&path, cause, at);
-        let bytes = match self.picture_files.entry(self.host.canonical(&path)) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => {
-                let bytes = self.host.bytes(&path).map_err(refuse)?;
-                self.budget.add_picture_file(bytes.len());
-                new.insert(bytes)
-            }
-        };
-        let mut decoder = Decoder::new(Cursor::new(&bytes[..]));
-        decoder.set_transformations(Transformations::EXPAND);
-        let png = decoder.read_info().map_err(|cause| refuse(cause.into()))?;
-        // A header may claim any size, so the claim is checked before memory is taken.
-        let (width, height) = png.info().size();
-        self.budget.claim(Limit::Pixels, f64::from(width) * f64::from(height), at)?;
-        let (values, columns) = decode(png, reading).map_err(refuse)?;
-        table.check(Raster::new(values, columns, picture.min.into(), picture.max.into()))
+        let picture = self.picture(&self.path(&keys.file.0, at)?, keys.size, at)?;
+        if matches!(channel, Channel::A) && !picture.has_alpha() {
+            let message = format!(
+                "{} has no alpha, so this gradient is 1 all over it; did you mean `channel = \"r\"`?",
+                keys.file.0
+            );
+            self.notes.warnings.push((table.get("channel").offset, message));
+        }
+        self.raster(picture.channel(channel as usize), keys, table)
     }
-}
 
-/// The values, and how many make a row.
-fn decode(
-    mut reader: png::Reader<Cursor<&[u8]>>,
-    reading: Reading,
-) -> Result<(Vec<u16>, usize), HostError> {
-    let mut bytes = vec![0; reader.output_buffer_size().ok_or("the picture is too large")?];
-    let frame = reader.next_frame(&mut bytes)?;
+    pub(super) fn heightmap(
+        &mut self,
+        keys: &file::Picture,
+        range: Option<Range>,
+        shares_edges: bool,
+        table: Node<'_>,
+    ) -> Result<Surface> {
+        let picture = self.joined_heights(keys, shares_edges, table.get("file"))?;
+        if range.is_none() && matches!(picture.samples, Samples::Integers(_)) {
+            return Err(table.missing("range"));
+        }
+        let raster = self.raster(picture, keys, table)?;
+        table.check(Surface::heightmap(raster, range.unwrap_or(Range::UNIT)))
+    }
 
-    let (samples, is_wide) = (frame.color_type.samples(), frame.bit_depth == BitDepth::Sixteen);
-    let index = match reading {
-        Reading::Heights if is_wide && frame.color_type == ColorType::Grayscale => Some(0),
-        Reading::Heights => return Err("a heightmap must be a 16-bit gray PNG".into()),
-        Reading::Mask(Channel::A) => samples.is_multiple_of(2).then(|| samples - 1),
-        Reading::Mask(color) => Some(if samples < 3 { 0 } else { color as usize }),
-    };
-    let value = |pixel: &[u8]| match index {
-        None => u16::MAX,
-        Some(index) if is_wide => u16::from_be_bytes([pixel[2 * index], pixel[2 * index + 1]]),
-        Some(index) => u16::from(pixel[index]) * 257,
-    };
-    let pixels = bytes[..frame.buffer_size()].chunks_exact(samples << usize::from(is_wide));
-    Ok((pixels.map(value).collect(), frame.width as usize))
+    /// The one channel of a heightmap's file.
+    pub(super) fn heights(
+        &mut self,
+        path: &Path,
+        size: Option<[u32; 2]>,
+        at: Node<'_>,
+    ) -> Result<Picture> {
+        let picture = self.picture(path, size, at)?;
+        if !picture.is_gray() {
+            return Err(unusable(
+                path,
+                "a heightmap must be gray, and this is in color".into(),
+                at,
+            ));
+        }
+        let mut heights = picture.channel(0);
+        if let Samples::Floats(all) = &mut heights.samples {
+            // Surveys mark a place without data by about the largest float.
+            all.iter_mut().filter(|it| it.abs() > 1e30).for_each(|it| *it = f32::NAN);
+        }
+        Ok(heights)
+    }
+
+    fn picture(&mut self, path: &Path, size: Option<[u32; 2]>, at: Node<'_>) -> Result<Picture> {
+        let bytes = self.bytes(path, at)?;
+        let mut claim = Ok(());
+        let known = Picture::read(&bytes, path, size, &mut |pixels| {
+            claim = self.budget.claim(Limit::Pixels, pixels, at);
+            claim.is_ok()
+        });
+        claim?;
+        if let Some(picture) = known.map_err(|cause| unusable(path, cause, at))? {
+            return Ok(picture);
+        }
+        let decoded = self.host.decode(&bytes, self.budget.left(Limit::Pixels) as u64);
+        let picture = decoded.map_err(|cause| unusable(path, cause, at))?;
+        if picture.rows() == 0 {
+            return Err(unusable(path, "it was decoded to no whole rows".into(), at));
+        }
+        self.budget.claim(Limit::Pixels, (picture.rows() * picture.columns) as f64, at)?;
+        Ok(picture)
+    }
+
+    fn raster(&mut self, gray: Picture, keys: &file::Picture, table: Node<'_>) -> Result<Raster> {
+        self.note(table.get("file"), || Data::Picture(gray.clone()));
+        let (min, max) = (keys.min.into(), keys.max.into());
+        table.check(match gray.samples {
+            Samples::Integers(all) => Raster::new(all, gray.columns, min, max),
+            Samples::Floats(all) => Raster::from_floats(all, gray.columns, min, max),
+        })
+    }
 }

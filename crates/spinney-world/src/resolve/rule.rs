@@ -2,7 +2,6 @@
 
 use spinney_vegetation::{Filter, Modifier, Radius, Range, Selector, Snap, TagRule};
 
-use super::shape::{altitudes, shape};
 use super::{Resolver, tags};
 use crate::error::Result;
 use crate::file::{self, AxisGradients, FilterKind, ModifierKind, NamedRadius, Vector};
@@ -12,7 +11,7 @@ impl<'a> Resolver<'a> {
     pub(super) fn filter(&mut self, kind: &'a FilterKind, at: Node<'a>) -> Result<Filter> {
         let (mut filter, stage, allows_overrides) = match *kind {
             FilterKind::Altitude { range, ref shape, stage, allow_overrides } => {
-                let filter = match altitudes(shape, at)? {
+                let filter = match self.altitudes(shape, at)? {
                     Some(shape) => Filter::altitude_of(&shape),
                     None => Filter::altitude(range.0),
                 };
@@ -23,10 +22,13 @@ impl<'a> Resolver<'a> {
             }
             FilterKind::Distribution { ref gradient, range, stage } => {
                 let gradient = self.gradient(gradient, at.get("gradient"))?;
-                (Filter::distribution(gradient, range.0), stage, false)
+                (Filter::distribution(gradient, range.0), stage, None)
+            }
+            FilterKind::Chance { ref gradient, stage } => {
+                (Filter::chance(self.gradient(gradient, at.get("gradient"))?), stage, None)
             }
             FilterKind::ShapeIntersection { shape: ref table, stage } => {
-                (Filter::shape_intersection(shape(table, at.get("shape"))?), stage, false)
+                (Filter::shape_intersection(self.shape(table, at.get("shape"))?), stage, None)
             }
             FilterKind::SurfaceMask {
                 ref include,
@@ -43,15 +45,23 @@ impl<'a> Resolver<'a> {
             FilterKind::SurfaceDepth { tags: ref names, range, stage, allow_overrides } => {
                 (Filter::surface_depth(tags(names), range.0), stage, allow_overrides)
             }
-            FilterKind::DistanceBetween { radius: ref written, allow_overrides } => {
-                let radius = written.as_ref().map_or(Radius::Meters(0.0), radius);
-                (at.check(Filter::distance_between(radius))?, None, allow_overrides)
+            FilterKind::DistanceBetween { radius: ref own, ref other_radius, allow_overrides } => {
+                let own = own.as_ref().map_or(Radius::Meters(0.0), radius);
+                let filter = match other_radius {
+                    Some(other) => Filter::distance_between_assuming(own, radius(other)),
+                    None => Filter::distance_between(own),
+                };
+                (at.check(filter)?, None, allow_overrides)
             }
         };
         if let Some(stage) = stage {
             filter = filter.at_stage(stage.into());
         }
-        Ok(if allows_overrides { filter.allowing_overrides() } else { filter })
+        Ok(match allows_overrides {
+            Some(true) => filter.allowing_overrides(),
+            Some(false) => filter.ignoring_overrides(),
+            None => filter,
+        })
     }
 
     pub(super) fn modifier(&mut self, table: &'a file::Modifier, at: Node<'a>) -> Result<Modifier> {
@@ -74,7 +84,11 @@ impl<'a> Resolver<'a> {
                 self.driven(modifier, gradient.as_ref(), driver)?
             }
         };
-        Ok(if table.allow_overrides { modifier.allowing_overrides() } else { modifier })
+        Ok(match table.allow_overrides {
+            Some(true) => modifier.allowing_overrides(),
+            Some(false) => modifier.ignoring_overrides(),
+            None => modifier,
+        })
     }
 
     pub(super) fn selector(&mut self, table: &'a file::Selector, at: Node<'a>) -> Result<Selector> {

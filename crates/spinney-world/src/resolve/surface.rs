@@ -1,9 +1,7 @@
 //! `[[surface]]` and `[[surface_modifier]]` tables.
 
-use spinney_vegetation::{Gradient, Surface, SurfaceModifier};
+use spinney_vegetation::{Aabb, Gradient, Surface, SurfaceModifier};
 
-use super::picture::Reading;
-use super::shape::{optional_shape, shape};
 use super::{Resolver, tags};
 use crate::PlacedModel;
 use crate::error::Result;
@@ -19,10 +17,11 @@ impl<'a> Resolver<'a> {
     ) -> Result<(Surface, Option<PlacedModel>)> {
         let (surface, model) = match &table.kind {
             Kind::Plane { height, slope } => (Surface::plane(*height, (*slope).into()), None),
-            Kind::Shape { shape: kind } => (Surface::shape(shape(kind, at.get("shape"))?), None),
-            Kind::Heightmap { rest, range } => {
-                let raster = self.raster(rest, Reading::Heights, at)?;
-                (Surface::heightmap(raster, range.0), None)
+            Kind::Shape { shape: kind } => {
+                (Surface::shape(self.shape(kind, at.get("shape"))?), None)
+            }
+            Kind::Heightmap { rest, range, shared_edges } => {
+                (Ok(self.heightmap(rest, range.map(|it| it.0), *shared_edges, at)?), None)
             }
             Kind::Mesh { mesh } => {
                 let (mesh, model) = self.mesh(mesh, at.get("mesh"))?;
@@ -32,19 +31,20 @@ impl<'a> Resolver<'a> {
         Ok((at.check(surface)?.tagged(tags(&table.tags)), model))
     }
 
+    /// A modifier and its bounds.
     pub(super) fn surface_modifier(
         &mut self,
         table: &'a file::SurfaceModifier,
         at: Node<'a>,
-    ) -> Result<SurfaceModifier> {
+    ) -> Result<(SurfaceModifier, Aabb)> {
         let weight = match &table.gradient {
             Some(gradient) => self.gradient(gradient, at.get("gradient"))?,
             None => Gradient::constant(1.0),
         };
         let modifier = at.check(SurfaceModifier::new(tags(&table.tags), weight, table.range.0))?;
-        Ok(match optional_shape(&table.shape, at)? {
-            Some(shape) => modifier.within(shape),
-            None => modifier,
+        Ok(match self.optional_shape(&table.shape, at)? {
+            Some(shape) => (modifier.within(shape.clone()), shape.bounds()),
+            None => (modifier, Aabb::EVERYWHERE),
         })
     }
 }

@@ -1,4 +1,4 @@
-//! Where to plant: the view of a camera, or a rectangle that a view moves across.
+//! Where to plant: the views of some cameras, or a rectangle that a view moves across.
 
 use std::num::NonZero;
 use std::ops::ControlFlow;
@@ -15,45 +15,78 @@ const VIEW_TILE_SECTORS: i64 = 13;
 const MOST_MARGIN_SECTORS: f64 = 64.0;
 
 #[derive(Clone, Copy)]
-pub(super) enum Extent {
-    View(DVec3),
+pub(super) enum Extent<'a> {
+    Views(&'a [DVec3]),
     /// The lowest and the highest (x, z). It owns its low edges and not its high ones.
     Region([DVec2; 2]),
 }
 
 type Take<'a> = dyn FnMut(&[Instance]) -> anyhow::Result<()> + 'a;
 
-impl Extent {
+/// One of the world's grids, with its name.
+type Grid<'a> = (&'a str, Settings);
+
+impl Extent<'_> {
     pub(super) fn bounds(self, world: &World) -> anyhow::Result<[DVec2; 2]> {
-        Ok(match self {
-            Self::View(camera) => world.settings.view_bounds(camera)?,
-            Self::Region(corners) => corners,
-        })
+        let cameras = match self {
+            Self::Views(cameras) => cameras,
+            Self::Region(corners) => return Ok(corners),
+        };
+        let [mut min, mut max] = [DVec2::INFINITY, DVec2::NEG_INFINITY];
+        for (_, settings) in world.grids_in_order() {
+            for &camera in cameras {
+                let [low, high] = settings.view_bounds(camera)?;
+                [min, max] = [min.min(low), max.max(high)];
+            }
+        }
+        Ok([min, max])
     }
 
     pub(super) fn plant(self, world: &World, take: &mut Take<'_>) -> anyhow::Result<Census> {
-        match self {
-            Self::Region(corners) => plant_region(world, corners, take),
-            Self::View(camera) => plant_view(world, camera, take),
+        let mut census = Census::default();
+        for grid in world.grids_in_order() {
+            census.add(&match self {
+                Self::Region(corners) => plant_region(world, grid, corners, take)?,
+                Self::Views(&[camera]) => plant_view(world, grid, camera, take)?,
+                Self::Views(cameras) => plant_views(world, grid, cameras, take)?,
+            });
         }
+        Ok(census)
     }
 }
 
+fn plant_views(
+    world: &World,
+    (grid, settings): Grid<'_>,
+    cameras: &[DVec3],
+    take: &mut Take<'_>,
+) -> anyhow::Result<Census> {
+    let system = start(world, grid, settings.view_area_grid_size)?;
+    let _viewers =
+        cameras.iter().map(|&camera| system.add_viewer(camera)).collect::<Result<Vec<_>, _>>()?;
+    system.settle()?;
+    take(&instances(&system, grid, Aabb::EVERYWHERE))?;
+    Ok(system.census_of_grid(grid, Aabb::EVERYWHERE))
+}
+
 /// Gives the instances in the order of a query of the whole view, but holds only a row of tiles.
-fn plant_view(world: &World, camera: DVec3, take: &mut Take<'_>) -> anyhow::Result<Census> {
-    let [min, max] = world.settings.view_bounds(camera)?;
-    let sectors = i64::from(world.settings.view_area_grid_size);
-    let size = f64::from(world.settings.sector_size_in_meters);
+fn plant_view(
+    world: &World,
+    (grid, settings): Grid<'_>,
+    camera: DVec3,
+    take: &mut Take<'_>,
+) -> anyhow::Result<Census> {
+    let [min, max] = settings.view_bounds(camera)?;
+    let sectors = i64::from(settings.view_area_grid_size);
+    let size = f64::from(settings.sector_size_in_meters);
     let middle = |sector: I64Vec2| (min + (sector.as_dvec2() + 0.5) * size).extend(0.0).xzy();
-    let is_in_reach = |at: DVec2| world.settings.view_bounds(at.extend(0.0).xzy()).is_ok();
+    let is_in_reach = |at: DVec2| settings.view_bounds(at.extend(0.0).xzy()).is_ok();
     // A view may reach farther from the origin than the camera of a tile can go.
     let is_tiled = is_in_reach(min) && is_in_reach(max + size * VIEW_TILE_SECTORS as f64);
     let tiles = if is_tiled { (sectors + VIEW_TILE_SECTORS - 1) / VIEW_TILE_SECTORS } else { 1 };
     let side = (sectors + tiles - 1) / tiles;
 
-    let mut tiled = world.clone();
-    (tiled.settings.view_area_grid_size, tiled.settings.sector_search_padding) = (side as u32, 0);
-    let system = start(tiled)?;
+    let system = start(world, grid, side as u32)?;
     let (mut census, mut row) = (Census::default(), Vec::new());
     for z in (0..sectors).step_by(side as usize) {
         for x in (0..sectors).step_by(side as usize) {
@@ -63,10 +96,10 @@ fn plant_view(world: &World, camera: DVec3, take: &mut Take<'_>) -> anyhow::Resu
             let last = (first + side).min(I64Vec2::splat(sectors)) - 1;
             let tile = Aabb::new(middle(first), middle(last));
             system.enumerate_instances_in_overlapping_sectors(tile, |instance| {
-                row.push(instance.clone());
+                row.extend((instance.grid() == grid).then(|| instance.clone()));
                 ControlFlow::Continue(())
             });
-            census.add(&system.census(tile));
+            census.add(&system.census_of_grid(grid, tile));
         }
         row.sort_by_key(|instance| (instance.sector().z, instance.sector().x));
         take(&row)?;
@@ -78,10 +111,11 @@ fn plant_view(world: &World, camera: DVec3, take: &mut Take<'_>) -> anyhow::Resu
 /// A sector is the same in any view, so the tiles join without a seam.
 fn plant_region(
     world: &World,
+    (grid, settings): Grid<'_>,
     [min, max]: [DVec2; 2],
     take: &mut Take<'_>,
 ) -> anyhow::Result<Census> {
-    let size = f64::from(world.settings.sector_size_in_meters);
+    let size = f64::from(settings.sector_size_in_meters);
     // A plant may have moved into the rectangle from a sector outside it.
     let margin = world.largest_offset_meters()?;
     anyhow::ensure!(
@@ -93,9 +127,7 @@ fn plant_region(
     let side = sectors.min_element().clamp(1, TILE_SECTORS);
     let tiles = (sectors + side - 1) / side;
 
-    let mut tiled = world.clone();
-    tiled.settings.view_area_grid_size = side as u32;
-    let system = start(tiled)?;
+    let system = start(world, grid, side as u32)?;
     let inside = column([min, max]);
     let bar = ProgressBar::new(tiles.x.saturating_mul(tiles.y) as u64);
     let mut census = Census::default();
@@ -103,8 +135,8 @@ fn plant_region(
         let middle = ((first + tile * side + side / 2).as_dvec2() + 0.5) * size;
         system.set_camera(middle.extend(0.0).xzy())?;
         system.settle()?;
-        take(&system.instances_in_aabb(inside))?;
-        census.add(&system.census(inside));
+        take(&instances(&system, grid, inside))?;
+        census.add(&system.census_of_grid(grid, inside));
         bar.inc(1);
     }
     bar.finish_and_clear();
@@ -114,17 +146,16 @@ fn plant_region(
 /// The number of instances that the region has in the sector around each of `points`.
 pub(super) fn count_sectors(
     world: &World,
+    grid: &str,
     region: [DVec2; 2],
     points: impl Iterator<Item = DVec2>,
 ) -> anyhow::Result<Vec<usize>> {
-    let mut one_sector = world.clone();
-    one_sector.settings.view_area_grid_size = 1;
-    let system = start(one_sector)?;
+    let system = start(world, grid, 1)?;
     let mut counts = Vec::new();
     for point in points {
         system.set_camera(point.extend(0.0).xzy())?;
         system.settle()?;
-        counts.push(system.instances_in_aabb(column(region)).len());
+        counts.push(instances(&system, grid, column(region)).len());
     }
     Ok(counts)
 }
@@ -135,7 +166,21 @@ fn column([min, max]: [DVec2; 2]) -> Aabb {
     Aabb::new(DVec3::new(min.x, f64::NEG_INFINITY, min.y), DVec3::new(max.x, f64::INFINITY, max.y))
 }
 
-fn start(mut world: World) -> anyhow::Result<System> {
+fn instances(system: &System, grid: &str, bounds: Aabb) -> Vec<Instance> {
+    let mut all = system.instances_in_aabb(bounds);
+    all.retain(|instance| instance.grid() == grid);
+    all
+}
+
+/// A system with a view of `side` sectors on one grid, and as little as can be on the others.
+fn start(world: &World, grid: &str, side: u32) -> anyhow::Result<System> {
+    let mut world = world.clone();
+    let named = world.grids.iter_mut().map(|(name, settings)| (name.as_str(), settings));
+    for (name, settings) in named.chain([(World::DEFAULT_GRID, &mut world.settings)]) {
+        settings.view_area_grid_size = if name == grid { side } else { 1 };
+        settings.sector_search_padding = 0;
+        settings.view_slack_in_meters = 0.0;
+    }
     // No area is edited, so no sector is refilled.
     world.discards_samples = true;
     let cores = std::thread::available_parallelism().map_or(1, NonZero::get);

@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use anyhow::Context;
 use glam::{DAffine3, DVec3};
 use spinney_gltf::{Export, Generator, Glb};
+use spinney_pipeline::WorldHost;
 use spinney_scene::{NodeId, Scene, Transform};
 use spinney_vegetation::{Aabb, Descriptor, Instance};
 
 use super::{Sink, Site, capacity, parts};
 use crate::ground::{self, add_group};
-use crate::models::Models;
 use crate::output::{self, Draft};
 
 /// GLB holds `f32`, so positions count from the multiple of this that is nearest to the view.
@@ -45,15 +45,19 @@ impl Sink for Model<'_> {
         Ok(())
     }
 
-    fn finish(self: Box<Self>, models: &mut Models, file: &mut Draft) -> anyhow::Result<()> {
+    fn finish(self: Box<Self>, models: &mut WorldHost, file: &mut Draft) -> anyhow::Result<()> {
         let glb = export(*self, models)?;
-        models.warn_of_missing_textures();
+        for (path, model) in models.models() {
+            for warning in &model.texture_warnings {
+                output::diagnostic(Some(&path.display().to_string()), warning);
+            }
+        }
         glb.warnings().iter().for_each(output::warning);
         file.write(|out| glb.write_to(out))
     }
 }
 
-fn export(model: Model<'_>, models: &mut Models) -> anyhow::Result<Glb> {
+fn export(model: Model<'_>, models: &mut WorldHost) -> anyhow::Result<Glb> {
     let Model { site: Site { file, bounds: view, .. }, as_plain_nodes, plants, .. } = model;
     let middle = ((view[0] + view[1]) / 2.0 / ORIGIN_STEP_METERS).round() * ORIGIN_STEP_METERS;
     let origin = DVec3::new(middle.x, 0.0, middle.y);
@@ -61,7 +65,7 @@ fn export(model: Model<'_>, models: &mut Models) -> anyhow::Result<Glb> {
 
     let mut instanced = Vec::new();
     for (asset, (name, places)) in plants {
-        let model = (models.get(&file.asset_path(&asset))).with_context(|| {
+        let model = (models.model(&file.asset_path(&asset))).with_context(|| {
             format!("descriptor `{name}` needs a model as its `asset` to be drawn")
         })?;
         let group = add_group(&mut scene, &name, &DAffine3::from_translation(origin));

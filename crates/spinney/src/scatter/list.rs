@@ -1,13 +1,14 @@
 //! The instances as JSON or CSV, one to a line.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 
 use csv::{QuoteStyle, WriterBuilder};
-use serde::Serialize;
-use spinney_vegetation::Instance;
+use serde::{Serialize, Serializer};
+use spinney_pipeline::WorldHost;
+use spinney_vegetation::{Instance, Key};
 
 use super::Sink;
-use crate::models::Models;
 use crate::output::Draft;
 
 const JSON_VERSION: u32 = 1;
@@ -32,6 +33,13 @@ struct Record<'a> {
     position: [f64; 3],
     rotation: [f64; 4],
     scale: f64,
+    #[serde(serialize_with = "as_text")]
+    key: Key,
+    asset: &'a str,
+}
+
+fn as_text<S: Serializer>(key: &Key, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(key)
 }
 
 impl<'a> Record<'a> {
@@ -43,6 +51,8 @@ impl<'a> Record<'a> {
             position: instance.position().to_array().map(without_negative_zero),
             rotation: instance.orientation().to_array().map(without_negative_zero),
             scale: instance.scale(),
+            key: instance.key(),
+            asset: &instance.descriptor().asset,
         }
     }
 }
@@ -51,7 +61,7 @@ impl List {
     pub(super) fn start(syntax: Syntax, file: &mut Draft) -> anyhow::Result<Self> {
         file.write(|out| match syntax {
             Syntax::Json => write!(out, "{{\"version\":{JSON_VERSION},\"instances\":["),
-            Syntax::Csv => writeln!(out, "area,descriptor,x,y,z,qx,qy,qz,qw,scale"),
+            Syntax::Csv => writeln!(out, "area,descriptor,x,y,z,qx,qy,qz,qw,scale,key,asset"),
         })?;
         Ok(Self { syntax, is_empty: true })
     }
@@ -77,7 +87,7 @@ impl Sink for List {
         })
     }
 
-    fn finish(self: Box<Self>, _: &mut Models, file: &mut Draft) -> anyhow::Result<()> {
+    fn finish(self: Box<Self>, _: &mut WorldHost, file: &mut Draft) -> anyhow::Result<()> {
         file.write(|out| match self.syntax {
             Syntax::Json => out.write_all(b"\n]}\n"),
             Syntax::Csv => Ok(()),
@@ -92,27 +102,28 @@ fn write_csv(instances: &[Instance], out: &mut dyn Write) -> io::Result<()> {
             if needs_quotes(&run[0]) { QuoteStyle::NonNumeric } else { QuoteStyle::Necessary };
         let mut writer = WriterBuilder::new().quote_style(style).from_writer(&mut *out);
         for record in run.iter().map(Record::of) {
-            for name in [record.area, record.descriptor] {
-                if name.starts_with(FORMULA_STARTS) {
-                    writer.write_field(format!("'{name}"))?;
-                } else {
-                    writer.write_field(name)?;
-                }
-            }
+            writer.write_field(guarded(record.area).as_bytes())?;
+            writer.write_field(guarded(record.descriptor).as_bytes())?;
             for value in record.position.into_iter().chain(record.rotation).chain([record.scale]) {
                 number.clear();
                 write!(number, "{value}")?;
                 writer.write_field(&number)?;
             }
-            writer.write_record(None::<&[u8]>)?;
+            number.clear();
+            write!(number, "{}", record.key)?;
+            writer.write_record([&number[..], guarded(record.asset).as_bytes()])?;
         }
         writer.flush()?;
     }
     Ok(())
 }
 
+fn guarded(name: &str) -> Cow<'_, str> {
+    if name.starts_with(FORMULA_STARTS) { format!("'{name}").into() } else { name.into() }
+}
+
 /// Beyond RFC 4180: a spreadsheet may also split cells at a semicolon, or at a guarded name's tab.
 fn needs_quotes(instance: &Instance) -> bool {
-    let names = [instance.area(), &instance.descriptor().name];
+    let names = [instance.area(), &instance.descriptor().name, &instance.descriptor().asset];
     names.iter().any(|name| name.starts_with(FORMULA_STARTS) || name.contains(';'))
 }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use glam::{DVec2, Vec2, Vec3, Vec3Swizzles};
+use spinney_pipeline::WorldHost;
 use spinney_vegetation::{Aabb, Instance};
 use spinney_world::WorldFile;
 
@@ -10,7 +11,6 @@ use super::canvas::{Canvas, GLYPH};
 use super::extent::Extent;
 use super::relief::{Relief, round_down};
 use super::{Sink, Site};
-use crate::models::Models;
 use crate::output::{self, Draft};
 
 const PAPER: Vec3 = Vec3::new(247.0, 245.0, 238.0);
@@ -58,7 +58,7 @@ pub(super) struct Map<'a> {
 }
 
 impl<'a> Map<'a> {
-    pub(super) fn new(site: Site<'a>, models: &mut Models, longer_side: usize) -> Self {
+    pub(super) fn new(site: Site<'a>, models: &mut WorldHost, longer_side: usize) -> Self {
         let species = species(site.file, models);
         let meters = site.bounds[1] - site.bounds[0];
         let pixels_per_meter = longer_side as f64 / meters.max_element();
@@ -110,7 +110,7 @@ impl Sink for Map<'_> {
         Ok(())
     }
 
-    fn finish(mut self: Box<Self>, _: &mut Models, file: &mut Draft) -> anyhow::Result<()> {
+    fn finish(mut self: Box<Self>, _: &mut WorldHost, file: &mut Draft) -> anyhow::Result<()> {
         self.draw();
         let Self {
             site,
@@ -133,7 +133,7 @@ impl Sink for Map<'_> {
 }
 
 /// All that the world could plant, tallest first, so that every map of it has the same colors.
-fn species<'a>(file: &'a WorldFile, models: &mut Models) -> Vec<Species<'a>> {
+fn species<'a>(file: &'a WorldFile, models: &mut WorldHost) -> Vec<Species<'a>> {
     let descriptors = file
         .world
         .areas
@@ -147,7 +147,7 @@ fn species<'a>(file: &'a WorldFile, models: &mut Models) -> Vec<Species<'a>> {
     for (name, asset) in distinct {
         // An asset need not be a file. Then it is a dot that fits its grid cell.
         let path = file.asset_path(asset);
-        let model = path.is_file().then(|| models.get(&path)).transpose();
+        let model = path.is_file().then(|| models.model(&path)).transpose();
         let model =
             model.inspect_err(|error| output::warning(format_args!("{error:#}"))).ok().flatten();
         let bounds = model.map(|model| Aabb::around(model.world_triangles().into_flattened()));

@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
+use spinney_pipeline::WorldHost;
 use spinney_pipeline::{Diagnostic, Project, STATE_FOLDER, linked_files};
 use tempfile::TempDir;
 
@@ -12,7 +13,6 @@ use super::files::Files;
 use super::model::Model;
 use super::world::Planting;
 use crate::Host;
-use crate::models::Models;
 use crate::scripts::Scripts;
 
 pub(super) struct Loader<'a> {
@@ -116,20 +116,12 @@ impl Loader<'_> {
     }
 
     fn world(&self, path: &Path, files: &mut Files, trail: &mut Trail) -> anyhow::Result<Loaded> {
-        trail.inputs.push(path.to_owned());
-        let mut surfaces = Models::new(self.confine.clone());
-        let file = spinney_world::load(path, &mut |model| {
-            // Either may be why it fails to load.
-            trail.inputs.extend([model.to_owned(), model.with_added_extension("toml")]);
-            Ok(surfaces.get(model)?.world_triangles())
-        });
-        trail.inputs.extend(surfaces.watched_paths().cloned());
-        let file = file.inspect_err(|error| {
-            if let spinney_world::ErrorKind::Asset { path, .. } = &error.kind {
-                trail.inputs.push(path.clone());
-            }
-        })?;
-        trail.inputs.extend(file.pictures.iter().cloned());
+        let mut surfaces = WorldHost::new(self.confine.clone());
+        let file = surfaces.load(path);
+        trail.inputs.extend(surfaces.paths().cloned());
+        let file = file?;
+        let diagnostics =
+            file.warnings.iter().map(|it| Diagnostic::warning(it.to_string())).collect();
 
         let descriptors = file.world.areas.iter().flat_map(|area| &area.descriptors);
         let assets: BTreeSet<&String> =
@@ -145,7 +137,7 @@ impl Loader<'_> {
         let models = assets.iter().map(model).collect();
         let assets = assets.into_iter().cloned().collect();
         let planting = Some(Planting::start(file, surfaces, assets)?);
-        Ok(Loaded { models, planting, ..Loaded::default() })
+        Ok(Loaded { models, diagnostics, planting })
     }
 
     pub(super) fn project(

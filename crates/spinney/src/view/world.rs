@@ -10,19 +10,19 @@ use anyhow::Context;
 use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 use serde_json::{Value, json};
 use spinney_gltf::Export;
+use spinney_pipeline::WorldHost;
 use spinney_vegetation::{Aabb, Event, Instance, InstanceId, Stream, System};
 use spinney_world::WorldFile;
 
 use super::http::Query;
 use crate::ground;
-use crate::models::Models;
 
 /// Position, rotation and scale.
 const INSTANCE_BYTES: usize = 8 * size_of::<f32>();
 
 pub(super) struct Planting {
     file: WorldFile,
-    surfaces: Models,
+    surfaces: WorldHost,
     /// In order, as the page's list of models has them.
     assets: Vec<String>,
     system: System,
@@ -39,7 +39,7 @@ struct View([IVec2; 2]);
 impl Planting {
     pub(super) fn start(
         file: WorldFile,
-        surfaces: Models,
+        surfaces: WorldHost,
         assets: Vec<String>,
     ) -> anyhow::Result<Self> {
         let system = System::start(file.world.clone())?;
