@@ -30,9 +30,10 @@ pub(crate) enum Job {
     Find,
     /// The path is a folder of bare pixels.
     Encode,
-    /// The path is a world file, here and for the next.
+    /// The path is a world file, here and for the next two.
     Scatter,
     Settle,
+    SettleCrowd,
     UfbxLoad,
     UfbxIndex,
     Assimp,
@@ -94,6 +95,7 @@ impl Job {
             Self::Encode => crate::shipping::encode_levels(file),
             Self::Scatter => command_line(&["scatter", name, "-o", &format!("{name}.png")]),
             Self::Settle => crate::vegetation::settle(file).map(drop),
+            Self::SettleCrowd => crate::vegetation::settle_crowd(file),
             Self::Find | Self::Assimp | Self::Fbx2gltf => bail!("{self:?} is another program"),
             Self::UfbxLoad => load().map(drop),
             Self::UfbxIndex => load()?.meshes.iter().try_for_each(|mesh| index(mesh)),

@@ -1,12 +1,13 @@
 //! The rows that plant: filling sectors, settling a view, `scatter` and queries.
 
 mod filling;
+mod island;
 mod queries;
 mod worlds;
 
 use std::path::PathBuf;
 
-pub(crate) use self::filling::settle;
+pub(crate) use self::filling::{settle, settle_crowd};
 use self::worlds::{DEFAULT_VIEW, LARGEST_VIEW, ONE_SECTOR, Planting, TENTH_VIEW};
 use crate::inputs::{INPUTS, Store};
 use crate::jobs::Job;
@@ -54,6 +55,7 @@ pub(crate) fn rows(table: &mut Table, store: &Store) -> anyhow::Result<()> {
     }
 
     scatter_rows(table, store)?;
+    island::rows(table)?;
     for (work, job, input, planting) in [
         ("`scatter`, beside a tenth", Job::Scatter, "forest, largest view", Planting::Forest),
         ("Settle, beside a tenth", Job::Settle, "forest, largest view", Planting::Forest),

@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use anyhow::ensure;
 use glam::DVec3;
-use spinney_vegetation::{Aabb, Stepper, System, World};
+use spinney_vegetation::{Aabb, Settings, Stepper, System, World};
 
 use super::{quantile, worlds};
 
@@ -23,10 +23,38 @@ pub(crate) fn settle(file: &Path) -> anyhow::Result<usize> {
     Ok(settled_system(worlds::load(file)?, cores())?.instance_count_in_aabb(Aabb::EVERYWHERE))
 }
 
+/// The same for 64 viewers, who stand within 8 m of each other.
+pub(crate) fn settle_crowd(file: &Path) -> anyhow::Result<()> {
+    let system = System::start_with_workers(worlds::load(file)?, cores())?;
+    let place = |number: u32| DVec3::new((number % 8).into(), 0.0, (number / 8).into());
+    let _viewers = (0..64).map(|it| system.add_viewer(place(it))).collect::<Result<Vec<_>, _>>()?;
+    Ok(system.settle()?)
+}
+
 /// The median seconds from starting the threads to a settled view.
 pub(super) fn settling(world: &World, workers: usize) -> anyhow::Result<f64> {
-    let run = |_| Ok(timed(|| settled_system(world.clone(), workers))?.0);
-    Ok(quantile((0..RUNS).map(run).collect::<anyhow::Result<_>>()?, 0.5))
+    Ok(in_turns([&|| time_settling(world, workers)])?[0])
+}
+
+pub(super) fn time_settling(world: &World, workers: usize) -> anyhow::Result<f64> {
+    Ok(timed(|| settled_system(world.clone(), workers))?.0)
+}
+
+pub(super) fn time_bare_loop(world: &World) -> anyhow::Result<f64> {
+    Ok(timed(|| bare_loop(world))?.0)
+}
+
+/// The median of what each side gives. They take turns, so that a busy moment slows all.
+pub(super) fn in_turns<const SIDES: usize>(
+    sides: [&dyn Fn() -> anyhow::Result<f64>; SIDES],
+) -> anyhow::Result<[f64; SIDES]> {
+    let mut seconds = [const { Vec::new() }; SIDES];
+    for _ in 0..RUNS {
+        for (side, seconds) in sides.iter().zip(&mut seconds) {
+            seconds.push(side()?);
+        }
+    }
+    Ok(seconds.map(|all| quantile(all, 0.5)))
 }
 
 /// The median seconds of a stepper and of a bare loop, both on this thread.
@@ -58,16 +86,23 @@ fn settled_system(world: World, workers: usize) -> anyhow::Result<System> {
     Ok(system)
 }
 
+/// Samples each surface at each point of each grid's view.
 fn bare_loop(world: &World) -> anyhow::Result<Vec<DVec3>> {
-    let (settings, surface) = (world.settings, &world.surfaces[0]);
-    let [min, max] = settings.view_bounds(DVec3::ZERO)?;
-    let side = settings.view_area_grid_size * settings.sector_point_density;
-    let step = (max - min) / f64::from(side);
-    let mut positions = Vec::with_capacity(side.pow(2) as usize);
-    for row in 0..side {
-        for column in 0..side {
-            let (x, z) = (min.x + f64::from(column) * step.x, min.y + f64::from(row) * step.y);
-            positions.extend(surface.hit(x, z).map(|hit| DVec3::new(x, hit.height, z)));
+    let side_of = |grid: &Settings| grid.view_area_grid_size * grid.sector_point_density;
+    let grids = world.grids_in_order();
+    let points: u32 = grids.iter().map(|(_, grid)| side_of(grid).pow(2)).sum();
+    let mut positions = Vec::with_capacity(points as usize * world.surfaces.len());
+    for (_, grid) in grids {
+        let ([min, max], side) = (grid.view_bounds(DVec3::ZERO)?, side_of(&grid));
+        let step = (max - min) / f64::from(side);
+        for surface in &world.surfaces {
+            for row in 0..side {
+                for column in 0..side {
+                    let (x, z) =
+                        (min.x + f64::from(column) * step.x, min.y + f64::from(row) * step.y);
+                    positions.extend(surface.hit(x, z).map(|hit| DVec3::new(x, hit.height, z)));
+                }
+            }
         }
     }
     Ok(positions)

@@ -4,6 +4,8 @@
 mod model;
 #[path = "../../fuzz/targets/drive/world.rs"]
 mod world;
+#[path = "../../fuzz/targets/drive/world_data.rs"]
+mod world_data;
 
 use std::path::{Path, PathBuf};
 
@@ -61,4 +63,9 @@ fn damaged_gltf_is_refused_or_converts() {
 #[test]
 fn damaged_world_is_refused_or_plants() {
     check("world", |bytes| world::plant(bytes, &fuzz_folder("pictures")));
+}
+
+#[test]
+fn damaged_data_of_a_world_is_refused_or_plants() {
+    check("world_data", world_data::plant);
 }

@@ -3,6 +3,7 @@
 mod amplifiers;
 mod assetinfo;
 mod build;
+mod built_worlds;
 mod cache;
 mod colliders;
 mod compile;

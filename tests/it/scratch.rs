@@ -24,7 +24,7 @@ impl Scratch {
         let scratch = Self::empty();
         let sample = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/sample");
         let mut pending: Vec<_> =
-            ["content", "game", "spinney.toml", "world.toml"].map(PathBuf::from).into();
+            ["content", "game", "island", "spinney.toml", "world.toml"].map(PathBuf::from).into();
         while let Some(relative) = pending.pop() {
             let source = sample.join(&relative);
             if source.is_dir() {

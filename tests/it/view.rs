@@ -195,7 +195,7 @@ fn a_world_streams_the_sectors_that_the_page_lacks() {
     scratch.write("world.toml", world(2));
     let viewer = Viewer::start(&scratch, &["world.toml"]);
     let (first, count) = viewer.sectors("x=1&z=1");
-    assert_eq!((&first["view"], count), (&json!([-1, -1, 1, 1]), 36));
+    assert_eq!((&first["views"], count), (&json!([[-1, -1, 1, 1]]), 36));
     let held = format!("x=17&z=1&held=-1,-1,1,1&revision={}", first["revision"].as_str().unwrap());
     let (moved, count) = viewer.sectors(&held);
     assert_eq!((&moved["fill"]["sectors"], count), (&json!(3), 12));

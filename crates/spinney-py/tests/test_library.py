@@ -98,6 +98,25 @@ def test_scatter_lists_what_the_command_line_does(project):
     assert [it.position for it in spinney.scatter("world.toml", (-5, 40))] == expected
 
 
+def test_scatter_joins_views_and_grids_and_leaves_out_removed_keys(project):
+    Path("world.toml").write_text(
+        "settings = { view_area_grid_size = 1, sector_point_density = 2 }\n"
+        "grid.far = { view_area_grid_size = 1, sector_point_density = 1, "
+        "sector_size_in_meters = 64 }\n"
+        'surface = [{ kind = "plane" }]\n'
+        '[[area]]\nname = "a"\ndescriptors = [{ name = "b" }]\n'
+        '[[area]]\nname = "c"\ngrid = "far"\ndescriptors = [{ name = "d" }]\n'
+        'filters = [{ kind = "surface_mask", exclude = ["mud"] }]\n'
+    )
+    with pytest.warns(spinney.SpinneyWarning, match="mud"):
+        plants = spinney.scatter("world.toml", (1, 1), (40, 1))
+        rest = spinney.scatter("world.toml", (1, 1), (40, 1), removed=[plants[0].key])
+    assert [it.grid for it in plants] == ["far"] + ["default"] * 8
+    assert rest == plants[1:]
+    with pytest.raises(spinney.SpinneyError, match="16 hexadecimal digits"):
+        spinney.scatter("world.toml", removed=["oak"])
+
+
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs a named pipe")
 def test_a_blocked_call_leaves_the_gil_free_and_answers_ctrl_c(project):
     os.mkfifo("slow.fbx")

@@ -21,7 +21,7 @@ use proptest::test_runner::{Config, RngSeed};
 
 pub use fbx::{fbx_format, fbx_records};
 pub use scene::{mesh, property_map, property_value, scene, transform};
-pub use world::{area, camera_walk, gradient, shape, world};
+pub use world::{area, camera_walk, gradient, open_world, shape, world};
 
 /// A configuration that runs the same `cases` cases every time.
 ///

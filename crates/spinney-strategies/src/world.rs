@@ -1,13 +1,13 @@
 //! Vegetation worlds. Sectors are tiny, so that most instances are near a border.
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, Vec3Swizzles};
 use proptest::collection::vec;
 use proptest::option;
 use proptest::prelude::*;
 use spinney_vegetation::{
     Area, AreaKind, Blender, Descriptor, DitherPattern, Filter, Gradient, HostArea, MixOp,
-    Modifier, Point, Radius, Ramp, Range, Selector, Shape, Snap, SnapMode, Stage, Surface,
-    SurfaceModifier, Tag, TagRule, Verdict, World,
+    Modifier, Point, Polyline, Radius, Ramp, Range, Row, Selector, Shape, Snap, SnapMode, Stage,
+    Surface, SurfaceModifier, Tag, TagRule, Verdict, World,
 };
 
 const VALID: &str = "generated values are in range";
@@ -37,6 +37,35 @@ pub fn world() -> impl Strategy<Value = World> {
         areas.sort_by(|a, b| a.name.cmp(&b.name));
         areas.dedup_by(|a, b| a.name == b.name);
         world.areas = areas;
+        world
+    })
+}
+
+/// A [`world`] with an earlier grid of trees, a row of them, and ferns that seek their shade.
+pub fn open_world() -> impl Strategy<Value = World> {
+    let grid = (1..=3u32, 2..=5u32, 7..=12u32);
+    let rules = (vec(filter(), 0..3), vec(modifier(), 0..3), vec(descriptor(), 1..3));
+    let road = (place(), place(), 1.5..4.0f64);
+    (world(), grid, rules, road).prop_map(|(mut world, grid, rules, (from, to, spacing))| {
+        let mut trees = world.settings;
+        (trees.view_area_grid_size, trees.sector_point_density, trees.sector_size_in_meters) = grid;
+        world.grids.insert("trees".into(), trees);
+
+        let mut forest = Area::spawner("forest");
+        (forest.filters, forest.modifiers, forest.descriptors) = rules;
+        let line = Polyline::new(vec![from.xz(), to.xz()]).expect(VALID);
+        let mut avenue =
+            Area::new("avenue", AreaKind::Row(Row::new(&[line], spacing, &[0.0]).expect(VALID)));
+        avenue.descriptors.push(Descriptor::new("lime"));
+        (forest.grid, avenue.grid) = (Some("trees".into()), Some("trees".into()));
+
+        let mut ferns = Area::spawner("ferns");
+        let shade = Gradient::proximity(vec!["forest".into(), "avenue".into()], range(1.0, 3.0));
+        ferns.filters.push(Filter::chance(shade.expect(VALID)));
+        ferns.filters.push(Filter::distance_between(Radius::Meters(0.3)).expect(VALID));
+        ferns.descriptors.push(Descriptor::new("fern"));
+        ferns.priority = 1;
+        world.areas.extend([forest, avenue, ferns]);
         world
     })
 }

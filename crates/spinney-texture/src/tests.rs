@@ -7,6 +7,7 @@ use spinney_scene::{
 
 use super::*;
 
+mod channels;
 mod encodings;
 mod formats;
 mod shading;

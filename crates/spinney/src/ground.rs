@@ -1,34 +1,53 @@
 //! A world's surfaces, as a scene to draw.
 
-use std::ops::Range;
+mod lattice;
+mod paint;
 
-use glam::{DAffine3, DVec2, DVec3, Vec3Swizzles, Vec4};
+use glam::{DAffine3, DVec3, Vec3};
 use spinney_pipeline::WorldHost;
 use spinney_scene::{
     Content, Material, Mesh, MeshInstance, Node, NodeId, Primitive, Scene, Topology, Transform,
     Vertices,
 };
-use spinney_vegetation::Surface;
+use spinney_vegetation::{Shape, Surface};
 use spinney_world::WorldFile;
 
-/// The cells along a side of the view, for a surface that is no model file.
-const GROUND_CELLS: usize = 256;
+pub(crate) use self::lattice::Lattice;
+pub(crate) use self::paint::is_water;
 
-/// Models are whole. Other surfaces are cut to `view`, with their points counted from `origin`.
+/// A surface at one crossing of the lattice.
+#[derive(Clone, Copy)]
+struct Corner {
+    position: DVec3,
+    normal: DVec3,
+    color: Vec3,
+}
+
+/// The crossings over one surface, row by row.
+struct Patch {
+    corners: Vec<Option<Corner>>,
+    columns: usize,
+}
+
+/// Models are whole. Other surfaces are cut to the lattice, with their points counted from `origin`.
 pub(crate) fn scene(
     file: &WorldFile,
-    view: [DVec2; 2],
+    lattice: &Lattice,
     origin: DVec3,
     models: &mut WorldHost,
 ) -> anyhow::Result<Scene> {
     let mut scene = Scene::default();
-    for (surface, model) in file.world.surfaces.iter().zip(&file.surface_models) {
+    let (surfaces, bare) = (&file.world.surfaces, paint::bare_shapes(&file.world));
+    let sea = surfaces.iter().find(|it| is_water(it));
+    for (surface, model) in surfaces.iter().zip(&file.surface_models) {
         if let Some(model) = model {
             let group = add_group(&mut scene, "ground", &model.world_from_model);
             scene.graft(Some(group), models.model(&model.path)?);
-        } else if let Some(primitive) = tessellate(surface, view, origin)? {
+        } else if let Some(primitive) =
+            Patch::of(surface, lattice, sea, &bare).simplified().tessellate(origin)?
+        {
             let group = add_group(&mut scene, "ground", &DAffine3::from_translation(origin));
-            add_plain_ground(&mut scene, group, primitive);
+            add_plain_ground(&mut scene, group, primitive, is_water(surface));
         }
     }
     Ok(scene)
@@ -40,58 +59,83 @@ pub(crate) fn add_group(scene: &mut Scene, name: &str, world_from_group: &DAffin
     scene.add_node(None, node)
 }
 
-fn add_plain_ground(scene: &mut Scene, group: NodeId, primitive: Primitive) {
-    let mut material = Material::new("ground");
-    material.base_color = Vec4::new(0.2, 0.22, 0.1, 1.0);
+fn add_plain_ground(scene: &mut Scene, group: NodeId, primitive: Primitive, is_water: bool) {
+    let mut material = Material::new(if is_water { "water" } else { "ground" });
     material.metallic = 0.0;
-    material.roughness = 1.0;
+    material.roughness = if is_water { 0.4 } else { 1.0 };
     let mut mesh = MeshInstance::new(scene.add_mesh(Mesh::new("ground", vec![primitive])));
     mesh.materials.push(Some(scene.add_material(material)));
     scene[group].content = Content::Mesh(mesh);
 }
 
-/// The columns and the rows of a grid's corners that may lie on the surface, with some to spare.
-pub(crate) fn corners_under(
-    surface: &Surface,
-    origin: DVec2,
-    cell: DVec2,
-    counts: [usize; 2],
-) -> [Range<usize>; 2] {
-    let bounds = surface.bounds();
-    let [low, high] = [bounds.min, bounds.max].map(|corner| (corner.xz() - origin) / cell);
-    [0, 1].map(|axis| {
-        let corner = |place: f64| (place as usize).min(counts[axis]);
-        corner(low[axis] - 1.0)..corner(high[axis] + 3.0)
-    })
-}
+impl Patch {
+    fn of(surface: &Surface, lattice: &Lattice, sea: Option<&Surface>, bare: &[&Shape]) -> Self {
+        let ([xs, zs], is_water) = (lattice.lines_over(surface.bounds()), is_water(surface));
+        let mut corners = Vec::with_capacity(xs.len() * zs.len());
+        for &z in &lattice.0[1][zs.clone()] {
+            corners.extend(lattice.0[0][xs.clone()].iter().map(|&x| {
+                let hit = surface.hit(x, z)?;
+                let position = DVec3::new(x, hit.height, z);
+                let color =
+                    if is_water { paint::WATER } else { paint::land(position, hit.normal, sea) };
+                Some(Corner { position, normal: hit.normal, color })
+            }));
+        }
+        for shape in bare.iter().filter(|_| !is_water) {
+            let [columns, rows] = lattice.lines_over(shape.bounds());
+            for z in rows.start.max(zs.start)..rows.end.min(zs.end) {
+                for x in columns.start.max(xs.start)..columns.end.min(xs.end) {
+                    if let Some(corner) = &mut corners[(z - zs.start) * xs.len() + x - xs.start] {
+                        let share = paint::coverage(shape, corner.position, lattice.cell([x, z]));
+                        corner.color = corner.color.lerp(paint::EARTH, share);
+                    }
+                }
+            }
+        }
+        Self { corners, columns: xs.len() }
+    }
 
-/// The surface within the view, or `None` if it covers no whole cell.
-fn tessellate(
-    surface: &Surface,
-    [min, max]: [DVec2; 2],
-    origin: DVec3,
-) -> anyhow::Result<Option<Primitive>> {
-    let cells = GROUND_CELLS as f64;
-    let [xs, zs] = corners_under(surface, min, (max - min) / cells, [GROUND_CELLS + 1; 2]);
-    let side = xs.len();
-    let mut vertices = Vertices::new(Vec::new());
-    let mut sample = |corner: usize| {
-        let cell = DVec2::new((xs.start + corner % side) as f64, (zs.start + corner / side) as f64);
-        let at = min + (max - min) * cell / cells;
-        let hit = surface.hit(at.x, at.y)?;
-        vertices.positions.push((DVec3::new(at.x, hit.height, at.y) - origin).as_vec3());
-        vertices.normals.push(hit.normal.as_vec3());
-        Some(vertices.positions.len() as u32 - 1)
-    };
-    let corners: Vec<Option<u32>> = (0..side * zs.len()).map(&mut sample).collect();
-    let mut indices = Vec::new();
-    for first in (0..corners.len().saturating_sub(side)).filter(|first| first % side + 1 < side) {
-        let quad = [0, 1, side, side + 1].map(|step| corners[first + step]);
-        if let [Some(a), Some(b), Some(c), Some(d)] = quad {
-            indices.extend([a, c, b, b, c, d]);
+    /// A whole plane of one color, such as the sea, needs only its four corners.
+    fn simplified(self) -> Self {
+        let (count, columns) = (self.corners.len(), self.columns);
+        let Some(&Some(first)) = self.corners.first() else { return self };
+        let agrees = |it: Corner| {
+            let is_level = (it.position - first.position).dot(first.normal).abs() < 1e-4;
+            is_level && it.normal == first.normal && it.color == first.color
+        };
+        if columns < 2 || count == columns || !self.corners.iter().all(|it| it.is_some_and(agrees))
+        {
+            return self;
+        }
+        Self {
+            corners: [0, columns - 1, count - columns, count - 1].map(|at| self.corners[at]).into(),
+            columns: 2,
         }
     }
-    let primitive =
-        (!indices.is_empty()).then(|| Primitive::new(Topology::Triangles, vertices, indices));
-    Ok(primitive.transpose()?)
+
+    /// `None` if it covers no whole cell.
+    fn tessellate(self, origin: DVec3) -> anyhow::Result<Option<Primitive>> {
+        let (mut vertices, mut colors) = (Vertices::new(Vec::new()), Vec::new());
+        let mut add = |corner: Corner| {
+            vertices.positions.push((corner.position - origin).as_vec3());
+            vertices.normals.push(corner.normal.as_vec3());
+            colors.push(corner.color.extend(1.0));
+            colors.len() as u32 - 1
+        };
+        let corners: Vec<Option<u32>> =
+            self.corners.into_iter().map(|it| it.map(&mut add)).collect();
+        vertices.color_sets.push(colors);
+
+        let (side, mut indices) = (self.columns, Vec::new());
+        for first in (0..corners.len().saturating_sub(side)).filter(|first| first % side + 1 < side)
+        {
+            let quad = [0, 1, side, side + 1].map(|step| corners[first + step]);
+            if let [Some(a), Some(b), Some(c), Some(d)] = quad {
+                indices.extend([a, c, b, b, c, d]);
+            }
+        }
+        let primitive =
+            (!indices.is_empty()).then(|| Primitive::new(Topology::Triangles, vertices, indices));
+        Ok(primitive.transpose()?)
+    }
 }

@@ -2,6 +2,10 @@ from collections.abc import Mapping, Sequence
 from os import PathLike
 from typing import final
 
+_Plant = tuple[
+    str, str, str, tuple[float, float, float], tuple[float, float, float, float], float, str, str
+]
+
 class SpinneyError(Exception): ...
 
 @final
@@ -19,10 +23,8 @@ def resolve_material(
     name: str, path: str | None, textures: Sequence[str], folders: Mapping[str, object]
 ) -> tuple[tuple[str, int] | None, list[tuple[str, int]], list[str]]: ...
 def scatter(
-    world: str | PathLike[str], x: float, z: float
-) -> list[
-    tuple[str, str, str, tuple[float, float, float], tuple[float, float, float, float], float]
-]: ...
+    world: str | PathLike[str], cameras: Sequence[tuple[float, float]], removed: Sequence[str]
+) -> tuple[list[_Plant], list[str]]: ...
 def o3de_paths(scene: SceneData) -> list[str]: ...
 def apply_o3de(
     scene: SceneData, manifest_json: str, o3de_json: str, builder: str

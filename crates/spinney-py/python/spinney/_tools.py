@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,6 +30,9 @@ class Instance(NamedTuple):
     rotation: tuple[float, float, float, float]
     """A quaternion: x, y, z, w."""
     scale: float
+    key: str
+    """Names the plant in every run and view."""
+    grid: str
 
 
 def convert(
@@ -73,6 +76,16 @@ def resolve_material(
     return Resolution(found, step, tried)
 
 
-def scatter(world: StrPath, camera: tuple[float, float] = (0.0, 0.0)) -> list[Instance]:
-    """The settled vegetation around a camera's X and Z, as `spinney scatter` lists it."""
-    return [Instance(*row) for row in _native.scatter(world, *camera)]
+def scatter(
+    world: StrPath,
+    camera: tuple[float, float] = (0.0, 0.0),
+    *others: tuple[float, float],
+    removed: Iterable[str] = (),
+) -> list[Instance]:
+    """The settled vegetation around each camera's X and Z, as `spinney scatter` lists it.
+
+    The plants with the keys in `removed` stay away, as do those that the world lists.
+    """
+    rows, warnings = _native.scatter(world, [(x, z) for x, z in (camera, *others)], list(removed))
+    warn_all(warnings)
+    return [Instance(*row) for row in rows]

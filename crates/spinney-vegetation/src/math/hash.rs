@@ -53,6 +53,11 @@ impl Hash {
     }
 }
 
+/// A seed for noise that is the same for this name in every release.
+pub fn seed_from_name(name: &str) -> u64 {
+    Hash::of_name(name).0
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -62,9 +67,4 @@ mod tests {
         assert_eq!(Hash::of(7).and_signed(-1).and(2).0, 0x5609_A734_725E_1B05);
         assert_eq!(Hash::of_name("forest").0, 0xE338_C4DB_E08C_F8AB);
     }
-}
-
-/// A seed for noise that is the same for this name in every release.
-pub fn seed_from_name(name: &str) -> u64 {
-    Hash::of_name(name).0
 }

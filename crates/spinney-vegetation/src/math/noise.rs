@@ -63,25 +63,6 @@ fn hash_corners(hash: Hash, i: i64, j: i64) -> Corners {
     [corner(left, 0), corner(right, 0), corner(left, 1), corner(right, 1)]
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn noise_does_not_depend_on_what_was_asked_before() {
-        let questions =
-            [(0, 0.3, 0.6), (MEMO_SLOTS as u64, 0.3, 0.6), (0, 1.3, 0.6), (0, 0.3, 1.6)];
-        let ask = |(hash, x, z)| noise_at(Hash(hash), x, z);
-        for question in questions {
-            let on_a_new_thread = std::thread::spawn(move || ask(question)).join().unwrap();
-            for earlier in questions {
-                ask(earlier);
-                assert_eq!(ask(question), on_a_new_thread);
-            }
-        }
-    }
-}
-
 /// The hash of the Voronoi cell that holds the point, and the distance to that cell's center.
 /// There is one center in each unit square.
 pub(crate) fn cell_at(hash: Hash, point: DVec2) -> (Hash, f64) {
@@ -105,4 +86,23 @@ pub(crate) fn cell_at(hash: Hash, point: DVec2) -> (Hash, f64) {
         }
     }
     (nearest, least.sqrt())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn noise_does_not_depend_on_what_was_asked_before() {
+        let questions =
+            [(0, 0.3, 0.6), (MEMO_SLOTS as u64, 0.3, 0.6), (0, 1.3, 0.6), (0, 0.3, 1.6)];
+        let ask = |(hash, x, z)| noise_at(Hash(hash), x, z);
+        for question in questions {
+            let on_a_new_thread = std::thread::spawn(move || ask(question)).join().unwrap();
+            for earlier in questions {
+                ask(earlier);
+                assert_eq!(ask(question), on_a_new_thread);
+            }
+        }
+    }
 }

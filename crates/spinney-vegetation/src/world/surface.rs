@@ -117,6 +117,11 @@ impl Surface {
         self.bounds
     }
 
+    /// The tags that every point of the surface carries.
+    pub fn tags(&self) -> &[Tag] {
+        &self.tags
+    }
+
     /// Adds tags that every point of the surface carries with weight 1.
     pub fn tagged(mut self, tags: impl IntoIterator<Item = Tag>) -> Self {
         self.tags.extend(tags);

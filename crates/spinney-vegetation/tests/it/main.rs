@@ -1,7 +1,11 @@
 //! The vegetation system through its public interface.
 
 mod census;
+mod grids;
 mod host;
+mod listed;
+mod nature;
+mod open_worlds;
 mod properties;
 mod queries;
 mod requests;

@@ -1,5 +1,6 @@
 //! World files, from their text to what grows.
 
+mod data;
 mod errors;
 mod gradients;
 mod host;
@@ -8,6 +9,8 @@ mod planting;
 mod saved;
 #[cfg(feature = "schema")]
 mod schema;
+#[cfg(feature = "rewrite")]
+mod versions;
 
 use std::path::Path;
 

@@ -36,13 +36,13 @@ export function groundUrl(x, z) {
  * Moves the vegetation system's camera, and gets the sectors of its view that are not yet held.
  * @param {number} x
  * @param {number} z
- * @param {{ revision: string, view: View } | null} held
+ * @param {{ revision: string, views: View[] } | null} held
  * @returns {Promise<Sectors>}
  */
 export async function fetchSectors(x, z, held) {
   const query = new URLSearchParams({ x: String(x), z: String(z) });
   if (held) query.set("revision", held.revision);
-  const url = `/api/sectors?${query}${held ? `&held=${held.view.join(",")}` : ""}`;
+  const url = `/api/sectors?${query}${held ? `&held=${held.views.flat().join(",")}` : ""}`;
   const body = await (await get(url)).arrayBuffer();
   const length = new DataView(body).getUint32(0, true);
   const header = JSON.parse(new TextDecoder().decode(new Uint8Array(body, 4, length)));

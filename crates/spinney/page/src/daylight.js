@@ -27,23 +27,24 @@ export class Daylight {
   }
 
   /**
-   * @param {number} viewMeters The width of what is planted.
+   * @param {{ near: number, far: number }} widths Of the narrowest and the widest view.
    * @param {number} groundHeight Below the camera.
    */
-  follow(viewMeters, groundHeight) {
+  follow(widths, groundHeight) {
     const { camera } = this.#stage;
     // The haze draws back as the camera climbs, so that the whole view can be seen from above.
     const altitude = Math.abs(camera.position.y - groundHeight);
-    this.#fog.near = 0.15 * viewMeters + altitude;
-    this.#fog.far = 1.3 * viewMeters + 2 * altitude;
+    this.#fog.near = 0.15 * widths.far + altitude;
+    this.#fog.far = 1.3 * widths.far + 2 * altitude;
     camera.far = 1.5 * this.#fog.far;
-    camera.near = camera.far / 4000;
+    // As far out as the grass allows, which keeps a far shore from flickering.
+    camera.near = Math.min(camera.far / 4000, Math.max(altitude / 4, 0.3));
     camera.updateProjectionMatrix();
     this.#sky.position.copy(camera.position);
     this.#sky.scale.setScalar(camera.far / 2);
 
     const { shadow, target } = this.sun;
-    const reach = 0.6 * viewMeters;
+    const reach = 0.6 * widths.near;
     Object.assign(shadow.camera, { left: -reach, right: reach, bottom: -reach, top: reach });
     Object.assign(shadow.camera, { near: 0, far: 4 * reach }).updateProjectionMatrix();
     const texel = (2 * reach) / SHADOW_TEXELS;

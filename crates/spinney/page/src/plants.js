@@ -3,7 +3,7 @@
 import { Box3, Frustum, Group, MathUtils, Matrix4, Quaternion, Vector3 } from "three";
 
 /** @import { PerspectiveCamera } from "three" */
-/** @import { Sectors } from "../types/protocol.js" */
+/** @import { Grid, Sectors } from "../types/protocol.js" */
 /** @import { Species } from "./species.js" */
 
 /**
@@ -23,7 +23,7 @@ export class Plants {
   group = new Group();
   /** @type {Species[]} */
   species = [];
-  /** @type {{ x: number, z: number, corner: Vector3, batches: Batch[] }[]} */
+  /** @type {{ grid: number, x: number, z: number, corner: Vector3, batches: Batch[] }[]} */
   sectors = [];
 
   /** Drops every sector, since their batches index the species. @param {Species[]} species */
@@ -34,17 +34,20 @@ export class Plants {
     for (const { group } of species) this.group.add(group);
   }
 
-  /** @param {Sectors} answer @param {number} sectorSize */
-  stream({ view: [x0, z0, x1, z1], sectors, instances }, sectorSize) {
-    this.sectors = this.sectors.filter(({ x, z }) => x >= x0 && x <= x1 && z >= z0 && z <= z1);
+  /** @param {Sectors} answer @param {Grid[]} grids */
+  stream({ views, sectors, instances }, grids) {
+    this.sectors = this.sectors.filter(({ grid, x, z }) => {
+      const [x0, z0, x1, z1] = views[grid];
+      return x >= x0 && x <= x1 && z >= z0 && z <= z1;
+    });
     let end = 0;
-    for (const { x, z, batches } of sectors) {
+    for (const { grid, x, z, batches } of sectors) {
       const decoded = batches.map(({ model, count }) => {
         const data = instances.subarray(end, (end += FLOATS_PER_INSTANCE * count));
         return { model, ...decode(data, this.species[model].reach) };
       });
-      const corner = new Vector3(x * sectorSize, 0, z * sectorSize);
-      this.sectors.push({ x, z, corner, batches: decoded });
+      const corner = new Vector3(x, 0, z).multiplyScalar(grids[grid].sector_size);
+      this.sectors.push({ grid, x, z, corner, batches: decoded });
     }
   }
 

@@ -2,6 +2,7 @@
 
 import { fetchSectors, groundUrl, Refusal } from "./api.js";
 import { loadGlb } from "./glb.js";
+import { viewWidths } from "./grids.js";
 import { Ground } from "./ground.js";
 import { clearNotice, describe, setNotice } from "./notices.js";
 import { Plants } from "./plants.js";
@@ -60,9 +61,11 @@ export class Streamer {
   #isBehind() {
     if (!this.shown || this.shown.state !== this.wanted) return true;
     const { x, z, world } = this.shown;
-    /** @param {number} meters */
-    const sector = (meters) => Math.floor(meters / world.sector_size);
-    return sector(x) !== sector(this.#camera.x) || sector(z) !== sector(this.#camera.z);
+    return world.grids.some(({ sector_size: size }) => {
+      /** @param {number} meters */
+      const sector = (meters) => Math.floor(meters / size);
+      return sector(x) !== sector(this.#camera.x) || sector(z) !== sector(this.#camera.z);
+    });
   }
 
   /**
@@ -76,7 +79,7 @@ export class Streamer {
     const held = this.shown?.state === state ? this.shown.answer : null;
     const species = held ? null : await Promise.all(state.models.map((it) => this.#load(it)));
     const strayed = Math.hypot(x - this.#groundCenter.x, z - this.#groundCenter.z);
-    const isOffCenter = strayed > (world.sector_size * world.view_sectors) / 2;
+    const isOffCenter = strayed > viewWidths(world).near / 2;
     const needsGround = !held || (isOffCenter && !world.ground_is_fixed);
     const surfaces = needsGround ? (await loadGlb(groundUrl(x, z))).root : null;
     const answer = await fetchSectors(x, z, held);
@@ -90,8 +93,9 @@ export class Streamer {
       this.plants.reset(species);
       this.#keepOnly(new Set(species));
     }
-    this.ground.setView(world.sector_size, answer.view);
-    this.plants.stream(answer, world.sector_size);
+    const finest = world.grids.length - 1;
+    this.ground.setView(world.grids[finest].sector_size, answer.views[finest]);
+    this.plants.stream(answer, world.grids);
     this.shown = { state, world, answer, x, z };
     clearNotice("load");
     this.#onChange(this.shown);

@@ -39,7 +39,13 @@ export class WorldPanel {
       this.#revision = answer.revision;
     }
     this.#slowestMilliseconds = Math.max(this.#slowestMilliseconds, answer.fill.milliseconds);
-    const [x0, z0, x1, z1] = answer.view;
+    const sectors = world.grids.reduce((sum, it) => sum + it.view_sectors ** 2, 0);
+    /** @type {[string, string, string][]} */
+    const grids = world.grids.map(({ name, sector_size: size }, index) => {
+      const [x0, z0, x1, z1] = answer.views[index];
+      const label = world.grids.length > 1 ? `${name}, ${size} m` : `In view, ${size} m`;
+      return [label, `x ${x0} to ${x1}, z ${z0} to ${z1}`, index ? `view-${index}` : "view"];
+    });
     const last = this.#lastFill;
     const counts = plants.counts();
     const total = counts.reduce((sum, it) => sum + it, 0);
@@ -53,15 +59,14 @@ export class WorldPanel {
         "section",
         { className: "headline" },
         element("strong", { id: "planted" }, count(total)),
-        ` plants in ${counted((x1 - x0 + 1) * (z1 - z0 + 1), "sector")}`,
+        ` plants in ${counted(sectors, "sector")}`,
       ),
       section("Areas", bars("areas", answer.areas)),
       section("Models", facts(models.map(({ name, planted }) => [name, count(planted)]))),
       section(
         "Sectors",
         facts([
-          ["In view", `x ${x0} to ${x1}, z ${z0} to ${z1}`, "view"],
-          ["Size", `${Number(world.sector_size.toFixed(3))} m`],
+          ...grids,
           ["Last fill", last ? `${last.sectors} in ${time(last.milliseconds)}` : "none", "fill"],
           ["Each sector", last ? time(last.milliseconds / last.sectors) : "none"],
           ["Slowest fill", time(this.#slowestMilliseconds)],

@@ -4,11 +4,12 @@ import { Daylight } from "./daylight.js";
 import { announceFailures } from "./diagnostics.js";
 import { byId, element, fill, toggle } from "./dom.js";
 import { Flight } from "./flight.js";
+import { viewWidths } from "./grids.js";
 import { setStatus } from "./notices.js";
 import { Streamer } from "./streamer.js";
 import { WorldPanel } from "./world-panel.js";
 
-/** @import { State, World } from "../types/protocol.js" */
+/** @import { State } from "../types/protocol.js" */
 /** @import { Stage } from "./stage.js" */
 /** @import { Shown } from "./streamer.js" */
 
@@ -69,7 +70,6 @@ export class WorldView {
   #onStreamed(shown) {
     setStatus("");
     this.#groundHeight = shown.answer.ground_height ?? this.#groundHeight;
-    this.#flight.metersPerSecond = Math.max(viewMeters(shown.world) / 12, 10);
     if (!this.#isPlaced) this.#goHome();
     this.#panel.showSectors(shown, this.#streamer.plants);
     this.#stage.invalidate();
@@ -79,25 +79,24 @@ export class WorldView {
     const { shown, ground } = this.#streamer;
     if (!shown) return;
     const home = ground.home();
-    home.y += Math.max(viewMeters(shown.world) / 9, 12);
+    home.y += Math.max(viewWidths(shown.world).near / 9, 12);
     this.#flight.place(home, 0, -16);
     this.#isPlaced = true;
   }
 
   /** @param {number} seconds */
   #advance(seconds) {
-    const isFlying = this.#flight.advance(seconds);
     const { shown, plants } = this.#streamer;
     const { camera } = this.#stage;
-    this.#daylight.follow(shown ? viewMeters(shown.world) : 100, this.#groundHeight);
+    const widths = shown ? viewWidths(shown.world) : { near: 100, far: 100 };
+    // From high up, a walking pace would seem to stand still.
+    const altitude = Math.min(camera.position.y - this.#groundHeight, widths.far / 8);
+    this.#flight.metersPerSecond = Math.max(widths.near / 12, altitude, 10);
+    const isFlying = this.#flight.advance(seconds);
+    this.#daylight.follow(widths, this.#groundHeight);
     plants.arrange(camera);
     if (shown) this.#panel.showFrame(camera.position, plants);
     void this.#streamer.catchUp();
     return isFlying;
   }
-}
-
-/** @param {World} world */
-function viewMeters(world) {
-  return world.sector_size * world.view_sectors;
 }

@@ -24,7 +24,7 @@ class Viewer {
 
   constructor(page) {
     this.#page = page;
-    for (const name of ["content", "game", "spinney.toml"]) {
+    for (const name of ["content", "game", "island", "spinney.toml", "world.toml"]) {
       cpSync(join(SAMPLE, name), join(this.#folder, name), { recursive: true });
     }
   }

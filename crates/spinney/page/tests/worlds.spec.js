@@ -50,3 +50,32 @@ test("a saved world is planted again, and a broken one leaves the last", async (
   await expect(page.locator("#planted")).toHaveText("9");
   await expect(page.getByRole("alert")).toBeEmpty();
 });
+
+test("each grid keeps its own view, and the widest is drawn to its edge", async ({
+  page,
+  viewer,
+}) => {
+  viewer.write(
+    "world.toml",
+    `settings = { view_area_grid_size = 1, sector_point_density = 1 }
+    grid.far = { sector_size_in_meters = 64, sector_point_density = 1, view_area_grid_size = 9 }
+    surface = [{ kind = "plane" }]
+    [[area]]
+    name = "near"
+    descriptors = [{ name = "crate", asset = "content/models/props/crate.fbx" }]
+    [[area]]
+    name = "far"
+    grid = "far"
+    shape = { kind = "box", size = [200, 10, 10], center = [0, 0, -256] }
+    descriptors = [{ name = "car", asset = "${CAR}", scale = [14, 14] }]`,
+  );
+  await viewer.open("world.toml", { hash: "#camera=8,20,8,0,0" });
+  await expect(page.locator("#view")).toHaveText("x -4 to 4, z -4 to 4");
+  await expect(page.locator("#view-1")).toHaveText("x 0 to 0, z 0 to 0");
+  await expect(page.locator("#planted")).toHaveText("4");
+  await expect.poll(() => viewer.redShare()).toBeGreaterThan(0.001);
+
+  await page.evaluate(() => (location.hash = "#camera=40,20,8,0,0"));
+  await expect(page.locator("#view-1")).toHaveText("x 2 to 2, z 0 to 0");
+  await expect(page.locator("#planted")).toHaveText("4");
+});

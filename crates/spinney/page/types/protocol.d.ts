@@ -30,9 +30,15 @@ export interface Model {
   diagnostics: Diagnostic[];
 }
 
-export interface World {
+export interface Grid {
+  name: string;
   sector_size: number;
   view_sectors: number;
+}
+
+export interface World {
+  /** The largest sectors first. */
+  grids: Grid[];
   ground_is_fixed: boolean;
 }
 
@@ -52,8 +58,9 @@ export type View = [x0: number, z0: number, x1: number, z1: number];
 
 export interface Sectors {
   revision: string;
-  view: View;
-  sectors: { x: number; z: number; batches: { model: number; count: number }[] }[];
+  /** One for each grid. */
+  views: View[];
+  sectors: { grid: number; x: number; z: number; batches: { model: number; count: number }[] }[];
   areas: { name: string; planted: number }[];
   fill: { sectors: number; milliseconds: number };
   ground_height: number | null;

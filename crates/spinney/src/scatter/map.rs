@@ -1,6 +1,6 @@
 //! The view from above, with +X to the right and +Z downward, and a legend beside it.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 
 use glam::{DVec2, Vec2, Vec3, Vec3Swizzles};
 use spinney_pipeline::WorldHost;
@@ -134,17 +134,19 @@ impl Sink for Map<'_> {
 
 /// All that the world could plant, tallest first, so that every map of it has the same colors.
 fn species<'a>(file: &'a WorldFile, models: &mut WorldHost) -> Vec<Species<'a>> {
-    let descriptors = file
-        .world
-        .areas
-        .iter()
-        .flat_map(|area| &area.descriptors)
-        .filter(|it| !it.asset.is_empty());
-    let distinct: BTreeSet<(&str, &str)> = descriptors.map(|it| (&*it.name, &*it.asset)).collect();
-    let settings = file.world.settings;
-    let cell_meters = settings.sector_size_in_meters as f32 / settings.sector_point_density as f32;
+    let world = &file.world;
+    // Each with the side of a cell of its grid.
+    let mut distinct: BTreeMap<(&str, &str), f32> = BTreeMap::new();
+    for area in &world.areas {
+        let grid =
+            area.grid.as_ref().and_then(|name| world.grids.get(name)).unwrap_or(&world.settings);
+        let cell_meters = grid.sector_size_in_meters as f32 / grid.sector_point_density as f32;
+        for it in area.descriptors.iter().filter(|it| !it.asset.is_empty()) {
+            distinct.entry((&it.name, &it.asset)).or_insert(cell_meters);
+        }
+    }
     let mut species = Vec::new();
-    for (name, asset) in distinct {
+    for ((name, asset), cell_meters) in distinct {
         // An asset need not be a file. Then it is a dot that fits its grid cell.
         let path = file.asset_path(asset);
         let model = path.is_file().then(|| models.model(&path)).transpose();

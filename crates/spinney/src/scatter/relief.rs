@@ -1,16 +1,19 @@
 //! The ground of a map: tinted by height, shaded by slope, with contour lines.
 
-use glam::{DVec2, Vec2, Vec3};
+use std::ops::Range;
+
+use glam::{DVec2, Vec2, Vec3, Vec3Swizzles};
 use spinney_vegetation::Surface;
 
 use super::canvas::Canvas;
-use crate::ground::corners_under;
+use crate::ground::is_water;
 
 /// Coarser than a pixel, which is faster and also smooths a mesh's facets.
 const PIXELS_PER_CELL: usize = 4;
 const TOWARD_SUN: Vec3 = Vec3::new(-0.53, 0.66, -0.53);
 const LOWLAND: Vec3 = Vec3::new(208.0, 200.0, 160.0);
 const HIGHLAND: Vec3 = Vec3::new(236.0, 228.0, 216.0);
+const WATER: Vec3 = Vec3::new(150.0, 186.0, 208.0);
 const NO_GROUND: Vec3 = Vec3::new(58.0, 62.0, 70.0);
 
 pub(super) struct Relief {
@@ -22,6 +25,8 @@ pub(super) struct Relief {
     cell_meters: f32,
     /// The highest ground at each corner; NaN where there is none.
     heights: Vec<f32>,
+    /// Whether that is water.
+    is_wet: Vec<bool>,
     /// The lowest and the highest ground, if there is any.
     pub(super) extremes: Option<(f32, f32)>,
 }
@@ -36,21 +41,25 @@ impl Relief {
         let [side, rows] = pixels.map(|pixels| pixels.div_ceil(PIXELS_PER_CELL) + 1);
         let cell_meters = PIXELS_PER_CELL as f64 / pixels_per_meter;
         let mut heights = vec![f32::NAN; side * rows];
+        let mut is_wet = vec![false; side * rows];
         for surface in surfaces {
             let [xs, zs] = corners_under(surface, min, DVec2::splat(cell_meters), [side, rows]);
             for (x, z) in zs.flat_map(|z| xs.clone().map(move |x| (x, z))) {
                 let at = min + DVec2::new(x as f64, z as f64) * cell_meters;
                 // The far edges of the view are not part of it, nor of ground that ends with it.
                 let at = at.min(max - cell_meters / 100.0);
-                if let Some(hit) = surface.hit(at.x, at.y) {
-                    heights[z * side + x] = heights[z * side + x].max(hit.height as f32);
+                let corner = z * side + x;
+                if let Some(hit) = surface.hit(at.x, at.y)
+                    && (heights[corner].is_nan() || hit.height as f32 > heights[corner])
+                {
+                    (heights[corner], is_wet[corner]) = (hit.height as f32, is_water(surface));
                 }
             }
         }
         let ground = heights.iter().filter(|height| height.is_finite());
         let extremes =
             ground.map(|&height| (height, height)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
-        Self { pixels, side, rows, cell_meters: cell_meters as f32, heights, extremes }
+        Self { pixels, side, rows, cell_meters: cell_meters as f32, heights, is_wet, extremes }
     }
 
     /// The height between two contour lines, unless the ground is flat.
@@ -93,6 +102,9 @@ impl Relief {
         let Some((low, high)) = self.extremes.filter(|_| height.is_finite()) else {
             return NO_GROUND;
         };
+        if self.is_wet[corner] {
+            return WATER;
+        }
         let (column, row) = (corner % self.side, corner / self.side);
         let slope = |index: usize, count: usize, stride: usize| {
             let before = (index > 0).then(|| height - self.heights[corner - stride]);
@@ -106,6 +118,21 @@ impl Relief {
         let light = 0.4 + 0.78 * normal.dot(TOWARD_SUN).max(0.0);
         LOWLAND.lerp(HIGHLAND, (height - low) / (high - low).max(1.0)) * light
     }
+}
+
+/// The columns and the rows of a grid's corners that may lie on the surface, with some to spare.
+fn corners_under(
+    surface: &Surface,
+    origin: DVec2,
+    cell: DVec2,
+    counts: [usize; 2],
+) -> [Range<usize>; 2] {
+    let bounds = surface.bounds();
+    let [low, high] = [bounds.min, bounds.max].map(|corner| (corner.xz() - origin) / cell);
+    [0, 1].map(|axis| {
+        let corner = |place: f64| (place as usize).min(counts[axis]);
+        corner(low[axis] - 1.0)..corner(high[axis] + 3.0)
+    })
 }
 
 /// The largest of 1, 2 or 5 times a power of ten that does not exceed `value`.

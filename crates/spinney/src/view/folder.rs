@@ -125,6 +125,15 @@ fn has_models(folder: &Path) -> bool {
 
 fn of_report(report: Report, project: &Project, files: &mut Files) -> Loaded {
     let rows = report.sources.into_iter().filter(|row| row.status != Status::Removed);
-    let models = rows.map(|row| Model::built(row, project, files)).collect();
-    Loaded { models, diagnostics: report.diagnostics, planting: None }
+    let (worlds, rows): (Vec<_>, Vec<_>) =
+        rows.partition(|row| row.source.to_ascii_lowercase().ends_with(".toml"));
+    let mut diagnostics = report.diagnostics;
+    for world in worlds {
+        diagnostics.extend(world.diagnostics.into_iter().map(|mut it| {
+            it.node = Some(world.source.clone());
+            it
+        }));
+    }
+    let models = rows.into_iter().map(|row| Model::built(row, project, files)).collect();
+    Loaded { models, diagnostics, planting: None }
 }

@@ -11,14 +11,11 @@ use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 use serde_json::{Value, json};
 use spinney_gltf::Export;
 use spinney_pipeline::WorldHost;
-use spinney_vegetation::{Aabb, Event, Instance, InstanceId, Stream, System};
+use spinney_vegetation::{Aabb, GridSector, SectorEvent, SectorPlants, SectorStream, System};
 use spinney_world::WorldFile;
 
 use super::http::Query;
-use crate::ground;
-
-/// Position, rotation and scale.
-const INSTANCE_BYTES: usize = 8 * size_of::<f32>();
+use crate::ground::{self, Lattice};
 
 pub(super) struct Planting {
     file: WorldFile,
@@ -26,10 +23,10 @@ pub(super) struct Planting {
     /// In order, as the page's list of models has them.
     assets: Vec<String>,
     system: System,
-    stream: Stream,
-    /// What the stream has created and not yet destroyed.
-    instances: BTreeMap<InstanceId, Instance>,
-    planted: Option<View>,
+    stream: SectorStream,
+    sectors: BTreeMap<GridSector, SectorPlants>,
+    /// One for each grid, in order, once there has been a camera.
+    planted: Vec<View>,
 }
 
 /// The first and the last sector.
@@ -42,111 +39,134 @@ impl Planting {
         surfaces: WorldHost,
         assets: Vec<String>,
     ) -> anyhow::Result<Self> {
-        let system = System::start(file.world.clone())?;
-        let stream = system.stream();
+        let mut world = file.world.clone();
+        // With slack, what is planted would depend on where other tabs have been.
+        for settings in world.grids.values_mut().chain([&mut world.settings]) {
+            settings.view_slack_in_meters = 0.0;
+        }
+        // A saved world starts a new system, so no sector is refilled.
+        world.discards_samples = true;
+        let system = System::start(world)?;
+        let stream = system.sector_stream();
         Ok(Self {
             file,
             surfaces,
             assets,
             system,
             stream,
-            instances: BTreeMap::new(),
-            planted: None,
+            sectors: BTreeMap::new(),
+            planted: Vec::new(),
         })
     }
 
     pub(super) fn describe(&self) -> Value {
-        let settings = self.file.world.settings;
+        let grids = self.file.world.grids_in_order().into_iter().map(|(name, settings)| {
+            json!({
+                "name": name,
+                "sector_size": settings.sector_size_in_meters,
+                "view_sectors": settings.view_area_grid_size,
+            })
+        });
         json!({
-            "sector_size": settings.sector_size_in_meters,
-            "view_sectors": settings.view_area_grid_size,
+            "grids": grids.collect::<Value>(),
             "ground_is_fixed": self.file.surface_models.iter().all(Option::is_some),
         })
     }
 
     /// A GLB of the ground, a view wider on each side than what is planted.
     pub(super) fn ground(&mut self, query: &Query) -> anyhow::Result<Vec<u8>> {
-        let [min, max] = self.file.world.settings.view_bounds(camera(query)?)?;
-        let (bounds, origin) = ([2.0 * min - max, 2.0 * max - min], min.extend(0.0).xzy());
-        let scene = ground::scene(&self.file, bounds, origin, &mut self.surfaces)?;
+        let (camera, world) = (camera(query)?, &self.file.world);
+        let [mut min, mut max] = [DVec2::INFINITY, DVec2::NEG_INFINITY];
+        for (_, settings) in world.grids_in_order() {
+            let [low, high] = settings.view_bounds(camera)?;
+            [min, max] = [min.min(2.0 * low - high), max.max(2.0 * high - low)];
+        }
+        let lattice = Lattice::around(camera.xz(), [min, max], world);
+        let scene = ground::scene(&self.file, &lattice, camera.round(), &mut self.surfaces)?;
         Ok(Export::new(&scene).to_glb()?.to_bytes())
     }
 
     /// The length of a JSON header, the header, and the instances of each of its batches.
     pub(super) fn sectors(&mut self, query: &Query, revision: u128) -> anyhow::Result<Vec<u8>> {
-        let (camera, world) = (camera(query)?, &self.file.world);
-        let [min, max] = world.settings.view_bounds(camera)?.map(|it| it / self.sector_size());
-        let view = View([min.as_ivec2(), max.as_ivec2() - 1]);
+        let camera = camera(query)?;
+        let (views, fill) = self.plant(camera)?;
+        let held = query.get::<String>("held").filter(|_| query.get("revision") == Some(revision));
+        let held = held.as_deref().and_then(View::parse_all).unwrap_or_default();
+        let (sectors, instances) = self.pack(&held);
+
+        let areas = self.system.census(Aabb::EVERYWHERE).areas.into_iter();
+        let surfaces = self.file.world.surfaces.iter();
+        let heights = surfaces.filter_map(|it| Some(it.hit(camera.x, camera.z)?.height));
+        let header = json!({
+            "revision": revision.to_string(),
+            "views": views.iter().map(|View([min, max])| json!([min.x, min.y, max.x, max.y])).collect::<Value>(),
+            "sectors": sectors,
+            "areas": areas.map(|it| json!({ "name": it.name, "planted": it.planted })).collect::<Value>(),
+            "fill": fill,
+            "ground_height": heights.reduce(f64::max),
+        });
+        let mut header = header.to_string().into_bytes();
+        header.resize(header.len().next_multiple_of(4), b' ');
+        Ok([&u32::try_from(header.len())?.to_le_bytes(), &header[..], &instances].concat())
+    }
+
+    /// Returns each grid's view, and how many sectors were filled in what time.
+    fn plant(&mut self, camera: DVec3) -> anyhow::Result<(Vec<View>, Value)> {
+        let mut views = Vec::new();
+        for (_, settings) in self.file.world.grids_in_order() {
+            let size = f64::from(settings.sector_size_in_meters);
+            let [min, max] = settings.view_bounds(camera)?.map(|it| (it / size).as_ivec2());
+            views.push(View([min, max - 1]));
+        }
         let start = Instant::now();
         self.system.set_camera(camera)?;
         self.system.settle()?;
         let milliseconds = start.elapsed().as_secs_f64() * 1e3;
         self.stream.drain(Duration::MAX, |event| match event {
-            Event::Create(instance) => {
-                self.instances.insert(instance.id(), instance);
-            }
-            Event::Destroy(id) => {
-                self.instances.remove(&id);
-            }
+            SectorEvent::Replace(plants) => _ = self.sectors.insert(plants.id.clone(), plants),
+            SectorEvent::Remove(id) => _ = self.sectors.remove(&id),
             _ => {}
         });
-        let last = self.planted.replace(view);
-        let filled =
-            view.sectors().filter(|&it| !last.is_some_and(|last| last.contains(it))).count();
-
-        let held = query.get::<String>("held").filter(|_| query.get("revision") == Some(revision));
-        let batches = self.batches(held.as_deref().and_then(View::parse));
-        let sectors = batches.iter().map(|([x, z], batches)| {
-            let describe = |(model, data): (&usize, &Vec<u8>)| json!({ "model": model, "count": data.len() / INSTANCE_BYTES });
-            json!({ "x": x, "z": z, "batches": batches.iter().map(describe).collect::<Value>() })
-        });
-        let areas = self.system.census(Aabb::EVERYWHERE).areas.into_iter();
-        let heights =
-            world.surfaces.iter().filter_map(|it| Some(it.hit(camera.x, camera.z)?.height));
-        let header = json!({
-            "revision": revision.to_string(),
-            "view": view.0.map(|corner| corner.to_array()).as_flattened(),
-            "sectors": sectors.collect::<Value>(),
-            "areas": areas.map(|it| json!({ "name": it.name, "planted": it.planted })).collect::<Value>(),
-            "fill": { "sectors": filled, "milliseconds": milliseconds },
-            "ground_height": heights.reduce(f64::max),
-        });
-        let mut header = header.to_string().into_bytes();
-        header.resize(header.len().next_multiple_of(4), b' ');
-        let mut body = [&u32::try_from(header.len())?.to_le_bytes(), &header[..]].concat();
-        batches.values().flat_map(BTreeMap::values).for_each(|data| body.extend(data));
-        Ok(body)
+        let last = std::mem::replace(&mut self.planted, views.clone());
+        let new = |(grid, view): (usize, &View)| {
+            view.sectors()
+                .filter(|&it| !last.get(grid).is_some_and(|last| last.contains(it)))
+                .count()
+        };
+        let filled: usize = views.iter().enumerate().map(new).sum();
+        Ok((views, json!({ "sectors": filled, "milliseconds": milliseconds })))
     }
 
-    /// By sector, and then by model. Positions count from the sector's corner, to fit in `f32`.
-    fn batches(&self, held: Option<View>) -> BTreeMap<[i32; 2], BTreeMap<usize, Vec<u8>>> {
-        let mut batches = BTreeMap::<_, BTreeMap<_, Vec<u8>>>::new();
-        for instance in self.instances.values() {
-            let sector = IVec2::new(instance.sector().x, instance.sector().z);
-            if !held.is_some_and(|held| held.contains(sector))
-                && let Ok(model) = self.assets.binary_search(&instance.descriptor().asset)
-            {
-                let corner: DVec2 = sector.as_dvec2() * self.sector_size();
-                let position = (instance.position() - corner.extend(0.0).xzy()).to_array();
-                let rotation = instance.orientation().to_array();
-                let numbers = position.into_iter().chain(rotation).chain([instance.scale()]);
-                let batch = batches.entry(sector.to_array()).or_default().entry(model).or_default();
-                batch.extend(numbers.flat_map(|number| (number as f32).to_le_bytes()));
+    /// Describes the sectors that are not held, and gives their transforms.
+    fn pack(&self, held: &[View]) -> (Vec<Value>, Vec<u8>) {
+        let grids = self.file.world.grids_in_order();
+        let (mut sectors, mut instances) = (Vec::new(), Vec::new());
+        for (id, plants) in &self.sectors {
+            let place = IVec2::new(id.sector.x, id.sector.z);
+            let grid = grids.iter().position(|(name, _)| **name == *id.grid);
+            if grid.and_then(|grid| held.get(grid)).is_some_and(|view| view.contains(place)) {
+                continue;
             }
+            let mut batches = Vec::new();
+            for batch in &plants.batches {
+                let Ok(model) = self.assets.binary_search(&batch.asset) else { continue };
+                batches.push(json!({ "model": model, "count": batch.transforms.len() }));
+                for it in &batch.transforms {
+                    let numbers = it.translation.into_iter().chain(it.rotation).chain([it.scale]);
+                    instances.extend(numbers.flat_map(f32::to_le_bytes));
+                }
+            }
+            sectors.push(json!({ "grid": grid, "x": place.x, "z": place.y, "batches": batches }));
         }
-        batches
-    }
-
-    fn sector_size(&self) -> f64 {
-        self.file.world.settings.sector_size_in_meters.into()
+        (sectors, instances)
     }
 }
 
 impl View {
-    fn parse(text: &str) -> Option<Self> {
+    fn parse_all(text: &str) -> Option<Vec<Self>> {
         let numbers: Vec<i32> = text.split(',').map(|it| it.parse().ok()).collect::<Option<_>>()?;
-        let [x0, z0, x1, z1] = numbers.try_into().ok()?;
-        Some(Self([IVec2::new(x0, z0), IVec2::new(x1, z1)]))
+        let view = |&[x0, z0, x1, z1]: &[i32; 4]| Self([IVec2::new(x0, z0), IVec2::new(x1, z1)]);
+        Some(numbers.as_chunks().0.iter().map(view).collect())
     }
 
     fn contains(self, sector: IVec2) -> bool {
