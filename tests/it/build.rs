@@ -60,9 +60,9 @@ fn check_rebuild(scratch: &Scratch, expected: &[(&str, &str)]) {
 #[test]
 fn the_sample_builds_without_flags_or_warnings_and_only_once() {
     let scratch = Scratch::sample();
-    assert!(scratch.succeed(&["build", "--strict"]).stderr.starts_with("15 built;"));
+    assert!(scratch.succeed(&["build", "--strict"]).stderr.starts_with("16 built;"));
     let again = scratch.succeed(&["build"]);
-    assert_eq!((again.stdout.as_str(), &again.stderr[..9]), ("", "15 fresh;"));
+    assert_eq!((again.stdout.as_str(), &again.stderr[..9]), ("", "16 fresh;"));
 
     let pine = scratch.json("out/models/nature/pine.fbx.glb");
     let attributes = &pine["meshes"][0]["primitives"][0]["attributes"];

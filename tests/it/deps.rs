@@ -52,7 +52,7 @@ fn json_and_graphviz_hold_the_same_edge() {
     let print =
         |form: &str| scratch.succeed(&["deps", "--reverse", "source/props/well.max", form]).stdout;
     let edge = json!({ "path": "source/props/well.max", "kind": "authoring", "exists": true });
-    let expected = json!({ "version": 1, "sources": [{ "source": WELL, "complete": true, "dependencies": [edge] }] });
+    let expected = json!({ "version": 1, "sources": [{ "source": WELL, "complete": true, "dependencies": [edge], "textures": [] }] });
     assert_eq!(serde_json::from_str::<Value>(&print("--json")).unwrap(), expected);
     assert!(
         print("--graphviz")

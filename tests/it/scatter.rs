@@ -20,13 +20,18 @@ fn with_world(text: &str) -> Scratch {
 fn a_negative_camera_gives_the_instances_in_query_order() {
     let scratch = with_world(MEADOW);
     let run = scratch.succeed(&["scatter", "world.toml", "--camera", "-0.5,-20", "-o", "out.json"]);
-    let daisy = |x: f64, z: f64| {
+    let daisy = |x: f64, z: f64, key: &str| {
         json!({
-            "area": "meadow", "descriptor": "daisy",
+            "area": "meadow", "descriptor": "daisy", "asset": "daisy", "key": format!("fffffe8656a5a1{key}"),
             "position": [x, 3.0, z], "rotation": [0.0, 0.0, 0.0, 1.0], "scale": 1.0,
         })
     };
-    let all = [daisy(-16.0, -32.0), daisy(-8.0, -32.0), daisy(-16.0, -24.0), daisy(-8.0, -24.0)];
+    let all = [
+        daisy(-16.0, -32.0, "c9"),
+        daisy(-8.0, -32.0, "c8"),
+        daisy(-16.0, -24.0, "89"),
+        daisy(-8.0, -24.0, "88"),
+    ];
     assert_eq!(scratch.json("out.json"), json!({ "version": 1, "instances": all }));
     assert_eq!(run.stderr, "wrote 4 instances to out.json\n");
 }
@@ -91,8 +96,8 @@ fn the_census_names_the_filter_that_refused() {
 fn csv_keeps_names_as_text() {
     let scratch = with_world(&MEADOW.replace("\"meadow\"", "'a,\"b\"'").replace("daisy", "=1+1"));
     scratch.succeed(&["scatter", "world.toml", "--region", "8,-8,9,-7", "-o", "out.csv"]);
-    let expected =
-        "area,descriptor,x,y,z,qx,qy,qz,qw,scale\n\"a,\"\"b\"\"\",\"'=1+1\",8,3,-8,0,0,0,1,1\n";
+    let expected = "area,descriptor,x,y,z,qx,qy,qz,qw,scale,key,asset\n\
+        \"a,\"\"b\"\"\",\"'=1+1\",8,3,-8,0,0,0,1,1,\"c007ff761004370b\",\"'=1+1\"\n";
     assert_eq!(String::from_utf8(scratch.read("out.csv")).unwrap(), expected);
 }
 
@@ -179,10 +184,19 @@ fn a_model_of_the_world_needs_the_assets() {
 #[test]
 fn the_sample_grows_five_species_and_its_model_instances_each() {
     let scratch = Scratch::sample();
-    scratch.succeed(&["scatter", "world.toml", "--camera", "0,0", "-o", "a.json", "-o", "a.glb"]);
+    scratch.succeed(&[
+        "scatter",
+        "world.toml",
+        "--region",
+        "150,-420,214,-260",
+        "-o",
+        "a.json",
+        "-o",
+        "a.glb",
+    ]);
     let mut planted = BTreeMap::new();
     for instance in scratch.json("a.json")["instances"].as_array().unwrap() {
-        assert!((2.5..38.8).contains(&instance["position"][1].as_f64().unwrap()));
+        assert!(instance["position"][1].as_f64().unwrap() > 0.0, "it stands in the river");
         *planted.entry(instance["descriptor"].as_str().unwrap().to_owned()).or_insert(0) += 1;
     }
     assert_eq!(Vec::from_iter(planted.keys()), ["birch", "bush", "grass", "pine", "rock"]);

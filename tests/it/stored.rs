@@ -33,6 +33,10 @@ fn holds(later: &Value, stored: &Value) -> bool {
         (Value::Array(later), Value::Array(stored)) => {
             later.len() == stored.len() && later.iter().zip(stored).all(|(a, b)| holds(a, b))
         }
+        // Another platform's sines differ in their last digit.
+        (Value::Number(later), Value::Number(stored)) if stored.is_f64() => {
+            later.as_f64().zip(stored.as_f64()).is_some_and(|(a, b)| (a - b).abs() < 1e-14)
+        }
         _ => later == stored,
     }
 }

@@ -44,7 +44,13 @@ pub(crate) fn build_spinney() -> anyhow::Result<PathBuf> {
     build_release("spinney", &["--package", "spinney"])
 }
 
-/// The same for the program `name` of the package that `options` select.
+/// The one that the workspace's tests use. Checks need no speed, and an optimized build takes minutes.
+pub(crate) fn build_debug_spinney() -> anyhow::Result<PathBuf> {
+    succeed(&mut command(&["build", "--workspace", "--locked", "--bin", "spinney"]))?;
+    Ok(env::current_exe()?.with_file_name(format!("spinney{}", env::consts::EXE_SUFFIX)))
+}
+
+/// Brings up to date the optimized program `name` of the package that `options` select.
 pub(crate) fn build_release(name: &str, options: &[&str]) -> anyhow::Result<PathBuf> {
     let mut build = command(&["build", "--release", "--bin", name]);
     let messages = succeed(build.args(options).arg("--message-format=json-render-diagnostics"))?;

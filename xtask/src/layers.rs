@@ -21,6 +21,7 @@ const LAYERS: [&[&str]; 7] = [
     ],
     &[
         "spinney-deps",
+        "spinney-draw",
         "spinney-fbx-import",
         "spinney-gltf",
         "spinney-material",
@@ -35,8 +36,8 @@ const LAYERS: [&[&str]; 7] = [
 ];
 
 /// What a game links.
-const RUN_TIME: [&str; 4] =
-    ["spinney-prefab", "spinney-text", "spinney-vegetation", "spinney-world"];
+const RUN_TIME: [&str; 5] =
+    ["spinney-draw", "spinney-prefab", "spinney-text", "spinney-vegetation", "spinney-world"];
 /// Besides spinney's own build-time crates: geometry tools, and the ways to compile C and C++.
 const BUILD_TIME: [&str; 6] = ["parry3d", "meshopt", "cc", "cmake", "bindgen", "pkg-config"];
 

@@ -5,6 +5,8 @@
 //! - Links no product crate. A product command goes to the optimized `spinney` binary, so there
 //!   is one implementation of each.
 
+mod bevy;
+mod c;
 mod cargo;
 mod ci;
 mod demo;
@@ -12,6 +14,7 @@ mod layers;
 mod packages;
 mod page;
 mod python;
+mod sample;
 
 use std::env;
 use std::ffi::OsString;
@@ -28,6 +31,12 @@ Pipelines:
   page     Run eslint, tsc and the browser tests on the viewer's page
   python   Install the Python package, and run pytest, ruff and mypy on it
   schemas  Regenerate docs/schemas from the types
+  bevy [--screenshot FILE]
+           Walk through the sample's forest in Bevy, or draw one frame of it
+  bevy test, bevy bench
+           Lint and test the Bevy plugin, or measure it
+  c        Lint and test the C library, and plant the sample with its example
+  c header Regenerate its header
   view PATH [OPTIONS]
            Get three.js with npm, and show a model, a build folder or a world
   bench [--real DIR] [--only TEXT] [--keep DIR]
@@ -37,8 +46,9 @@ Pipelines:
 
 Any other command goes to an optimized build of spinney. `cargo xtask help` lists those.";
 
-const WITHOUT_ARGUMENTS: [&str; 7] =
-    ["demo", "ci", "layers", "packages", "page", "python", "schemas"];
+/// Any arguments but those that `run` lists are a mistake.
+const FIXED_COMMANDS: [&str; 9] =
+    ["bevy", "c", "demo", "ci", "layers", "packages", "page", "python", "schemas"];
 
 fn main() -> ExitCode {
     let arguments: Vec<OsString> = env::args_os().skip(1).collect();
@@ -50,7 +60,7 @@ fn main() -> ExitCode {
 
 fn run(arguments: &[OsString]) -> anyhow::Result<ExitCode> {
     let words: Vec<_> = arguments.iter().map(|word| word.to_str().unwrap_or_default()).collect();
-    let is_plain = words.first().is_some_and(|word| WITHOUT_ARGUMENTS.contains(word));
+    let is_plain = words.first().is_some_and(|word| FIXED_COMMANDS.contains(word));
     match words[..] {
         ["-h" | "--help"] => println!("{HELP}"),
         [_, "-h" | "--help"] if is_plain => println!("{HELP}"),
@@ -60,6 +70,13 @@ fn run(arguments: &[OsString]) -> anyhow::Result<ExitCode> {
         ["packages"] => packages::check()?,
         ["page"] => page::check()?,
         ["python"] => python::check()?,
+        ["bevy", "test"] => bevy::check()?,
+        ["bevy", "bench"] => return forward(&mut bevy::example("flight", &[])?),
+        ["bevy"] | ["bevy", "--screenshot", _] => {
+            return forward(&mut bevy::example("forest", &arguments[1..])?);
+        }
+        ["c"] => c::check()?,
+        ["c", "header"] => c::write_header()?,
         ["schemas"] => {
             let run = ["run", "--package", "spinney", "--", "schemas", "--out", "docs/schemas"];
             return forward(&mut cargo::command(&run));

@@ -31,10 +31,7 @@ pub(crate) fn check() -> anyhow::Result<()> {
     for step in [&["ci"][..], &["run", "lint"], &["run", "types"]] {
         cargo::succeed(&mut npm(step)?)?;
     }
-    // The tests need no speed, and an optimized build takes minutes.
-    cargo::succeed(&mut cargo::command(&["build", "--workspace", "--locked", "--bin", "spinney"]))?;
-    let binary = env::current_exe()?.with_file_name(format!("spinney{}", env::consts::EXE_SUFFIX));
-    cargo::succeed(npm(&["test"])?.env("SPINNEY_BINARY", binary))?;
+    cargo::succeed(npm(&["test"])?.env("SPINNEY_BINARY", cargo::build_debug_spinney()?))?;
     Ok(())
 }
 

@@ -125,7 +125,8 @@ impl Aabb {
         )
     }
 
-    pub(crate) fn grown(self, margin: f64) -> Self {
+    /// Wider by `margin` on every side.
+    pub fn grown(self, margin: f64) -> Self {
         Self { min: self.min - margin, max: self.max + margin }
     }
 

@@ -145,7 +145,7 @@ impl Builder<'_, '_> {
                 (triangles::EXTENSION, triangles::write(&all))
             }
             Data::Lines(lines) => (geojson::EXTENSIONS[0], geojson::write(&lines)),
-            Data::Keys(keys) => ("csv", list::write_keys(&keys)),
+            Data::Keys(keys) => ("json", list::write_keys(&keys)),
             Data::Plants(plants, added) => {
                 let mut tables = Vec::new();
                 for (name, asset) in added {

@@ -67,12 +67,13 @@ impl Extremes {
     }
 }
 
-/// How far beyond its sector a turn in hashed order tries its neighbors' points.
+/// How far beyond its sector a turn in hashed order tries its neighbors' points. The outermost
+/// stand-ins pack too tightly, so they must be out of reach of the sector's own points.
 pub(crate) fn halo(turn: &Turn, settings: &Settings) -> f64 {
     let mut own = Extremes::default();
     own.add(turn);
     let distance = own.conflict_distance(turn).filter(|_| turn.is_hashed);
-    distance.map_or(0.0, |distance| distance.min(settings.sector_size()))
+    distance.map_or(0.0, |distance| (2.0 * distance).min(settings.sector_size()))
 }
 
 /// See [`Plan::rings`].

@@ -137,7 +137,7 @@ fn keys_keep_their_values() {
     let stepper = settled(flat([spawner("meadow")]), DVec3::ZERO);
     let keys = [DVec3::ZERO, DVec3::new(-3.0, 0.0, 6.0)]
         .map(|at| stepper.instances_in_aabb(Aabb::new(at, at))[0].key());
-    assert_eq!(keys.map(|it| it.to_string()), ["", ""]);
+    assert_eq!(keys.map(|it| it.to_string()), ["c000000495dc721f", "fff801f553b34b38"]);
     assert_eq!(keys[1].to_string().parse(), Ok(keys[1]));
 }
 

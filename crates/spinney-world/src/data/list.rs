@@ -68,8 +68,9 @@ pub(crate) fn plants(bytes: &[u8]) -> Result<Vec<Listed>, HostError> {
 
 #[cfg(feature = "rewrite")]
 pub(crate) fn write_keys(keys: &[Key]) -> Vec<u8> {
-    let rows: String = keys.iter().map(|key| format!("{key}\n")).collect();
-    format!("key\n{rows}").into_bytes()
+    // Not as CSV, which Godot would import as translations.
+    let records: Vec<String> = keys.iter().map(|key| format!(r#"{{"key":"{key}"}}"#)).collect();
+    to_json(&records)
 }
 
 #[cfg(feature = "rewrite")]
@@ -85,7 +86,11 @@ pub(crate) fn write_plants(plants: &[Placement]) -> Vec<u8> {
             plant.scale
         )
     };
-    let records: Vec<String> = plants.iter().map(record).collect();
+    to_json(&plants.iter().map(record).collect::<Vec<_>>())
+}
+
+#[cfg(feature = "rewrite")]
+fn to_json(records: &[String]) -> Vec<u8> {
     format!("{{\"version\":1,\"instances\":[\n{}\n]}}\n", records.join(",\n")).into_bytes()
 }
 

@@ -40,6 +40,12 @@ tables!(
             order: Order,
         },
         /// Plants along the lines of its `shape`, which is a path.
+        #[cfg_attr(feature = "schema", schemars(extend(
+            "allOf" = [{ "required": ["shape"] }],
+            "examples" = [{
+                "kind": "row", "name": "a", "spacing": 5, "shape": { "kind": "path", "points": [[0, 0], [10, 0]] },
+            }],
+        )))]
         Row {
             #[cfg_attr(feature = "schema", schemars(flatten))]
             rest: Spawning,
@@ -51,6 +57,10 @@ tables!(
             offsets: Option<Vec<f64>>,
         },
         /// Plants exactly what it lists.
+        #[cfg_attr(feature = "schema", schemars(extend(
+            "anyOf" = [{ "required": ["instances"] }, { "required": ["file"] }],
+            "examples" = [{ "kind": "placed", "name": "a", "descriptors": [{ "name": "a" }], "instances": [] }],
+        )))]
         Placed {
             #[cfg_attr(feature = "schema", schemars(flatten))]
             rest: List,

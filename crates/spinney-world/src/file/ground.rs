@@ -28,6 +28,9 @@ tables!(
             shape: ShapeKind,
         },
         /// A gray picture or raw heights, bilinear. `{x}` and `{y}` in the name join tiles.
+        #[cfg_attr(feature = "schema", schemars(extend(
+            "examples" = [{ "kind": "heightmap", "file": "hills.png", "min": [0, 0], "max": [256, 256], "range": [0, 60] }],
+        )))]
         Heightmap {
             #[cfg_attr(feature = "schema", schemars(flatten))]
             rest: Picture,
@@ -127,6 +130,10 @@ tables!(
             rest: Placement,
         },
         /// All that is near some lines as seen from above, at any height.
+        #[cfg_attr(feature = "schema", schemars(extend(
+            "anyOf" = [{ "required": ["points"] }, { "required": ["file"] }],
+            "examples" = [{ "kind": "path", "points": [[0, 0], [10, 0]] }],
+        )))]
         Path {
             #[cfg_attr(feature = "schema", schemars(flatten))]
             rest: Lines,

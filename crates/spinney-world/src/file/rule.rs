@@ -173,8 +173,8 @@ tables!(
         pub(crate) name: String,
         /// A source model or a built one. The name by default; empty leaves a gap.
         pub(crate) asset: Option<FileName>,
-        /// Its share of the points. Once one descriptor has it, its area chooses by weight.
-        #[cfg_attr(feature = "schema", schemars(range(min = 0), extend("default" = 1)))]
+        /// Its share of the points, 1 by default. Once one descriptor has it, its area chooses by weight.
+        #[cfg_attr(feature = "schema", schemars(range(min = 0)))]
         pub(crate) weight: Option<f64>,
         /// What `radius = "mesh"` gives. By default the asset is measured.
         #[cfg_attr(feature = "schema", schemars(range(min = 0)))]

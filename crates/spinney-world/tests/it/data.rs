@@ -23,12 +23,12 @@ fn heightmap(keys: &str) -> String {
     )
 }
 
-/// At the four corners, row by row.
-fn corners(folder: &TempDir, keys: &str) -> Vec<f64> {
+/// At the first corner and half way to the others, row by row.
+fn heights(folder: &TempDir, keys: &str) -> Vec<f64> {
     let all = plant_in(folder.path(), &heightmap(keys));
-    let at_corner =
-        all.iter().map(Instance::position).filter(|it| it.x % 4.0 == 0.0 && it.z % 4.0 == 0.0);
-    at_corner.map(|it| (it.y * 1e3).round() / 1e3).collect()
+    let even =
+        all.iter().map(Instance::position).filter(|it| it.x % 2.0 == 0.0 && it.z % 2.0 == 0.0);
+    even.map(|it| (it.y * 1e3).round() / 1e3).collect()
 }
 
 fn r16(values: &[u16]) -> Vec<u8> {
@@ -40,10 +40,10 @@ fn every_plain_heightmap_gives_the_same_ground() {
     let floats: Vec<u8> = [0.0f32, 2.0, 4.0, 10.0].iter().flat_map(|it| it.to_le_bytes()).collect();
     let folder = folder(&[
         ("square.r16", &r16(&[0, 13107, 26214, 65535])),
-        ("wide.raw", &r16(&[0, 9, 13107, 26214, 9, 65535])),
+        ("wide.raw", &r16(&[0, 6554, 13107, 26214, 45875, 65535])),
         ("meters.r32", &floats),
-        ("x0_y0.r16", &r16(&[0, 9, 26214, 9])),
-        ("x1_y0.r16", &r16(&[9, 13107, 9, 65535])),
+        ("x0_y0.r16", &r16(&[0, 6554, 26214, 45875])),
+        ("x1_y0.r16", &r16(&[6554, 13107, 45875, 65535])),
     ]);
     write_png(&folder.path().join("eight.png"), png::BitDepth::Eight, &[0, 51, 102, 255]);
     for keys in [
@@ -53,7 +53,7 @@ fn every_plain_heightmap_gives_the_same_ground() {
         "file = 'eight.png', range = [0, 10]",
         "file = 'x{x}_y{y}.r16', range = [0, 10]",
     ] {
-        assert_eq!(corners(&folder, keys), [0.0, 2.0, 4.0, 10.0], "{keys}");
+        assert_eq!(heights(&folder, keys), [0.0, 1.0, 2.0, 4.0], "{keys}");
     }
 }
 

@@ -65,8 +65,8 @@ fn unknown_words_come_with_the_nearest_known_one() {
 #[test]
 fn a_later_version_is_named_before_its_new_keys() {
     check(
-        "rivers = []\nversion = 2",
-        "2:11: version 2 is newer than this release reads, which is 1",
+        "rivers = []\nversion = 3",
+        "2:11: version 3 is newer than this release reads, which is 2",
     );
 }
 

@@ -84,7 +84,11 @@ fn noise_never_changes() {
         [0.3140465520434, 0.2008611335866, 0.6925332674581, 0.9314723606646],
     );
     check(
-        "kind = 'perlin', seed = 3, frequency = 0.3, octaves = 3, persistence = 0.5",
+        "kind = 'perlin', seed = 3, frequency = 0.3, octaves = 3, persistence = 0.5, offset = [0, 0]",
         [0.5, 0.4330057142857, 0.373472, 0.4635748571429],
+    );
+    check(
+        "kind = 'perlin', seed = 3, frequency = 0.3, octaves = 3, persistence = 0.5",
+        [0.3465368295713, 0.3426753321326, 0.3293551270882, 0.3201767916821],
     );
 }

@@ -133,6 +133,7 @@ fn touching_cubes_conflict_and_a_mesh_radius_is_half_its_diagonal() {
             "{PLANE}
             [[area]]
             name = 'a'
+            order = 'rows'
             descriptors = [{{ name = 'x', asset = 'models/wedge.fbx' }}]
             filters = [{{ kind = 'distance_between', radius = {radius} }}]"
         )

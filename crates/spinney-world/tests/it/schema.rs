@@ -131,7 +131,16 @@ impl Walk<'_> {
     }
 
     fn read(&self, world: &Value) -> Result<String, ErrorKind> {
-        let file = parse(self.folder, &entries(world).join("\n")).map_err(|error| error.kind)?;
+        let mut world = world.clone();
+        // It looks for an area of an earlier grid.
+        if world.to_string().contains("proximity") {
+            let text = world.to_string().replace(r#""areas":["a"]"#, r#""areas":["trees"]"#);
+            world = serde_json::from_str(&text).unwrap();
+            world["grid"] = json!({ "far": { "sector_size_in_meters": 32 } });
+            let trees = json!({ "name": "trees", "grid": "far" });
+            world["area"] = items(&world["area"]).chain([&trees]).cloned().collect();
+        }
+        let file = parse(self.folder, &entries(&world).join("\n")).map_err(|error| error.kind)?;
         Ok(format!("{:?}", file.world))
     }
 }

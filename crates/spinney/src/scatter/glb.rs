@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Context;
 use glam::{DAffine3, DVec3, Vec3Swizzles};
+use spinney_draw::Lattice;
 use spinney_gltf::{Export, Generator, Glb};
 use spinney_pipeline::WorldHost;
 use spinney_scene::{NodeId, Scene, Transform};
@@ -11,7 +12,7 @@ use spinney_vegetation::{Aabb, Descriptor, Instance};
 
 use super::extent::Extent;
 use super::{Sink, Site, capacity, parts};
-use crate::ground::{self, Lattice, add_group};
+use crate::ground::{self, add_group};
 use crate::output::{self, Draft};
 
 /// GLB holds `f32`, so positions count from the multiple of this that is nearest to the view.
@@ -62,10 +63,11 @@ fn export(model: Model<'_>, models: &mut WorldHost) -> anyhow::Result<Glb> {
     let Model { site: Site { file, bounds: view, extent }, as_plain_nodes, plants, .. } = model;
     let middle = ((view[0] + view[1]) / 2.0 / ORIGIN_STEP_METERS).round() * ORIGIN_STEP_METERS;
     let origin = DVec3::new(middle.x, 0.0, middle.y);
-    let lattice = match extent {
-        Extent::Views(&[camera]) => Lattice::around(camera.xz(), view, &file.world),
-        _ => Lattice::even(view),
+    let camera = match extent {
+        Extent::Views(&[camera]) => Some(camera.xz()),
+        _ => None,
     };
+    let lattice = Lattice::around(camera, view, &file.world);
     let mut scene = ground::scene(file, &lattice, origin, models)?;
 
     let mut instanced = Vec::new();

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use glam::{DVec2, Vec2, Vec3, Vec3Swizzles};
+use spinney_draw::is_water;
 use spinney_vegetation::Surface;
 
 use super::canvas::Canvas;
-use crate::ground::is_water;
 
 /// Coarser than a pixel, which is faster and also smooths a mesh's facets.
 const PIXELS_PER_CELL: usize = 4;

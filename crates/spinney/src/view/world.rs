@@ -7,15 +7,16 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
-use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
+use glam::{DVec3, IVec2};
 use serde_json::{Value, json};
+use spinney_draw::Lattice;
 use spinney_gltf::Export;
 use spinney_pipeline::WorldHost;
 use spinney_vegetation::{Aabb, GridSector, SectorEvent, SectorPlants, SectorStream, System};
 use spinney_world::WorldFile;
 
 use super::http::Query;
-use crate::ground::{self, Lattice};
+use crate::ground;
 
 pub(super) struct Planting {
     file: WorldFile,
@@ -75,13 +76,8 @@ impl Planting {
 
     /// A GLB of the ground, a view wider on each side than what is planted.
     pub(super) fn ground(&mut self, query: &Query) -> anyhow::Result<Vec<u8>> {
-        let (camera, world) = (camera(query)?, &self.file.world);
-        let [mut min, mut max] = [DVec2::INFINITY, DVec2::NEG_INFINITY];
-        for (_, settings) in world.grids_in_order() {
-            let [low, high] = settings.view_bounds(camera)?;
-            [min, max] = [min.min(2.0 * low - high), max.max(2.0 * high - low)];
-        }
-        let lattice = Lattice::around(camera.xz(), [min, max], world);
+        let camera = camera(query)?;
+        let lattice = Lattice::to_horizon(camera, &self.file.world)?;
         let scene = ground::scene(&self.file, &lattice, camera.round(), &mut self.surfaces)?;
         Ok(Export::new(&scene).to_glb()?.to_bytes())
     }

@@ -12,7 +12,8 @@ pub(super) const WATER: Vec3 = Vec3::new(0.03, 0.13, 0.22);
 const ROCKY: [f64; 2] = [0.91, 0.8];
 const BEACH_METERS: [f64; 2] = [2.5, 1.0];
 
-pub(crate) fn is_water(surface: &Surface) -> bool {
+/// Whether the surface has the tag `water`.
+pub fn is_water(surface: &Surface) -> bool {
     surface.tags().contains(&Tag::new("water"))
 }
 

@@ -1,0 +1,4 @@
+//! Batches and ground meshes, without an engine.
+
+mod batches;
+mod ground;
