@@ -10,6 +10,7 @@ mod c;
 mod cargo;
 mod ci;
 mod demo;
+mod godot;
 mod layers;
 mod packages;
 mod page;
@@ -18,6 +19,7 @@ mod sample;
 
 use std::env;
 use std::ffi::OsString;
+use std::path::Path;
 use std::process::{Command, ExitCode};
 
 const HELP: &str = "\
@@ -35,6 +37,12 @@ Pipelines:
            Walk through the sample's forest in Bevy, or draw one frame of it
   bevy test, bevy bench
            Lint and test the Bevy plugin, or measure it
+  godot --into PROJECT
+           Build the Godot add-on, copy it into a project and enable it
+  godot [--screenshot FILE]
+           Open the sample's forest in Godot, or draw one frame of it
+  godot test, godot bench
+           Lint and test the add-on, or measure it
   c        Lint and test the C library, and plant the sample with its example
   c header Regenerate its header
   view PATH [OPTIONS]
@@ -47,8 +55,8 @@ Pipelines:
 Any other command goes to an optimized build of spinney. `cargo xtask help` lists those.";
 
 /// Any arguments but those that `run` lists are a mistake.
-const FIXED_COMMANDS: [&str; 9] =
-    ["bevy", "c", "demo", "ci", "layers", "packages", "page", "python", "schemas"];
+const FIXED_COMMANDS: [&str; 10] =
+    ["bevy", "c", "godot", "demo", "ci", "layers", "packages", "page", "python", "schemas"];
 
 fn main() -> ExitCode {
     let arguments: Vec<OsString> = env::args_os().skip(1).collect();
@@ -74,6 +82,12 @@ fn run(arguments: &[OsString]) -> anyhow::Result<ExitCode> {
         ["bevy", "bench"] => return forward(&mut bevy::example("flight", &[])?),
         ["bevy"] | ["bevy", "--screenshot", _] => {
             return forward(&mut bevy::example("forest", &arguments[1..])?);
+        }
+        ["godot", "test"] => godot::check()?,
+        ["godot", "bench"] => godot::bench()?,
+        ["godot", "--into", _] => godot::install(Path::new(&arguments[2]))?,
+        ["godot"] | ["godot", "--screenshot", _] => {
+            return forward(&mut godot::sample(arguments.get(2).map(Path::new))?);
         }
         ["c"] => c::check()?,
         ["c", "header"] => c::write_header()?,

@@ -46,7 +46,10 @@ fn convert(shape: &Shape) -> Option<avian::Collider> {
         Shape::Capsule(capsule) => Some(avian::Collider::from(*capsule)),
         Shape::Convex(points) => avian::Collider::convex_hull(points.clone()),
         Shape::Mesh { vertices, triangles } => {
-            avian::Collider::try_trimesh(vertices.clone(), triangles.clone()).ok()
+            // Without this, a sliding body catches on the edges between triangles.
+            let flags = avian::TrimeshFlags::FIX_INTERNAL_EDGES;
+            avian::Collider::try_trimesh_with_config(vertices.clone(), triangles.clone(), flags)
+                .ok()
         }
     };
     if collider.is_none() {

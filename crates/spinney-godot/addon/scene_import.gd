@@ -18,7 +18,7 @@ func _post_process(scene: Node) -> void:
 	for skeleton: Skeleton3D in scene.find_children("*", "Skeleton3D"):
 		_clean_bones(skeleton)
 
-	for node in plans:
+	for node: Node3D in plans.keys():
 		var plan := plans[node]
 		if plan.has("body"):
 			_make_body(scene, node, plan.body, has_clips)

@@ -105,8 +105,6 @@ func _add_levels(owner: int, mesh: Dictionary, part: int, transform: Transform3D
 		_nodes[node].get("extensions", {}).erase("MSFT_lod")
 		if index > 0:
 			_children(owner).append(node)
-		if _nodes[node].get("name") == _nodes[owner].get("name"):
-			_nodes[node].name += "_LOD%d" % index
 		if mesh.lods.size() == 1 and _can_merge(owner, node):
 			_merge(owner, node)
 			node = owner

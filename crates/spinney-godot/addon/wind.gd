@@ -16,7 +16,10 @@ static var _shaders: Dictionary[String, Shader] = {}
 ## `null` for a material that the shader cannot stand in for. `height` is the plant's, in meters.
 func swaying(material: Material, height: float) -> ShaderMaterial:
 	var plain := material as BaseMaterial3D
-	if plain == null or plain.uv1_triplanar or plain.emission_enabled or plain.next_pass:
+	if plain == null or plain.uv1_triplanar or plain.next_pass:
+		return null
+	# Godot's importer enables emission even where it is black.
+	if plain.emission_enabled and (plain.emission.v > 0.0 or plain.emission_texture):
 		return null
 	var is_cut_out := plain.transparency == BaseMaterial3D.TRANSPARENCY_ALPHA_SCISSOR
 	var is_opaque := plain.transparency == BaseMaterial3D.TRANSPARENCY_DISABLED

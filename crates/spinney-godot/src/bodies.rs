@@ -34,7 +34,10 @@ impl Physics for Bodies<'_> {
 
     fn add_plant(&mut self, plant: &NearPlant<'_>) -> Option<Body> {
         let species = self.species.get(plant.asset)?;
-        let mut body = self.acquire(pose(plant.rotation, plant.scale, self.site.local(plant.position)), &species.shapes);
+        let mut body = self.acquire(
+            pose(plant.rotation, plant.scale, self.site.local(plant.position)),
+            &species.shapes,
+        );
         body.set_meta(KEY, &plant.key.to_string().to_variant());
         Some(body)
     }
@@ -43,7 +46,9 @@ impl Physics for Bodies<'_> {
         let mesh = Ground::new(self.world).tile(tile, |surface| !self.has_own[surface])?;
         let mut shape = ConcavePolygonShape3D::new_gd();
         // Godot's front faces run clockwise.
-        shape.set_faces(&mesh.indices.iter().rev().map(|&it| vector(mesh.positions[it as usize])).collect());
+        shape.set_faces(
+            &mesh.indices.iter().rev().map(|&it| vector(mesh.positions[it as usize])).collect(),
+        );
         let place = Transform3D::new(Basis::IDENTITY, self.site.local(tile.origin()));
         Some(self.acquire(place, &[(shape.upcast(), Transform3D::IDENTITY)]))
     }

@@ -36,14 +36,18 @@ impl Renderer for Drawer<'_> {
             let mut buffer = Vec::with_capacity(12 * run.plants.len());
             for plant in &batch.transforms[run.plants.clone()] {
                 let (_, rotation, translation) = plant.unpack();
-                let Transform3D { basis, origin } = pose(rotation, plant.scale, vector(translation)) * piece.transform;
+                let Transform3D { basis, origin } =
+                    pose(rotation, plant.scale, vector(translation)) * piece.transform;
                 for (row, last) in basis.rows.iter().zip(origin.to_array()) {
                     buffer.extend([row.x, row.y, row.z, last]);
                 }
             }
             let mut copies = MultiMesh::new_gd();
             copies.set_transform_format(TransformFormat::TRANSFORM_3D);
-            copies.set_custom_aabb(Aabb::new(vector(bounds.min.as_vec3()), vector((bounds.max - bounds.min).as_vec3())));
+            copies.set_custom_aabb(Aabb::new(
+                vector(bounds.min.as_vec3()),
+                vector((bounds.max - bounds.min).as_vec3()),
+            ));
             copies.set_mesh(&piece.mesh);
             copies.set_instance_count(run.plants.len() as i32);
             copies.set_buffer(&PackedFloat32Array::from(buffer));

@@ -6,7 +6,8 @@ use godot::classes::FileAccess;
 use spinney_vegetation::glam::DVec3;
 use spinney_world::{Host, HostError, WorldFile};
 
-const ADVICE: &str = "list the world under `worlds` in spinney.toml, and use what the build makes of it";
+const ADVICE: &str =
+    "list the world under `worlds` in spinney.toml, and use what the build makes of it";
 
 struct Files;
 
@@ -14,7 +15,9 @@ pub(crate) fn load(path: &str) -> Result<WorldFile, HostError> {
     let bytes = Files.bytes(Path::new(path)).map_err(|cause| format!("{path}: {cause}"))?;
     let file = spinney_world::from_bytes(&bytes, Path::new(path), &mut Files)?;
     let mut assets = file.world.areas.iter().flat_map(|area| &area.descriptors).map(|it| &it.asset);
-    if let Some(asset) = assets.find(|it| spinney_draw::is_model(it) && spinney_draw::prefab_of(it).is_none()) {
+    if let Some(asset) =
+        assets.find(|it| spinney_draw::is_model(it) && spinney_draw::prefab_of(it).is_none())
+    {
         return Err(format!("{path}: {asset} is no built model; {ADVICE}").into());
     }
     Ok(file)
@@ -24,7 +27,9 @@ pub(crate) fn load(path: &str) -> Result<WorldFile, HostError> {
 pub(crate) fn godot_path(path: &Path) -> String {
     let text = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
     match text.split_once(':') {
-        Some((scheme @ ("res" | "user"), rest)) => format!("{scheme}://{}", rest.trim_start_matches('/')),
+        Some((scheme @ ("res" | "user"), rest)) => {
+            format!("{scheme}://{}", rest.trim_start_matches('/'))
+        }
         _ => text,
     }
 }

@@ -50,16 +50,21 @@ impl DrawnGround {
 
     /// Returns whether it is drawn around the camera.
     pub(crate) fn update(&mut self, site: &mut Site, camera: DVec3, deadline: Instant) -> bool {
-        let is_near = self.center.is_some_and(|it| it.xz().distance(camera.xz()) <= Lattice::reach(&self.world));
+        let is_near = self
+            .center
+            .is_some_and(|it| it.xz().distance(camera.xz()) <= Lattice::reach(&self.world));
         if self.coming.is_none() && !is_near {
-            let (center, mut node) = (*self.center.insert(camera.round().with_y(0.0)), Node3D::new_alloc());
+            let (center, mut node) =
+                (*self.center.insert(camera.round().with_y(0.0)), Node3D::new_alloc());
             node.set_visible(false);
             site.add(node.clone(), center);
             self.coming = Some((node, self.start(center)));
         }
         while let Some((node, pieces)) = &mut self.coming {
             match pieces.try_recv() {
-                Ok((mesh, is_water)) => node.add_child(&instance(&mesh, &self.materials[usize::from(is_water)])),
+                Ok((mesh, is_water)) => {
+                    node.add_child(&instance(&mesh, &self.materials[usize::from(is_water)]))
+                }
                 Err(TryRecvError::Empty) => break,
                 Err(TryRecvError::Disconnected) => {
                     node.set_visible(true);
@@ -75,13 +80,18 @@ impl DrawnGround {
     }
 
     fn start(&self, center: DVec3) -> Pieces {
-        let (world, has_model, (sender, pieces)) = (Arc::clone(&self.world), Arc::clone(&self.has_model), mpsc::channel());
+        let (world, has_model, (sender, pieces)) =
+            (Arc::clone(&self.world), Arc::clone(&self.has_model), mpsc::channel());
         std::thread::spawn(move || {
-            let (ground, lattice) = (Ground::new(&world), Lattice::to_horizon(center, &world).ok()?);
+            let (ground, lattice) =
+                (Ground::new(&world), Lattice::to_horizon(center, &world).ok()?);
             let pieces = lattice.pieces(CELLS_PER_PIECE);
-            for (surface, _) in world.surfaces.iter().zip(&*has_model).filter(|&(_, &has_model)| !has_model) {
+            for (surface, _) in
+                world.surfaces.iter().zip(&*has_model).filter(|&(_, &has_model)| !has_model)
+            {
                 // Water is mostly one plane, and so two triangles.
-                let lattices = if is_water(surface) { std::slice::from_ref(&lattice) } else { &pieces };
+                let lattices =
+                    if is_water(surface) { std::slice::from_ref(&lattice) } else { &pieces };
                 for mesh in lattices.iter().filter_map(|it| ground.mesh(surface, it, center)) {
                     sender.send((mesh, is_water(surface))).ok()?;
                 }
@@ -97,11 +107,22 @@ fn instance(ground: &GroundMesh, material: &Gd<StandardMaterial3D>) -> Gd<MeshIn
     arrays.resize(ArrayType::ENUMERATOR_COUNT, &Variant::nil());
     let colors = ground.colors.iter().map(|it| Color::from_rgb(it.x, it.y, it.z).linear_to_srgb());
     for (kind, values) in [
-        (ArrayType::VERTEX, PackedVector3Array::from_iter(ground.positions.iter().copied().map(vector)).to_variant()),
-        (ArrayType::NORMAL, PackedVector3Array::from_iter(ground.normals.iter().copied().map(vector)).to_variant()),
+        (
+            ArrayType::VERTEX,
+            PackedVector3Array::from_iter(ground.positions.iter().copied().map(vector))
+                .to_variant(),
+        ),
+        (
+            ArrayType::NORMAL,
+            PackedVector3Array::from_iter(ground.normals.iter().copied().map(vector)).to_variant(),
+        ),
         (ArrayType::COLOR, PackedColorArray::from_iter(colors).to_variant()),
         // Godot's front faces run clockwise.
-        (ArrayType::INDEX, PackedInt32Array::from_iter(ground.indices.iter().rev().map(|&it| it as i32)).to_variant()),
+        (
+            ArrayType::INDEX,
+            PackedInt32Array::from_iter(ground.indices.iter().rev().map(|&it| it as i32))
+                .to_variant(),
+        ),
     ] {
         arrays.set(kind.to_index(), &values);
     }

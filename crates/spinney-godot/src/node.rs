@@ -81,7 +81,10 @@ impl INode3D for SpinneyWorld {
     fn process(&mut self, _: f64) {
         let start = Instant::now();
         self.start_if_changed();
-        self.update(start + Duration::from_secs_f64(self.budget_ms.max(0.0).min(1e6) * STARTING_SHARE / 1e3));
+        self.update(
+            start
+                + Duration::from_secs_f64(self.budget_ms.max(0.0).min(1e6) * STARTING_SHARE / 1e3),
+        );
         self.spent_ms = start.elapsed().as_secs_f64() * 1e3;
     }
 }
@@ -118,7 +121,9 @@ impl SpinneyWorld {
     /// How many plants there are in all views.
     #[func]
     fn instance_count(&self) -> i64 {
-        self.planting.as_ref().map_or(0, |it| it.system.instance_count_in_aabb(Bounds::EVERYWHERE) as i64)
+        self.planting
+            .as_ref()
+            .map_or(0, |it| it.system.instance_count_in_aabb(Bounds::EVERYWHERE) as i64)
     }
 
     /// The plants whose position is in a box, in the node's space. Each has `key`, `area`,
@@ -126,7 +131,9 @@ impl SpinneyWorld {
     #[func]
     fn instances_in(&self, bounds: Aabb) -> Array<VarDictionary> {
         let Some(planting) = &self.planting else { return Array::new() };
-        let bounds = Bounds::around([bounds.position, bounds.end()].map(|it| planting.site.origin + point(it)));
+        let bounds = Bounds::around(
+            [bounds.position, bounds.end()].map(|it| planting.site.origin + point(it)),
+        );
         let describe = |plant: &Instance| {
             let position = planting.site.local(plant.position());
             vdict! {
@@ -144,7 +151,10 @@ impl SpinneyWorld {
     /// The key of the plant that a ray or a body has hit, or "" for anything else.
     #[func]
     fn key_of(&self, collider: Option<Gd<Object>>) -> GString {
-        collider.filter(|it| it.has_meta(bodies::KEY)).map(|it| it.get_meta(bodies::KEY).stringify()).unwrap_or_default()
+        collider
+            .filter(|it| it.has_meta(bodies::KEY))
+            .map(|it| it.get_meta(bodies::KEY).stringify())
+            .unwrap_or_default()
     }
 
     /// Takes a plant away until it is restored. Nothing else changes.
@@ -180,7 +190,11 @@ impl SpinneyWorld {
     }
 
     fn wanted(&self) -> (GString, Option<InstanceId>, bool) {
-        (self.world.clone(), self.ground.as_ref().filter(|it| it.is_instance_valid()).map(Gd::instance_id), self.has_ground)
+        (
+            self.world.clone(),
+            self.ground.as_ref().filter(|it| it.is_instance_valid()).map(Gd::instance_id),
+            self.has_ground,
+        )
     }
 
     fn start_if_changed(&mut self) {
@@ -208,14 +222,18 @@ impl SpinneyWorld {
         match self.load(is_changed) {
             Ok(planting) => {
                 self.stop();
-                self.base_mut().add_child_ex(&planting.site.parent).internal(InternalMode::BACK).done();
+                self.base_mut()
+                    .add_child_ex(&planting.site.parent)
+                    .internal(InternalMode::BACK)
+                    .done();
                 self.planting = Some(planting);
                 self.send_removed();
             }
             Err(cause) => godot_error!("{cause}"),
         }
         // An exported game's files do not change.
-        self.polled = Os::singleton().has_feature("editor").then(|| (Instant::now(), self.stamps()));
+        self.polled =
+            Os::singleton().has_feature("editor").then(|| (Instant::now(), self.stamps()));
     }
 
     fn load(&self, is_changed: bool) -> Result<Planting, spinney_world::HostError> {
@@ -245,11 +263,24 @@ impl SpinneyWorld {
     /// Of the world's text, of when its data was written, and of when each model was imported.
     fn stamps(&self) -> Vec<GString> {
         let (world, data) = (self.path(), format!("{}.data", self.path()));
-        let mut paths: Vec<String> = self.planting.iter().flat_map(|it| &it.models).map(|it| format!("{it}.import")).collect();
+        let mut paths: Vec<String> = self
+            .planting
+            .iter()
+            .flat_map(|it| &it.models)
+            .map(|it| format!("{it}.import"))
+            .collect();
         if godot::classes::DirAccess::dir_exists_absolute(&data) {
-            paths.extend(godot::classes::DirAccess::get_files_at(&data).as_slice().iter().map(|it| format!("{data}/{it}")));
+            paths.extend(
+                godot::classes::DirAccess::get_files_at(&data)
+                    .as_slice()
+                    .iter()
+                    .map(|it| format!("{data}/{it}")),
+            );
         }
-        let times = paths.iter().filter(|it| FileAccess::file_exists(*it)).map(|it| GString::from(&FileAccess::get_modified_time(it).to_string()));
+        let times = paths
+            .iter()
+            .filter(|it| FileAccess::file_exists(*it))
+            .map(|it| GString::from(&FileAccess::get_modified_time(it).to_string()));
         times.chain(FileAccess::file_exists(&world).then(|| FileAccess::get_md5(&world))).collect()
     }
 
@@ -276,9 +307,12 @@ impl SpinneyWorld {
         if listed.is_empty() || Engine::singleton().is_editor_hint() {
             nodes = Vec::from_iter(camera.clone());
         }
-        let cameras = camera.iter().chain(&nodes).filter_map(|it| it.clone().try_cast::<Camera3D>().ok());
+        let cameras =
+            camera.iter().chain(&nodes).filter_map(|it| it.clone().try_cast::<Camera3D>().ok());
         let eyes = cameras.map(|it| match it.get_projection() {
-            ProjectionType::PERSPECTIVE => Eye::perspective(place(&it), f64::from(it.get_fov()).to_radians()),
+            ProjectionType::PERSPECTIVE => {
+                Eye::perspective(place(&it), f64::from(it.get_fov()).to_radians())
+            }
             _ => Eye::orthographic(place(&it), it.get_size().into()),
         });
         let mut eyes: Vec<Eye> = eyes.collect();

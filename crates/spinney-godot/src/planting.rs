@@ -56,7 +56,12 @@ pub(crate) struct Frame {
 
 impl Planting {
     /// Its nodes are below `site.parent`, which is in no tree yet.
-    pub(crate) fn start(file: &WorldFile, footing: Footing, origin: DVec3, is_changed: bool) -> Result<Self, Error> {
+    pub(crate) fn start(
+        file: &WorldFile,
+        footing: Footing,
+        origin: DVec3,
+        is_changed: bool,
+    ) -> Result<Self, Error> {
         let (mut world, has_ground) = (file.world.clone(), matches!(footing, Footing::Shown));
         if let Footing::Host(surfaces) = footing {
             world.surfaces = surfaces;
@@ -85,7 +90,13 @@ impl Planting {
     }
 
     fn load_models(&mut self, file: &WorldFile, is_changed: bool) {
-        let assets: BTreeSet<&String> = file.world.areas.iter().flat_map(|area| &area.descriptors).map(|it| &it.asset).collect();
+        let assets: BTreeSet<&String> = file
+            .world
+            .areas
+            .iter()
+            .flat_map(|area| &area.descriptors)
+            .map(|it| &it.asset)
+            .collect();
         for asset in assets.into_iter().filter(|it| prefab_of(it).is_some()) {
             let path = godot_path(&file.asset_path(asset));
             match Species::load(&path, is_changed) {
@@ -94,12 +105,15 @@ impl Planting {
             }
             self.models.push(path);
         }
-        for (surface, model) in file.surface_models.iter().enumerate().filter(|_| self.ground.is_some()) {
+        for (surface, model) in
+            file.surface_models.iter().enumerate().filter(|_| self.ground.is_some())
+        {
             let Some(model) = model else { continue };
             let path = godot_path(&model.path);
             match instantiate(&path, is_changed) {
                 Ok(scene) => {
-                    self.has_own_colliders[surface] = !descendants::<CollisionShape3D>(&scene).is_empty();
+                    self.has_own_colliders[surface] =
+                        !descendants::<CollisionShape3D>(&scene).is_empty();
                     let mut place = Node3D::new_alloc();
                     place.set_transform(transform(&model.world_from_model));
                     place.add_child(&scene);
@@ -150,10 +164,22 @@ impl Planting {
             layer: frame.collision_layer,
         };
         if self.ground.is_some() {
-            is_done &= self.colliders.update_ground(&frame.viewers, frame.collider_radius, deadline, &mut bodies);
+            is_done &= self.colliders.update_ground(
+                &frame.viewers,
+                frame.collider_radius,
+                deadline,
+                &mut bodies,
+            );
         }
-        is_done &= self.batches.update(&frame.eyes, deadline, &mut Drawer { species, site: bodies.site });
-        is_done &= self.colliders.update_plants(&self.batches, &frame.viewers, frame.collider_radius, deadline, &mut bodies);
+        is_done &=
+            self.batches.update(&frame.eyes, deadline, &mut Drawer { species, site: bodies.site });
+        is_done &= self.colliders.update_plants(
+            &self.batches,
+            &frame.viewers,
+            frame.collider_radius,
+            deadline,
+            &mut bodies,
+        );
         if let (Some(ground), Some(eye)) = (&mut self.ground, frame.eyes.first()) {
             is_done &= ground.update(&mut self.site, eye.position, deadline);
         }

@@ -24,7 +24,12 @@ impl Site {
     pub(crate) fn shift(&mut self, origin: DVec3) {
         let step = vector((std::mem::replace(&mut self.origin, origin) - origin).as_vec3());
         if step != Vector3::ZERO {
-            for mut child in self.parent.get_children().iter_shared().filter_map(|it| it.try_cast::<Node3D>().ok()) {
+            for mut child in self
+                .parent
+                .get_children()
+                .iter_shared()
+                .filter_map(|it| it.try_cast::<Node3D>().ok())
+            {
                 let place = child.get_position() + step;
                 child.set_position(place);
             }

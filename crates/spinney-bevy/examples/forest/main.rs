@@ -17,8 +17,9 @@ use spinney_bevy::{PrefabRoot, RemovedPlants, SpinneyPlugin, VegetationRoot};
 
 const TITLE: &str = "W A S D: walk. Drag or arrows: look. Shift: run. E: fell a tree";
 const SKY: Color = Color::srgb(0.68, 0.8, 0.92);
-/// On the road.
-const CAR: Vec3 = Vec3::new(13.0, 60.0, 0.0);
+/// On the road, which falls to the north.
+const CAR: Vec3 = Vec3::new(21.5, 51.2, 16.0);
+const ROAD_SLOPE: f32 = -0.09;
 
 /// Where the felled trees are saved.
 #[derive(Resource)]
@@ -80,7 +81,7 @@ fn main() -> Result<AppExit> {
     }
     app.insert_resource(SaveFile(folder.with_file_name("felled.csv")))
         .insert_resource(ClearColor(SKY))
-        .insert_resource(GlobalAmbientLight { brightness: 2200.0, ..default() })
+        .insert_resource(GlobalAmbientLight { brightness: 900.0, ..default() })
         .add_systems(Startup, spawn_world);
     Ok(app.run())
 }
@@ -92,10 +93,10 @@ fn spawn_world(mut commands: Commands, assets: Res<AssetServer>, save: Res<SaveF
     commands.spawn((VegetationRoot(assets.load("world.toml")), felled));
     commands.spawn((
         PrefabRoot(assets.load("models/vehicles/car.fbx.prefab.json")),
-        Transform::from_translation(CAR),
+        Transform::from_translation(CAR).with_rotation(Quat::from_rotation_x(ROAD_SLOPE)),
     ));
     commands.spawn((
-        DirectionalLight { illuminance: 11_000.0, shadow_maps_enabled: true, ..default() },
+        DirectionalLight { illuminance: 6000.0, shadow_maps_enabled: true, ..default() },
         CascadeShadowConfigBuilder {
             num_cascades: 3,
             first_cascade_far_bound: 25.0,

@@ -7,7 +7,7 @@ use spinney_bevy::{Plant, RemovedPlants, Vegetation, VegetationViewer};
 
 use crate::SaveFile;
 
-const START: Vec3 = Vec3::new(20.0, 52.0, 20.0);
+const START: Vec3 = Vec3::new(25.0, 55.0, 40.0);
 const METERS_PER_SECOND: f32 = 4.0;
 const AXE_METERS: f32 = 3.0;
 

@@ -4,15 +4,17 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use bevy::camera::RenderTarget;
+use bevy::camera::visibility::RenderLayers;
 use bevy::prelude::*;
 use bevy::render::render_resource::TextureFormat;
 use bevy::render::view::screenshot::{Screenshot, ScreenshotCaptured};
 use spinney_bevy::{FrameBudget, Vegetation, VegetationRoot, VegetationViewer};
 
-const PLACE: Vec3 = Vec3::new(30.0, 62.0, 30.0);
-const TARGET: Vec3 = Vec3::new(10.0, 45.0, -100.0);
-/// For what was spawned to reach the GPU.
+const PLACE: Vec3 = Vec3::new(46.0, 59.0, 48.0);
+const TARGET: Vec3 = Vec3::new(42.0, 54.0, -100.0);
+/// For what was spawned to reach the GPU, and then for its shaders.
 const SETTLED_FRAMES: u32 = 4;
+const SEEN_FRAMES: u32 = 1;
 
 #[derive(Resource)]
 struct Picture {
@@ -26,17 +28,20 @@ pub(crate) fn add_to(app: &mut App, file: PathBuf) {
     let image =
         world.add_asset(Image::new_target_texture(1280, 720, TextureFormat::Rgba8UnormSrgb, None));
     let place = Transform::from_translation(PLACE).looking_at(TARGET, Vec3::Y);
+    // It sees nothing until all is there, since a frame takes seconds without a GPU.
     world.spawn((
         crate::camera(),
         RenderTarget::Image(image.clone().into()),
         VegetationViewer,
         place,
+        RenderLayers::none(),
     ));
     app.insert_resource(Picture { file, image }).add_systems(Update, take).add_observer(save);
 }
 
 fn take(
     world: Single<(&VegetationRoot, Option<&Vegetation>)>,
+    camera: Single<Entity, With<Camera3d>>,
     assets: Res<AssetServer>,
     picture: Res<Picture>,
     mut frames: Local<u32>,
@@ -48,8 +53,11 @@ fn take(
         commands.write_message(AppExit::error());
     } else if state.is_loaded() && vegetation.is_some_and(Vegetation::is_caught_up) {
         *frames += 1;
-        if *frames == SETTLED_FRAMES {
-            commands.spawn(Screenshot::image(picture.image.clone()));
+        match frames.checked_sub(SETTLED_FRAMES) {
+            Some(0) => _ = commands.entity(*camera).insert(RenderLayers::default()),
+            Some(SEEN_FRAMES) => _ = commands.spawn(Screenshot::image(picture.image.clone())),
+            Some(_) => _ = commands.entity(*camera).insert(RenderLayers::none()),
+            None => {}
         }
     }
 }

@@ -123,49 +123,11 @@ fn a_collider_stops_a_body_and_moves_with_its_entity() {
     }
 }
 
-/// A triangle with a coarser level, both skinned to a joint that a clip lifts by 2 m in a second.
-fn write_rig(project: &Project) {
-    let floats = [
-        [0.0f32, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0].as_slice(),
-        &[1.0, 0.0, 0.0, 0.0].repeat(3),
-        &[0.0; 3],
-        &[0.0, 1.0],
-        &[0.0, 0.0, 0.0, 0.0, 2.0, 0.0],
-    ];
-    project.write(
-        "content/rig.bin",
-        floats.concat().iter().flat_map(|it| it.to_le_bytes()).collect::<Vec<u8>>(),
-    );
-    let accessor = |offset: u32, count: u32, kind: &str| serde_json::json!({ "bufferView": 0, "byteOffset": offset, "count": count, "type": kind, "componentType": 5126 });
-    let mut accessors = [
-        accessor(0, 3, "VEC3"),
-        accessor(36, 3, "VEC4"),
-        accessor(84, 3, "VEC4"),
-        accessor(96, 2, "SCALAR"),
-        accessor(104, 2, "VEC3"),
-    ];
-    accessors[2]["componentType"] = 5121.into();
-    let file = serde_json::json!({
-        "asset": { "version": "2.0" },
-        "scenes": [{ "nodes": [0, 1, 2] }],
-        "nodes": [
-            { "name": "Arm_LOD0", "mesh": 0, "skin": 0 }, { "name": "Arm_LOD1", "mesh": 0, "skin": 0 },
-            { "name": "Bone", "children": [3] }, { "name": "SOCKET_hand", "translation": [1, 0, 0] },
-        ],
-        "skins": [{ "joints": [2] }],
-        "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0, "WEIGHTS_0": 1, "JOINTS_0": 2 } }] }],
-        "animations": [{ "name": "Lift", "samplers": [{ "input": 3, "output": 4 }], "channels": [{ "sampler": 0, "target": { "node": 2, "path": "translation" } }] }],
-        "accessors": accessors,
-        "bufferViews": [{ "buffer": 0, "byteLength": 128 }],
-        "buffers": [{ "uri": "rig.bin", "byteLength": 128 }],
-    });
-    project.write("content/rig.gltf", file.to_string());
-}
-
 #[test]
 fn a_clip_moves_a_socket_and_the_skin_of_every_level() {
     let project = Project::new(&[]);
-    write_rig(&project);
+    project.write("content/rig.gltf", include_bytes!("../../../../tests/engines/rig.gltf"));
+project.write("content/rig.gltf.toml", include_bytes!("../../../../tests/engines/rig.gltf.toml"));
     let mut game = Game::new(project.build());
     let root = game.prefab("rig.gltf.prefab.json", ());
     let clip = game
@@ -187,8 +149,10 @@ fn a_clip_moves_a_socket_and_the_skin_of_every_level() {
     let mut skins = game.world_mut().query::<&bevy::mesh::skinning::SkinnedMesh>();
     assert_eq!(
         Vec::from_iter(skins.iter(game.world()).map(|it| it.joints.clone())),
-        [[bone], [bone]]
-    );
+        [[bone]; 3]);
+// A sphere around a triangle that is 4 m wide and 1 m high, on the joint.
+let (_, distance) = game.cast(vec3(2.0, 20.0, 0.0), Dir3::NEG_Y).unwrap();
+assert!((20.0 - distance - 1.5 - 17f32.sqrt() / 2.0).abs() < 0.15, "{distance}");
 }
 
 #[cfg(feature = "render")]
@@ -217,9 +181,9 @@ fn a_rebuilt_prefab_shows_and_a_broken_one_leaves_the_last() {
     let mut game = Game::new(project.build());
     let root = game.prefab("models/props/crate.fbx.prefab.json", ());
     let (meshes, own) = (game.count::<Mesh3d>(), game.spawn(ChildOf(root)));
-    project.set_rule("loot = 'gold'");
+    project.set_rule("'o3de.default.material' = 'materials/metal/gold.vmat'");
     project.build();
-    game.until(|world| world.query::<&Properties>().iter(world).any(|it| it.contains_key("loot")));
+    game.until(|world| world.query::<&EngineMaterial>().iter(world).any(|it| it.contains("gold")));
     assert!(game.count::<Mesh3d>() == meshes && game.world().get_entity(own).is_ok());
 
     project.write("out/models/props/crate.fbx.glb", "glTF and no more");

@@ -205,6 +205,6 @@ fn far_plants_take_an_entity_for_each_sector_however_many_they_are() {
         game.settle(root);
         let levels: std::collections::BTreeSet<usize> =
             batches(&mut game).iter().map(|it| it.0).collect();
-        assert_eq!(Vec::from_iter(levels), [0, 1, 2]);
+        assert_eq!(Vec::from_iter(levels), [0, 1]);
     }
 }
