@@ -6,8 +6,10 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 use std::{alloc, env, thread};
 
+use bevy::asset::RecursiveDependencyLoadState;
 use bevy::camera::visibility::VisibleEntities;
 use bevy::gltf::GltfMesh;
+use bevy::image::{CompressedImageFormatSupport, CompressedImageFormats};
 use bevy::log::LogPlugin;
 use bevy::prelude::*;
 use bevy::render::RenderPlugin;
@@ -71,6 +73,7 @@ fn fly(folder: &str, side: usize) -> Result {
         plugins.set(no_gpu).disable::<WinitPlugin>().disable::<LogPlugin>(),
         SpinneyPlugin,
     ));
+    app.insert_resource(CompressedImageFormatSupport(CompressedImageFormats::BC));
     app.finish();
     app.cleanup();
     let handle: Handle<VegetationWorld> = app.world().load_asset("world.toml");
@@ -139,15 +142,13 @@ fn fly(folder: &str, side: usize) -> Result {
 }
 
 fn load<A: Asset>(app: &mut App, handle: &Handle<A>) -> Result {
-    while !app.world().resource::<AssetServer>().is_loaded_with_direct_dependencies(handle) {
-        if let bevy::asset::LoadState::Failed(cause) =
-            app.world().resource::<AssetServer>().load_state(handle)
-        {
-            return Err(cause.into());
+    loop {
+        match app.world().resource::<AssetServer>().recursive_dependency_load_state(handle) {
+            RecursiveDependencyLoadState::Loaded => return Ok(()),
+            RecursiveDependencyLoadState::Failed(cause) => return Err(cause.into()),
+            _ => app.update(),
         }
-        app.update();
     }
-    Ok(())
 }
 
 /// Bevy draws all entities of one mesh and material in one call.

@@ -41,8 +41,6 @@ func apply(prefab: Prefab) -> String:
 		plan.is_hidden = is_hidden[index]
 		for component: Dictionary in entity.components:
 			match component.type:
-				"mesh":
-					_add_levels(owners[index], component, index, prefab.transforms[index])
 				"socket":
 					plan.socket = component.name
 				"custom":
@@ -53,6 +51,10 @@ func apply(prefab: Prefab) -> String:
 						return made.error
 					if made.has("shape"):
 						_add_collider(owners[index], component, made, prefab.transforms[index])
+		# Last, as it depends on whether the entity has got other children.
+		for component: Dictionary in entity.components:
+			if component.type == "mesh":
+				_add_levels(owners[index], component, index, prefab.transforms[index])
 	for node: Dictionary in _nodes:
 		node.name = _suffix.sub(node.get("name", ""), "$0_node", true)
 	return ""
@@ -126,6 +128,8 @@ func _can_merge(owner: int, level: int) -> bool:
 	var is_plain := func(key: String) -> bool:
 		return key in ["name", "mesh", "skin", "weights", "extras"]
 	var is_taken: bool = _nodes[owner].has("camera") or _nodes[owner].has("extensions")
+	# Godot parts a skinned mesh from a node that has children.
+	is_taken = is_taken or (_nodes[level].has("skin") and _children(owner).size() > 1)
 	return (
 		_nodes[level].keys().all(is_plain)
 		and not is_taken

@@ -127,7 +127,8 @@ fn a_collider_stops_a_body_and_moves_with_its_entity() {
 fn a_clip_moves_a_socket_and_the_skin_of_every_level() {
     let project = Project::new(&[]);
     project.write("content/rig.gltf", include_bytes!("../../../../tests/engines/rig.gltf"));
-project.write("content/rig.gltf.toml", include_bytes!("../../../../tests/engines/rig.gltf.toml"));
+    project
+        .write("content/rig.gltf.toml", include_bytes!("../../../../tests/engines/rig.gltf.toml"));
     let mut game = Game::new(project.build());
     let root = game.prefab("rig.gltf.prefab.json", ());
     let clip = game
@@ -147,12 +148,10 @@ project.write("content/rig.gltf.toml", include_bytes!("../../../../tests/engines
     game.frames(30);
     assert!(game.get::<GlobalTransform>(hand).translation().distance(vec3(1.0, 1.0, 0.0)) < 0.1);
     let mut skins = game.world_mut().query::<&bevy::mesh::skinning::SkinnedMesh>();
-    assert_eq!(
-        Vec::from_iter(skins.iter(game.world()).map(|it| it.joints.clone())),
-        [[bone]; 3]);
-// A sphere around a triangle that is 4 m wide and 1 m high, on the joint.
-let (_, distance) = game.cast(vec3(2.0, 20.0, 0.0), Dir3::NEG_Y).unwrap();
-assert!((20.0 - distance - 1.5 - 17f32.sqrt() / 2.0).abs() < 0.15, "{distance}");
+    assert_eq!(Vec::from_iter(skins.iter(game.world()).map(|it| it.joints.clone())), [[bone]; 3]);
+    // A sphere around a triangle that is 4 m wide and 1 m high, on the joint.
+    let (_, distance) = game.cast(vec3(2.0, 20.0, 0.0), Dir3::NEG_Y).unwrap();
+    assert!((20.0 - distance - 1.5 - 17f32.sqrt() / 2.0).abs() < 0.15, "{distance}");
 }
 
 #[cfg(feature = "render")]
