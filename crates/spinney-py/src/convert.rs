@@ -16,8 +16,9 @@ pub(crate) fn convert(
     bounds: Bounds,
 ) -> PyResult<Vec<String>> {
     interruptible(py, move |must_stop| {
-        let conversion = spinney::Conversion::new(&source, target, bounds.files(&source)?, &bounds.options()?)
-            .map_err(|it| error(format!("{it:#}")))?;
+        let conversion =
+            spinney::Conversion::new(&source, target, bounds.files(&source)?, &bounds.options()?)
+                .map_err(|it| error(format!("{it:#}")))?;
         if !must_stop.load(Ordering::Relaxed) {
             conversion.write().map_err(|it| error(format!("{it:#}")))?;
         }

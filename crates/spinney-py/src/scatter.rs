@@ -26,7 +26,8 @@ pub(crate) fn scatter(
             file.world.removed.insert(key.parse().map_err(error)?);
         }
         file.world.discards_samples = true;
-        let in_world = |cause: spinney_vegetation::Error| error(format!("{}: {cause}", world.display()));
+        let in_world =
+            |cause: spinney_vegetation::Error| error(format!("{}: {cause}", world.display()));
         let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
         let system = System::start_with_workers(file.world, cores).map_err(in_world)?;
         let viewers = cameras.iter().map(|&(x, z)| system.add_viewer(DVec3::new(x, 0.0, z)));
