@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use glam::DVec3;
+use rustc_hash::FxHashSet;
 
 use crate::error::Error;
 use crate::fill::draft::Draft;
@@ -24,16 +25,26 @@ pub(crate) struct Schedule {
     removed: BTreeSet<Key>,
     /// The wanted sectors of all grids that were out of date when it was made, nearest first. Those
     /// before `cursor` no longer are. It is `None` when it has to be made again.
-    queue: Option<Vec<(usize, SectorId)>>,
+    queue: Option<Vec<Due>>,
     cursor: usize,
     jobs: u64,
+    /// The numbers of the jobs that have not come back.
+    running: FxHashSet<u64>,
     next_id: u64,
+}
+
+struct Due {
+    grid: usize,
+    sector: SectorId,
+    /// The job that it last had to wait for. Until that is back, it is not worth another look.
+    awaited: Option<u64>,
 }
 
 /// Why a draft or a snapshot is not at hand.
 enum Unready {
     Start(Job),
-    Wait,
+    /// For the job of this number.
+    Wait(u64),
     Failed,
 }
 
@@ -48,6 +59,7 @@ impl Schedule {
             queue: None,
             cursor: 0,
             jobs: 0,
+            running: FxHashSet::default(),
             next_id: 0,
         }
     }
@@ -138,8 +150,8 @@ impl Schedule {
 
     /// The most urgent job that can start now.
     pub(crate) fn next_job(&mut self) -> Option<Job> {
-        let queue = self.queue.take().unwrap_or_else(|| self.make_queue());
-        let job = self.first_job(&queue);
+        let mut queue = self.queue.take().unwrap_or_else(|| self.make_queue());
+        let job = self.first_job(&mut queue);
         self.queue = Some(queue);
         if job.is_none() && self.is_settled() {
             self.grids.iter_mut().for_each(|grid| grid.evict_down_to(0));
@@ -154,6 +166,7 @@ impl Schedule {
 
     pub(crate) fn finish(&mut self, outcome: Outcome) -> Result<(), Error> {
         let Outcome { id: JobId { grid, sector, number }, result } = outcome;
+        self.running.remove(&number);
         let state = self.grids.get_mut(grid).and_then(|grid| grid.sectors.get_mut(&sector));
         let Some(state) = state.filter(|state| state.running == Some(number)) else {
             return Ok(());
@@ -194,7 +207,7 @@ impl Schedule {
         true
     }
 
-    fn make_queue(&mut self) -> Vec<(usize, SectorId)> {
+    fn make_queue(&mut self) -> Vec<Due> {
         let mut due = Vec::new();
         for (index, grid) in self.grids.iter().enumerate() {
             for (&sector, &distance) in &grid.wanted {
@@ -205,17 +218,24 @@ impl Schedule {
         }
         due.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
         self.cursor = 0;
-        due.into_iter().map(|(_, place)| place).collect()
+        due.into_iter().map(|(_, (grid, sector))| Due { grid, sector, awaited: None }).collect()
     }
 
-    fn first_job(&mut self, queue: &[(usize, SectorId)]) -> Option<Job> {
-        for (index, &(grid, sector)) in queue.iter().enumerate().skip(self.cursor) {
+    fn first_job(&mut self, queue: &mut [Due]) -> Option<Job> {
+        for (index, due) in queue.iter_mut().enumerate().skip(self.cursor) {
+            if due.awaited.is_some_and(|job| self.running.contains(&job)) {
+                continue;
+            }
+            let Due { grid, sector, .. } = *due;
             let state = self.grids[grid].state(sector);
             if !state.is_published && !state.has_failed {
                 match self.snapshot(grid, sector) {
                     Ok(snapshot) => self.grids[grid].publish(snapshot),
                     Err(Unready::Start(job)) => return Some(job),
-                    Err(Unready::Wait) => continue,
+                    Err(Unready::Wait(job)) => {
+                        due.awaited = Some(job);
+                        continue;
+                    }
                     Err(Unready::Failed) => self.grids[grid].state(sector).has_failed = true,
                 }
             }
@@ -228,7 +248,7 @@ impl Schedule {
         match self.grids[grid].state(sector) {
             Sector { snapshot: Some(snapshot), .. } => return Ok(Arc::clone(snapshot)),
             Sector { has_failed: true, .. } => return Err(Unready::Failed),
-            Sector { running: Some(_), .. } => return Err(Unready::Wait),
+            Sector { running: Some(job), .. } => return Err(Unready::Wait(*job)),
             _ => {}
         }
         let draft = self.draft(grid, sector)?;
@@ -250,7 +270,7 @@ impl Schedule {
         let samples = match self.grids[grid].state(sector) {
             Sector { draft: Some(draft), .. } => return Ok(Arc::clone(draft)),
             Sector { has_failed: true, .. } => return Err(Unready::Failed),
-            Sector { running: Some(_), .. } => return Err(Unready::Wait),
+            Sector { running: Some(job), .. } => return Err(Unready::Wait(*job)),
             Sector { samples, .. } => samples.clone(),
         };
         let reads_neighbors = self.plans[grid].reads_neighbors(sector);
@@ -270,6 +290,7 @@ impl Schedule {
         pass: Pass,
     ) -> Unready {
         self.jobs += 1;
+        self.running.insert(self.jobs);
         self.grids[grid].state(sector).running = Some(self.jobs);
         let id = JobId { grid, sector, number: self.jobs };
         Unready::Start(Job { id, plan: Arc::clone(&self.plans[grid]), neighbors, pass })
@@ -313,13 +334,13 @@ fn gather<P, T>(
     places: impl IntoIterator<Item = P>,
     mut get: impl FnMut(P) -> Result<T, Unready>,
 ) -> Result<Vec<T>, Unready> {
-    let (mut all, mut must_wait) = (Vec::new(), false);
+    let (mut all, mut awaited) = (Vec::new(), None);
     for place in places {
         match get(place) {
             Ok(one) => all.push(one),
-            Err(Unready::Wait) => must_wait = true,
+            Err(Unready::Wait(job)) => awaited = awaited.max(Some(job)),
             Err(other) => return Err(other),
         }
     }
-    if must_wait { Err(Unready::Wait) } else { Ok(all) }
+    awaited.map_or(Ok(all), |job| Err(Unready::Wait(job)))
 }

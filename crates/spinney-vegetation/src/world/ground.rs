@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3};
 use smallvec::SmallVec;
 
 use crate::math::Aabb;
-use crate::math::bvh::{Bvh, footprint};
+use crate::math::bvh::{Bvh, Rect, footprint};
 use crate::math::hash::Hash;
 use crate::world::nearby::Nearby;
 use crate::world::tag::{self, Weights};
@@ -16,7 +16,7 @@ use crate::world::{Settings, Shape, Surface, SurfaceModifier, Tag};
 const MERGE_DISTANCE: f64 = 0.001;
 
 /// Hits on the common edge of two tiles are one point if they are this close in height.
-const SEAM_STEP_METERS: f64 = 0.1;
+pub(crate) const SEAM_STEP_METERS: f64 = 0.1;
 
 /// Steps of about a millimeter to all sides, along no axis or diagonal that a seam is likely to follow.
 const SEAM_PROBES: [[f64; 2]; 4] = [[9e-4, 4e-4], [-4e-4, 9e-4], [-9e-4, -4e-4], [4e-4, -9e-4]];
@@ -50,11 +50,8 @@ pub(crate) type Column = SmallVec<[Hit; 2]>;
 
 impl Ground {
     pub(crate) fn new(seed: u64, surfaces: Vec<Surface>, modifiers: Vec<SurfaceModifier>) -> Self {
-        let uniform_tags = (surfaces.len() == 1 && modifiers.is_empty()).then(|| {
-            let mut tags = Weights::new();
-            tag::add_all(&mut tags, &surfaces[0].tags, 1.0);
-            tags
-        });
+        let uniform_tags =
+            (surfaces.len() == 1 && modifiers.is_empty()).then(|| surfaces[0].weights());
 
         let surface_index = Bvh::new(surfaces.iter().map(|surface| footprint(surface.bounds())));
         let modifier_index = Bvh::new(modifiers.iter().map(|modifier| {
@@ -81,6 +78,13 @@ impl Ground {
     /// or paint.
     pub(crate) fn uniform(&self) -> Option<(&Surface, &[(Tag, f64)])> {
         self.uniform_tags.as_deref().map(|tags| (&self.surfaces[0], tags))
+    }
+
+    /// The surfaces that reach into a rectangle, each with its number, if nothing paints there.
+    pub(crate) fn unpainted_surfaces(&self, rect: Rect) -> Option<Vec<(u32, &Surface)>> {
+        let numbered = |index: u32| (index, &self.surfaces[index as usize]);
+        (self.modifier_index.overlapping(rect).is_empty())
+            .then(|| self.surface_index.overlapping(rect).into_iter().map(numbered).collect())
     }
 
     /// The hits at (x, z), with the surfaces' own tags only.

@@ -7,6 +7,7 @@ use crate::error::{Error, finite, require};
 use crate::math::bvh::{footprint, holds};
 use crate::math::{Aabb, EPSILON, Range};
 use crate::world::heightmap::Heightmap;
+use crate::world::tag::{self, Weights};
 use crate::world::{Gradient, Mesh, Raster, Shape, Tag};
 
 /// Ground that a host supplies, such as its own terrain.
@@ -136,6 +137,12 @@ impl Surface {
             Source::Other(source) => source.hit(x, z),
         };
         hit.filter(|hit| hit.height.is_finite())
+    }
+
+    pub(crate) fn weights(&self) -> Weights {
+        let mut weights = Weights::new();
+        tag::add_all(&mut weights, &self.tags, 1.0);
+        weights
     }
 
     /// Gives `take` each hit's row and column, row by row.
