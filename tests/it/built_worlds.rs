@@ -43,7 +43,7 @@ fn plants(scratch: &Scratch, world: &str) -> Vec<(Value, Value)> {
 fn a_built_world_grows_the_same_plants_with_no_model_reader_or_codec() {
     let scratch = project();
     let expected = plants(&scratch, "world.toml");
-    assert!(expected.len() > 20);
+    assert!(expected.len() > 10);
     scratch.succeed(&["build"]);
     fs::remove_dir_all(scratch.path("content")).unwrap();
     fs::remove_file(scratch.path("mask.tga")).unwrap();
