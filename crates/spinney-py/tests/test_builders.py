@@ -134,9 +134,15 @@ def test_a_listed_folder_is_a_dependency(project):
 
 
 def test_an_upgrade_of_an_imported_package_rebuilds(project, monkeypatch):
-    script("pass", head="import pytest")
+    metadata = Path("vendor/naming-1.dist-info/METADATA")
+    metadata.parent.mkdir(parents=True)
+    metadata.write_text("Name: naming\nVersion: 1\n")
+    metadata.with_name("top_level.txt").write_text("naming\n")
+    Path("vendor/naming.py").touch()
+    monkeypatch.syspath_prepend(project / "vendor")
+    script("pass", head="import naming")
     assert [outcomes()[CAR][0] for _ in range(2)] == ["built", "fresh"]
-    monkeypatch.setattr("importlib.metadata.Distribution.version", "999")
+    metadata.write_text("Name: naming\nVersion: 2\n")
     assert outcomes()[CAR][0] == "built"
 
 

@@ -54,10 +54,13 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
     if event not in _EVENTS or (seen := _thread.seen) is None:
         return
     name = "." if arguments[0] is None else arguments[0]
-    if isinstance(name, int) or name == ":memory:" or not _is_for_script(sys._getframe(1)):
+    if isinstance(name, int) or name == ":memory:":
         return
+    # The hook looks at files itself, and must not hear of those.
     _thread.seen = None
     try:
+        if not _is_for_script(sys._getframe(1)):
+            return
         whole = Path(os.fsdecode(name)).absolute()
         # The last name stays, so that a link which is pointed elsewhere counts as a change.
         path = whole.resolve() if whole.is_dir() else whole.parent.resolve() / whole.name
