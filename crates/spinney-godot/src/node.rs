@@ -83,7 +83,10 @@ impl INode3D for SpinneyWorld {
         self.start_if_changed();
         self.update(
             start
-                + Duration::from_secs_f64(self.budget_ms.max(0.0).min(1e6) * STARTING_SHARE / 1e3),
+                + Duration::try_from_secs_f64(
+                    self.budget_ms.clamp(0.0, 1e6) * STARTING_SHARE / 1e3,
+                )
+                .unwrap_or_default(),
         );
         self.spent_ms = start.elapsed().as_secs_f64() * 1e3;
     }
