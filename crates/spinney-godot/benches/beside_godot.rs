@@ -35,6 +35,10 @@ fn pack(is_built: bool) -> Project {
     if is_built {
         project.spinney(&["build"]);
     } else {
+        for picture in ["brick/red_brick", "roof/slate_color", "roof/slate_normal"] {
+            let path = format!("materials/{picture}.png");
+            project.copy(&sample.join(&path), format!("{folder}/{path}"));
+        }
         fs::remove_dir_all(project.path("game/addons")).unwrap();
         fs::remove_dir_all(project.path("game/.godot")).unwrap();
         project.write("game/project.godot", "config_version=5\n");
