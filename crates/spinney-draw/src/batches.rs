@@ -1,10 +1,10 @@
 //! Keeps an engine's batches in step with the vegetation system and the cameras.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Instant;
 
 use glam::{DVec3, Quat, Vec3};
-use spinney_vegetation::{GridSector, Handle, Key, SectorEvent, SectorPlants, SectorStream};
+use spinney_vegetation::{Aabb, GridSector, Handle, Key, SectorEvent, SectorPlants, SectorStream};
 
 use crate::levels::{Eye, Part};
 use crate::runs::{self, Cutter, Run};
@@ -38,6 +38,8 @@ pub trait Renderer {
 pub struct Batches<S, R> {
     stream: SectorStream,
     sectors: BTreeMap<GridSector, Held<S, R>>,
+    /// All that any sector has had.
+    assets: BTreeSet<String>,
     eyes: Vec<Eye>,
     /// How far the fastest eye has gone, in all.
     odometer: f64,
@@ -65,6 +67,9 @@ pub struct NearPlant<'a> {
 #[derive(Debug)]
 struct Held<S, R> {
     plants: SectorPlants,
+    /// Of all its batches, so that a search passes a far sector without reading those.
+    bounds: Aabb,
+    largest_scale: f32,
     sector: S,
     runs: Vec<(Run, R)>,
     /// The odometer's reading at which the runs must be cut anew.
@@ -79,6 +84,7 @@ impl<S, R> Batches<S, R> {
         Self {
             stream: system.sector_stream(),
             sectors: BTreeMap::new(),
+            assets: BTreeSet::new(),
             eyes: Vec::new(),
             odometer: 0.0,
             revision: 0,
@@ -101,9 +107,21 @@ impl<S, R> Batches<S, R> {
             let old = match event {
                 SectorEvent::Replace(mut plants) => {
                     plants.batches.iter_mut().for_each(runs::sort);
+                    let batches = || plants.batches.iter();
+                    self.assets.extend(batches().map(|it| it.asset.clone()));
+                    let bounds =
+                        Aabb::around(batches().flat_map(|it| [it.bounds.min, it.bounds.max]));
+                    let largest_scale = batches().map(|it| it.largest_scale).fold(0.0, f32::max);
                     let sector = renderer.add_sector(&plants);
-                    let mut held =
-                        Held { plants, sector, runs: Vec::new(), due: 0.0, is_outdated: false };
+                    let mut held = Held {
+                        plants,
+                        bounds,
+                        largest_scale,
+                        sector,
+                        runs: Vec::new(),
+                        due: 0.0,
+                        is_outdated: false,
+                    };
                     held.arrange(eyes, self.odometer, renderer);
                     self.sectors.insert(held.plants.id.clone(), held)
                 }
@@ -164,7 +182,12 @@ impl<S, R> Batches<S, R> {
         reach: impl Fn(&str) -> Option<f64>,
     ) -> Vec<NearPlant<'_>> {
         let mut found = Vec::new();
-        for (plants, _) in self.sectors() {
+        let longest = self.assets.iter().filter_map(|it| reach(it)).fold(0.0, f64::max);
+        for Held { plants, bounds, largest_scale, .. } in self.sectors.values() {
+            let around = bounds.grown(radius + longest * f64::from(*largest_scale));
+            if !viewers.iter().any(|&it| around.contains(it - plants.origin)) {
+                continue;
+            }
             for batch in &plants.batches {
                 let Some(reach) = reach(&batch.asset) else { continue };
                 let around = batch.bounds.grown(radius + reach * f64::from(batch.largest_scale));
