@@ -9,11 +9,19 @@ use crate::{cargo, sample};
 
 const CHECKS: [&[&str]; 5] = [
     &["fmt", "--check"],
-    &["clippy", "--locked", "--all-features", "--all-targets", "--", "--deny", "warnings"],
+    &[
+        "clippy",
+        "--profile=test",
+        "--locked",
+        "--all-features",
+        "--all-targets",
+        "--",
+        "-Dwarnings",
+    ],
     // As on a server.
-    &["clippy", "--locked", "--no-default-features", "--", "--deny", "warnings"],
+    &["clippy", "--profile=test", "--locked", "--no-default-features", "--", "-Dwarnings"],
     &["test", "--locked", "--all-features"],
-    &["doc", "--locked", "--all-features", "--no-deps"],
+    &["doc", "--profile=test", "--locked", "--all-features", "--no-deps"],
 ];
 
 /// One of the plugin's examples on the built sample. It runs in the user's folder.

@@ -9,7 +9,7 @@ use std::time::Instant;
 use crate::project::{Project, assert_clean, own};
 
 const MODELS: usize = 200;
-const RUNS: usize = 3;
+const RUNS: usize = 7;
 
 fn main() {
     imports();
