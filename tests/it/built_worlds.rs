@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::scratch::{Scratch, items};
 
 const WORLD: &str = "
-settings = { view_area_grid_size = 2, sector_point_density = 6 }
+settings = { view_area_grid_size = 4, sector_point_density = 6 }
 surface = [{ kind = 'mesh', mesh.file = 'content/models/nature/terrain.fbx' }]
 [[area]]
 name = 'stones'
@@ -43,7 +43,7 @@ fn plants(scratch: &Scratch, world: &str) -> Vec<(Value, Value)> {
 fn a_built_world_grows_the_same_plants_with_no_model_reader_or_codec() {
     let scratch = project();
     let expected = plants(&scratch, "world.toml");
-    assert!(expected.len() > 10);
+    assert!(expected.len() > 20);
     scratch.succeed(&["build"]);
     fs::remove_dir_all(scratch.path("content")).unwrap();
     fs::remove_file(scratch.path("mask.tga")).unwrap();

@@ -81,13 +81,8 @@ impl INode3D for SpinneyWorld {
     fn process(&mut self, _: f64) {
         let start = Instant::now();
         self.start_if_changed();
-        self.update(
-            start
-                + Duration::try_from_secs_f64(
-                    self.budget_ms.clamp(0.0, 1e6) * STARTING_SHARE / 1e3,
-                )
-                .unwrap_or_default(),
-        );
+        let seconds = self.budget_ms.clamp(0.0, 1e6) * STARTING_SHARE / 1e3;
+        self.update(start + Duration::try_from_secs_f64(seconds).unwrap_or_default());
         self.spent_ms = start.elapsed().as_secs_f64() * 1e3;
     }
 }

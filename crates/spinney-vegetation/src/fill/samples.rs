@@ -58,7 +58,7 @@ impl Samples {
         let mut samples = Self { points: Vec::new(), tags: TagStore::default(), xs, zs };
         let Some(rect) = samples.rect() else { return samples };
         match ground.unpainted_surfaces(rect).as_deref() {
-            Some(&[only]) => samples.add_surface(only),
+            Some(&[only]) => samples.points = samples.layer(only),
             Some(surfaces) if surfaces.len() <= MOST_LAYERS => samples.add_layers(ground, surfaces),
             _ => {
                 for row in 0..samples.zs.len() as u8 {
@@ -78,23 +78,18 @@ impl Samples {
         ])
     }
 
-    fn add_surface(&mut self, (surface, source): (u32, &Surface)) {
+    fn layer(&mut self, (surface, source): (u32, &Surface)) -> Vec<Sample> {
         let tags = self.tags.store(&source.weights());
-        self.points.reserve_exact(self.xs.len() * self.zs.len());
+        let mut layer = Vec::with_capacity(self.xs.len() * self.zs.len());
         source.hit_grid(&self.xs, &self.zs, |row, column, SurfaceHit { height, normal }| {
-            self.points.push(Sample { height, normal, row, column, surface, tags });
+            layer.push(Sample { height, normal, row, column, surface, tags });
         });
+        layer
     }
 
     /// Samples each surface as a whole, and then stacks the hits of each vertical line.
     fn add_layers(&mut self, ground: &Ground, surfaces: &[(u32, &Surface)]) {
-        let layers: Vec<Vec<Sample>> = surfaces
-            .iter()
-            .map(|&surface| {
-                self.add_surface(surface);
-                std::mem::take(&mut self.points)
-            })
-            .collect();
+        let layers: Vec<Vec<Sample>> = surfaces.iter().map(|&it| self.layer(it)).collect();
         self.points.reserve_exact(layers.iter().map(Vec::len).sum());
         let mut rests: Vec<&[Sample]> = layers.iter().map(Vec::as_slice).collect();
         for row in 0..self.zs.len() as u8 {
