@@ -4,6 +4,7 @@
 
 pub(crate) mod bvh;
 pub(crate) mod hash;
+pub(crate) mod lanes;
 pub(crate) mod noise;
 pub(crate) mod segments;
 
@@ -44,10 +45,12 @@ impl Range {
         self.high
     }
 
+    #[inline(always)]
     pub(crate) fn holds(self, value: f64) -> bool {
-        self.low - EPSILON <= value && value <= self.high + EPSILON
+        (self.low - EPSILON <= value) & (value <= self.high + EPSILON)
     }
 
+    #[inline(always)]
     pub(crate) fn at(self, t: f64) -> f64 {
         lerp(self.low, self.high, t)
     }
@@ -150,6 +153,7 @@ pub fn rotation_from_degrees(angles: DVec3) -> DQuat {
     rotation
 }
 
+#[inline(always)]
 pub(crate) fn lerp(from: f64, to: f64, t: f64) -> f64 {
     from + (to - from) * t
 }
@@ -167,23 +171,33 @@ pub(crate) fn slope_degrees(normal: DVec3) -> f64 {
     libm::atan2((normal.x * normal.x + normal.z * normal.z).sqrt(), normal.y).to_degrees()
 }
 
+/// Doubles of this size are whole, so a sum with it is rounded into the low bits.
+const ROUNDING_SHIFT: f64 = (3u64 << 51) as f64;
+/// The limit of [`floor_small`].
+pub(crate) const SMALL: f64 = ROUNDING_SHIFT / 4.0;
+
 /// `value.floor() as i64`, without the library call that `floor` is on baseline x86-64.
 #[inline]
 pub(crate) fn floor(value: f64) -> i64 {
-    // Doubles of this size are whole, so a sum with it is rounded into the low bits.
-    const SHIFT: f64 = (3u64 << 51) as f64;
-    if value.abs() < SHIFT / 4.0 {
-        let shifted = value + SHIFT;
-        let nearest = shifted.to_bits().wrapping_sub(SHIFT.to_bits()) as i64;
-        return nearest - i64::from(shifted - SHIFT > value);
+    if value.abs() < SMALL {
+        return floor_small(value);
     }
     let truncated = value as i64;
     truncated.saturating_sub(i64::from(truncated as f64 > value))
 }
 
+/// [`floor`] with no branch, for a value whose size is below [`SMALL`].
+#[inline(always)]
+pub(crate) fn floor_small(value: f64) -> i64 {
+    let shifted = value + ROUNDING_SHIFT;
+    let nearest = shifted.to_bits().wrapping_sub(ROUNDING_SHIFT.to_bits()) as i64;
+    nearest.wrapping_sub(i64::from(shifted - ROUNDING_SHIFT > value))
+}
+
 /// Whether `value` is in `low..high`, so that spans which share an end never share a point.
+#[inline(always)]
 pub(crate) fn in_half_open(value: f64, low: f64, high: f64) -> bool {
-    low - EPSILON <= value && value < high - EPSILON
+    (low - EPSILON <= value) & (value < high - EPSILON)
 }
 
 #[cfg(test)]

@@ -35,8 +35,7 @@ impl SectorId {
 
     /// The other sectors within `rings`.
     pub(crate) fn neighbors(self, rings: i32) -> impl Iterator<Item = Self> {
-        let square = SectorRect { min: self, max: self }.grown(rings, rings);
-        square.sectors().filter(move |&other| other != self)
+        SectorRect::around(self, rings).sectors().filter(move |&other| other != self)
     }
 
     /// The adjacent sectors that are drafted before this one. No two adjacent sectors share a
@@ -71,6 +70,10 @@ pub(crate) struct SectorRect {
 }
 
 impl SectorRect {
+    pub(crate) fn around(center: SectorId, rings: i32) -> Self {
+        Self { min: center, max: center }.grown(rings, rings)
+    }
+
     pub(crate) fn contains(self, sector: SectorId) -> bool {
         (self.min.x..=self.max.x).contains(&sector.x)
             && (self.min.z..=self.max.z).contains(&sector.z)

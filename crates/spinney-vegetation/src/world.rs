@@ -5,7 +5,7 @@ mod descriptor;
 pub(crate) mod filter;
 mod gradient;
 pub(crate) mod ground;
-mod heightmap;
+pub(crate) mod heightmap;
 mod host;
 mod listed;
 mod mesh;

@@ -4,6 +4,7 @@ use glam::DVec3;
 
 use crate::math::Range;
 use crate::math::hash::Hash;
+use crate::math::lanes::{Block, Lanes, map};
 use crate::world::ground::Ground;
 use crate::world::modifier::Effect;
 use crate::world::tag::{self, Weights};
@@ -67,7 +68,7 @@ impl BoundModifier {
                 let offset = self.pick_each(modifier.choose(own.position, *offsets), ground, entry);
                 candidate.position += offset.with_y(0.0);
                 if let Snap::ToSurface(tags) = snap
-                    && offset.x.abs().max(offset.z.abs()) > SNAP_DISTANCE
+                    && needs_snap(offset.x, offset.z)
                 {
                     candidate.snap(ground, tags);
                 }
@@ -79,7 +80,7 @@ impl BoundModifier {
             }
             Effect::Scale(factors) => {
                 let factor = first.pick(modifier.choose(own.scale, *factors), ground, entry);
-                candidate.scale = (candidate.scale * factor).max(SMALLEST_SCALE);
+                candidate.scale = rescale(candidate.scale, factor);
             }
             Effect::Alignment(amounts) => {
                 let amount =
@@ -116,6 +117,17 @@ impl Factor {
         if range.low == range.high { range.low } else { range.at(self.value(ground, at)) }
     }
 
+    pub(super) fn picks(&self, range: Range, ground: &Ground, at: &Block) -> Lanes<f64> {
+        match self {
+            _ if range.low == range.high => Lanes::splat(range.low),
+            Self::Gradient(gradient) => {
+                let values = gradient.values(ground, at);
+                map!(at, |lane| range.at(values[lane]))
+            }
+            Self::Random(hash) => map!(at, |lane| range.at(hash.at_lane(at, lane).fraction())),
+        }
+    }
+
     #[inline(always)]
     pub(crate) fn value(&self, ground: &Ground, at: DVec3) -> f64 {
         match self {
@@ -137,13 +149,9 @@ impl<'a> Candidate<'a> {
         Point { position: self.position, normal: self.normal, tags }
     }
 
-    fn snap(&mut self, ground: &'a Ground, wanted: &[Tag]) {
+    pub(super) fn snap(&mut self, ground: &'a Ground, wanted: &[Tag]) {
         let Point { position, tags: own, .. } = self.point();
-        let suits = |tags: &[(Tag, f64)]| {
-            wanted.is_empty() && own.is_empty()
-                || tag::has_any(tags, wanted)
-                || own.iter().any(|&(tag, _)| tag::weight_of(tags, tag).is_some())
-        };
+        let suits = |tags: &[(Tag, f64)]| suits(tags, own, wanted);
         if let Some((surface, tags)) = ground.uniform() {
             if suits(tags)
                 && let Some(hit) = surface.hit(position.x, position.z)
@@ -164,4 +172,21 @@ impl<'a> Candidate<'a> {
             self.snapped_tags = std::mem::take(&mut hit.tags);
         }
     }
+}
+
+#[inline(always)]
+pub(super) fn needs_snap(offset_x: f64, offset_z: f64) -> bool {
+    (offset_x.abs() > SNAP_DISTANCE) | (offset_z.abs() > SNAP_DISTANCE)
+}
+
+/// Whether an instance with the tags `own` may snap to a hit with `tags`.
+pub(super) fn suits(tags: &[(Tag, f64)], own: &[(Tag, f64)], wanted: &[Tag]) -> bool {
+    wanted.is_empty() && own.is_empty()
+        || tag::has_any(tags, wanted)
+        || own.iter().any(|&(tag, _)| tag::weight_of(tags, tag).is_some())
+}
+
+#[inline(always)]
+pub(super) fn rescale(scale: f64, factor: f64) -> f64 {
+    (scale * factor).max(SMALLEST_SCALE)
 }

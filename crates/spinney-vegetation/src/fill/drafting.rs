@@ -9,15 +9,18 @@ use rustc_hash::FxHashMap;
 use crate::fill::candidate::Candidate;
 use crate::fill::draft::{Draft, Plant, Run, Tally};
 use crate::fill::plan::Plan;
+use crate::fill::points::Points;
 use crate::fill::pose::Poses;
+use crate::fill::queue::{Page, Queue};
 use crate::fill::reach;
 use crate::fill::samples::{Sample, Samples};
 use crate::fill::snapshot::Snapshot;
-use crate::fill::spacing::Obstacles;
+use crate::fill::spacing::{Obstacle, Obstacles};
 use crate::fill::turn::{BLOCKED, Claim, Turn};
 use crate::key::Key;
-use crate::math::{Aabb, rotation_from_degrees};
-use crate::sector::SectorId;
+use crate::math::lanes::LANES;
+use crate::math::{Aabb, EPSILON, rotation_from_degrees};
+use crate::sector::{SectorId, SectorRect};
 use crate::world::ground::Ground;
 use crate::world::nearby::Nearby;
 use crate::world::tag::TagStore;
@@ -32,6 +35,10 @@ struct Drafting<'a> {
     ground: &'a Ground,
     turn: &'a Turn,
     draft: &'a mut Draft,
+    /// The adjacent sectors of a lower phase.
+    neighbors: &'a [Arc<Draft>],
+    foreign: &'a [Foreign<'a>],
+    /// Empty until [`Drafting::gather_obstacles`].
     obstacles: Obstacles,
     choices: Vec<usize>,
     offered: u32,
@@ -49,7 +56,7 @@ impl Draft {
     ) -> Self {
         let mut draft = Self {
             sector,
-            plants: Vec::with_capacity(samples.points.len()),
+            plants: Vec::new(),
             poses: Poses::default(),
             runs: Vec::new(),
             tags: TagStore::default(),
@@ -60,7 +67,8 @@ impl Draft {
         let ground = (!foreign.is_empty()).then(|| with_nearby(plan, sector, &foreign));
         let ground = ground.as_ref().unwrap_or(&plan.ground);
         let mut free: Vec<u32> = (0..samples.points.len() as u32).collect();
-        for turn in plan.turns_in(sector) {
+        let mut turns = plan.turns_in(sector).peekable();
+        while let Some(turn) = turns.next() {
             let kind = &turn.area().kind;
             if free.is_empty() && !matches!(kind, AreaKind::Row(_) | AreaKind::Placed(_)) {
                 draft.tallies.push(Tally {
@@ -70,33 +78,28 @@ impl Draft {
                 });
                 continue;
             }
-            let halo = reach::halo(turn, &plan.settings);
-            let mut obstacles = Obstacles::new(turn, &plan.settings, sector, halo);
-            for &(other, index) in foreign.iter().filter(|_| !turn.spacings.is_empty()) {
-                obstacles.add_plant(other, index);
-            }
-            obstacles.add_draft(&draft, |_| true);
-            for neighbor in neighbors {
-                obstacles.add_draft(neighbor, |run| run.turn.order <= turn.order);
-            }
-
             let first = draft.plants.len();
-            let refused = vec![0; turn.refusals.len()];
             let mut drafting = Drafting {
                 plan,
                 ground,
                 turn,
                 draft: &mut draft,
-                obstacles,
+                neighbors,
+                foreign: &foreign,
+                obstacles: Obstacles::default(),
                 choices: Vec::new(),
                 offered: 0,
-                refused,
+                refused: vec![0; turn.refusals.len()],
             };
             match kind {
                 AreaKind::Row(row) => drafting.along(row),
                 AreaKind::Placed(placed) => drafting.place(placed),
-                _ if halo > 0.0 => drafting.in_hashed_order(samples, &mut free, halo),
-                _ => drafting.in_rows(samples, &mut free),
+                _ => {
+                    let claimed = drafting.on_grid(samples, &free);
+                    if turns.peek().is_some() {
+                        remove_all(&mut free, &claimed, samples.points.len());
+                    }
+                }
             }
             let Drafting { offered, refused, .. } = drafting;
             draft.tallies.push(Tally { turn: Arc::clone(turn), offered, refused });
@@ -113,90 +116,135 @@ impl Draft {
 }
 
 impl<'a> Drafting<'a> {
-    fn in_rows(&mut self, samples: &'a Samples, free: &mut Vec<u32>) {
+    /// Returns the points that it claims.
+    fn on_grid(&mut self, samples: &Samples, free: &[u32]) -> Vec<u32> {
         self.offered = free.len() as u32;
-        let (is_plain, keys, mut candidate) =
-            (self.turn.is_plain(), self.grid_keys(), Candidate::default());
-        free.retain(|&index| {
-            let sample = &samples.points[index as usize];
-            let point = &samples.point(sample);
-            if !self.admit(point) {
-                return true;
-            }
-            if is_plain {
-                self.push(point, 0, index, keys(sample));
-                return false;
-            }
-            !self.claim(point, &mut candidate, index, || keys(sample))
-        });
+        let admitted = self.turn.admit_all(self.ground, samples, free, &mut self.refused);
+        if admitted.is_empty() || self.turn.spacings.is_empty() {
+            return self.claim_all(samples, admitted);
+        }
+
+        let (turn, ground, settings) = (self.turn, self.ground, &self.plan.settings);
+        let (bounds, halo) =
+            (settings.sector_bounds(self.draft.sector), reach::halo(turn, settings));
+        let stand_ins = self.stand_ins(halo);
+        let shuffle = (halo > 0.0).then_some(turn.shuffle);
+        let sources = stand_ins.iter().map(|(samples, admitted)| (samples, admitted, false));
+        let sources = sources.chain([(samples, &admitted, true)]);
+        let mut pages =
+            Vec::with_capacity(sources.clone().map(|it| it.1.len().div_ceil(LANES)).sum());
+        for (samples, admitted, is_own) in sources {
+            pages.extend(
+                Points::blocks(ground, samples, admitted).map(|it| Page::new(it, is_own, shuffle)),
+            );
+        }
+        let queue = Queue::new(bounds, pages);
+        let Some(packing) = turn.packing else { return self.claim_in_order(queue, halo) };
+
+        let margin = halo + turn.largest_offset + turn.widest(turn.spacings[0]) + 2.0 * EPSILON;
+        let reach = [bounds[0] - margin, bounds[1] + margin];
+        let planted = packing.pack(turn, ground, reach, queue, self.standing());
+        self.refused[turn.spacing_reasons[0]] += (admitted.len() - planted.len()) as u32;
+        self.claim_all(samples, planted)
     }
 
-    /// The points of undrafted neighbors that lie within `halo` take their places in the order, as
-    /// stand-ins. Without them, a sector would pack its edges and leave its neighbors' bare.
-    fn in_hashed_order(&mut self, samples: &Samples, free: &mut Vec<u32>, halo: f64) {
-        let (sector, settings) = (self.draft.sector, &self.plan.settings);
-        let [min, max] = settings.sector_bounds(sector);
-        let later = sector.neighbors(1).filter(|other| other.phase() > sector.phase());
-        let strips: Vec<(SectorId, Samples)> = later
-            .map(|other| {
-                (other, Samples::within(self.ground, settings, other, [min - halo, max + halo]))
-            })
-            .collect();
-
-        // A rank, then a strip or this sector's own points, and then a place in those.
-        const OWN: u8 = u8::MAX;
-        let mut order: Vec<(u32, u8, u32)> = Vec::new();
-        let shuffle = self.turn.shuffle;
-        let rank = |point: &Point<'_>| shuffle.at(point.position).0 as u32;
-        self.offered = free.len() as u32;
-        for &index in free.iter() {
-            let point = &samples.point(&samples.points[index as usize]);
-            if self.admit(point) {
-                order.push((rank(point), OWN, index));
+    /// The admitted points of undrafted neighbors that lie within `halo`. They take their places in
+    /// the order, or a sector would pack its edges and leave its neighbors' bare.
+    fn stand_ins(&self, halo: f64) -> Vec<(Samples, Vec<u32>)> {
+        if halo == 0.0 {
+            return Vec::new();
+        }
+        let (sector, ground) = (self.draft.sector, self.ground);
+        let mut blockers = self.plan.blockers_before(SectorRect::around(sector, 1), self.turn);
+        // The plants that those would look for are not at hand.
+        blockers.retain(|blocker| blocker.watched_areas.is_empty());
+        let admit = |samples: Samples| {
+            let all: Vec<u32> = (0..samples.points.len() as u32).collect();
+            let mut admitted =
+                self.turn.admit_all(ground, &samples, &all, &mut self.refused.clone());
+            for blocker in &blockers {
+                let blocked = blocker.block_all(ground, &samples, &admitted);
+                remove_all(&mut admitted, &blocked, all.len());
             }
+            (samples, admitted)
+        };
+        Samples::around(ground, &self.plan.settings, sector, halo).into_iter().map(admit).collect()
+    }
+
+    /// Returns those that it claims. It minds only the obstacles that have been gathered.
+    fn claim_all(&mut self, samples: &Samples, admitted: Vec<u32>) -> Vec<u32> {
+        let (is_plain, keys, mut candidate) =
+            (self.turn.is_plain(), self.grid_keys(), Candidate::default());
+        let mut declined = Vec::new();
+        self.draft.plants.reserve(if self.turn.descriptors.is_empty() {
+            0
+        } else {
+            admitted.len()
+        });
+        if matches!(self.turn.area().kind, AreaKind::Blocker) {
+            return admitted;
         }
-        if order.is_empty() {
-            return;
-        }
-        for ((other, strip), number) in strips.iter().zip(0..) {
-            let mut blockers = self.plan.blockers_before(*other, self.turn);
-            // The plants that those would look for are not at hand.
-            blockers.retain(|blocker| blocker.watched_areas.is_empty());
-            for (sample, index) in strip.points.iter().zip(0..) {
-                let point = &strip.point(sample);
-                if self.turn.admit(self.ground, point).is_ok() && !self.is_blocked(&blockers, point)
-                {
-                    order.push((rank(point), number, index));
+        for points in Points::blocks(self.ground, samples, &admitted) {
+            for (lane, &index) in points.indices.iter().enumerate() {
+                let (point, key) = (&points.point(lane), || keys(points.sample(lane)));
+                if is_plain {
+                    self.push(point, 0, index, key());
+                } else if !self.claim(point, &mut candidate, index, key) {
+                    declined.push(index);
                 }
             }
         }
-        order.sort_unstable();
+        let mut claimed = admitted;
+        remove_all(&mut claimed, &declined, samples.points.len());
+        claimed
+    }
 
-        let (keys, mut candidate) = (self.grid_keys(), Candidate::default());
-        let mut is_claimed = vec![false; samples.points.len()];
-        for (_, source, index) in order {
-            if source == OWN {
-                let sample = &samples.points[index as usize];
-                is_claimed[index as usize] =
-                    self.claim(&samples.point(sample), &mut candidate, index, || keys(sample));
-            } else {
-                let strip = &strips[usize::from(source)].1;
-                self.decide(&strip.point(&strip.points[index as usize]), &mut candidate);
+    /// Tries one point at a time, and returns those that it claims.
+    fn claim_in_order(&mut self, mut queue: Queue<'_>, halo: f64) -> Vec<u32> {
+        self.gather_obstacles(halo);
+        let (keys, mut candidate, mut claimed) =
+            (self.grid_keys(), Candidate::default(), Vec::new());
+        while let Some((page, lane)) = queue.pop() {
+            let Page { points, is_own, .. } = &queue.pages[page];
+            let (point, index) = (&points.point(lane), points.indices[lane]);
+            if !is_own {
+                self.decide(point, &mut candidate);
+            } else if self.claim(point, &mut candidate, index, || keys(points.sample(lane))) {
+                claimed.push(index);
             }
         }
-        free.retain(|&index| !is_claimed[index as usize]);
+        claimed
+    }
+
+    /// The plants that the turn must keep clear of, before it has planted any.
+    fn standing(&self) -> impl Iterator<Item = Obstacle<'_>> {
+        let foreign = self.foreign.iter().map(|&(draft, index)| Obstacle::of(draft, index));
+        let is_earlier = |run: &Run| run.turn.order <= self.turn.order;
+        let beside =
+            self.neighbors.iter().flat_map(move |draft| Obstacle::all_of(draft, is_earlier));
+        foreign.chain(Obstacle::all_of(self.draft, |_| true)).chain(beside)
+    }
+
+    fn gather_obstacles(&mut self, halo: f64) {
+        if !self.turn.spacings.is_empty() {
+            let mut obstacles =
+                Obstacles::new(self.turn, &self.plan.settings, self.draft.sector, halo);
+            self.standing().for_each(|obstacle| obstacles.add(obstacle));
+            self.obstacles = obstacles;
+        }
     }
 
     fn along(&mut self, row: &Row) {
         let sector = self.draft.sector;
-        let blockers = self.plan.blockers_before(sector, self.turn);
+        self.gather_obstacles(0.0);
+        let blockers = self.plan.blockers_before(SectorRect::around(sector, 0), self.turn);
         for (_, spot) in row.spots.in_sector(&self.plan.settings, sector) {
             for hit in self.ground.column(spot.x, spot.y) {
                 let position = DVec3::new(spot.x, hit.height, spot.y);
                 let point = &Point { position, normal: hit.normal, tags: &hit.tags };
                 let index = self.bring_point();
                 let key = Key::of(sector, self.turn.name.at(position).and(hit.surface.into()));
-                if self.is_blocked(&blockers, point) {
+                if blockers.iter().any(|blocker| blocker.blocks(self.ground, point)) {
                     self.refused[BLOCKED] += 1;
                 } else if self.admit(point) {
                     self.claim(point, &mut Candidate::default(), index, || key);
@@ -234,10 +282,6 @@ impl<'a> Drafting<'a> {
                 );
             }
         }
-    }
-
-    fn is_blocked(&self, blockers: &[&Turn], point: &Point<'_>) -> bool {
-        blockers.iter().any(|blocker| blocker.blocks(self.ground, point))
     }
 
     /// Counts a point that is not the grid's, and returns its place.
@@ -308,7 +352,8 @@ impl<'a> Drafting<'a> {
         };
         let claim = self.turn.claim(self.ground, point, &mut self.choices, candidate, crowded);
         if let Claim::Planted { descriptor } = claim {
-            self.obstacles.add(self.turn, descriptor, candidate.position, candidate.scale);
+            let Candidate { position: center, scale, .. } = *candidate;
+            self.obstacles.add(Obstacle { turn: self.turn, descriptor, center, scale });
         }
         claim
     }
@@ -326,6 +371,16 @@ impl<'a> Drafting<'a> {
             descriptor: descriptor as u32,
         });
     }
+}
+
+/// Takes `unwanted` out of `indices`, all of which are below `limit`.
+fn remove_all(indices: &mut Vec<u32>, unwanted: &[u32], limit: usize) {
+    if unwanted.is_empty() {
+        return;
+    }
+    let mut is_wanted = vec![true; limit];
+    unwanted.iter().for_each(|&index| is_wanted[index as usize] = false);
+    indices.retain(|&index| is_wanted[index as usize]);
 }
 
 /// Those that are near enough to matter. Removed ones count, so that a removal changes nothing else.

@@ -62,8 +62,12 @@ impl Plan {
         self.turn_index.at(sector.as_point()).into_iter().map(|index| &self.turns[index as usize])
     }
 
-    pub(crate) fn blockers_before(&self, sector: SectorId, turn: &Turn) -> Vec<&Turn> {
-        let earlier = self.turns_in(sector).take_while(|other| other.order < turn.order);
+    pub(crate) fn blockers_before(&self, sectors: SectorRect, turn: &Turn) -> Vec<&Turn> {
+        let near = self.turn_index.overlapping([sectors.min.as_point(), sectors.max.as_point()]);
+        let earlier = near
+            .into_iter()
+            .map(|index| &self.turns[index as usize])
+            .take_while(|other| other.order < turn.order);
         earlier.filter(|other| other.area().kind.is_blocker()).map(Arc::as_ref).collect()
     }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::fill::Refusal;
 use crate::fill::candidate::{BoundModifier, Factor};
+use crate::fill::packing::Packing;
 use crate::fill::turn::{COMMON_REFUSALS, Turn, TurnOrder};
 use crate::math::hash::Hash;
 use crate::math::{Aabb, EPSILON};
@@ -39,6 +40,7 @@ impl Turn {
             selectors: Vec::new(),
             modifiers: Vec::new(),
             has_fallbacks: false,
+            packing: None,
         };
         if let AreaKind::Placed(placed) = &area.kind {
             turn.take_placed(&area, placed);
@@ -63,6 +65,7 @@ impl Turn {
                 is_on_grid && spawner.order == Order::Hashed && !turn.spacings.is_empty();
         }
         turn.measure();
+        turn.packing = Packing::of(&turn);
         turn
     }
 

@@ -1,20 +1,26 @@
-//! The points that the ground offers in one sector.
+//! The points that the ground offers in one sector, or around it.
+
+use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
 
 use crate::math::bvh::Rect;
 use crate::sector::SectorId;
 use crate::world::ground::{Ground, SEAM_STEP_METERS};
+use crate::world::heightmap::Heightmap;
 use crate::world::tag::{StoredTags, TagStore};
-use crate::world::{Point, Settings, Surface, SurfaceHit};
+use crate::world::{Settings, Surface};
 
-/// More surfaces than this in one sector are mostly tiles, which few of its points hit.
-const MOST_LAYERS: usize = 4;
+/// Stands for the place of a normal that is left to the terrain.
+const UNSTORED: u32 = u32::MAX;
 
-/// A sector's points, in the order in which areas are offered them.
+/// A grid's points, row by row, and on each vertical line from the top.
 pub(crate) struct Samples {
     pub(crate) points: Vec<Sample>,
     pub(crate) tags: TagStore,
+    /// A heightmap whose normals are worked out on demand, since most points are refused first.
+    pub(crate) terrain: Option<Arc<Heightmap>>,
+    normals: Vec<DVec3>,
     xs: Vec<f64>,
     zs: Vec<f64>,
 }
@@ -22,7 +28,7 @@ pub(crate) struct Samples {
 #[derive(Clone, Copy)]
 pub(crate) struct Sample {
     height: f64,
-    pub(crate) normal: DVec3,
+    normal: u32,
     pub(crate) row: u8,
     pub(crate) column: u8,
     pub(crate) surface: u32,
@@ -31,36 +37,67 @@ pub(crate) struct Sample {
 
 impl Samples {
     pub(crate) fn new(ground: &Ground, settings: &Settings, sector: SectorId) -> Self {
-        let axis = |index: i32| -> Vec<f64> {
-            (0..settings.sector_point_density)
-                .map(|i| settings.point_coordinate(index, i))
-                .collect()
-        };
-        Self::at(ground, axis(sector.x), axis(sector.z))
+        Self::at(ground, settings.axis(sector.x).collect(), settings.axis(sector.z).collect())
     }
 
-    /// Those of the sector's points that lie in a rectangle. Rows and columns count from its corner.
-    pub(crate) fn within(
+    /// The points within `halo` of the sector that belong to its later neighbors.
+    pub(crate) fn around(
         ground: &Ground,
         settings: &Settings,
         sector: SectorId,
-        [min, max]: Rect,
-    ) -> Self {
-        let axis = |index: i32, low: f64, high: f64| -> Vec<f64> {
-            let all =
-                (0..settings.sector_point_density).map(|i| settings.point_coordinate(index, i));
-            all.filter(|at| (low..=high).contains(at)).collect()
+        halo: f64,
+    ) -> Vec<Self> {
+        let [min, max] = settings.sector_bounds(sector);
+        let near = |axis: usize, index: i32, steps: &[i32]| -> Vec<f64> {
+            let all = steps.iter().flat_map(|step| settings.axis(index + step));
+            all.filter(|at| (min[axis] - halo..=max[axis] + halo).contains(at)).collect()
         };
-        Self::at(ground, axis(sector.x, min.x, max.x), axis(sector.z, min.y, max.y))
+        let is_later = |x: i32, z: i32| sector.offset(x, z).phase() > sector.phase();
+        let mut all = Vec::new();
+        // The rows before and after are later from corner to corner, or not at all.
+        if is_later(0, 1) {
+            all.push(Self::at(ground, near(0, sector.x, &[-1, 0, 1]), near(1, sector.z, &[-1, 1])));
+        }
+        if is_later(1, 0) {
+            all.push(Self::at(ground, near(0, sector.x, &[-1, 1]), near(1, sector.z, &[0])));
+        }
+        all
+    }
+
+    /// Whether they come from a lone heightmap, which gives them faster than new memory does.
+    pub(crate) fn are_cheap(&self) -> bool {
+        self.terrain.is_some() && self.normals.is_empty()
+    }
+
+    #[inline]
+    pub(crate) fn position(&self, sample: &Sample) -> DVec3 {
+        DVec3::new(
+            self.xs[usize::from(sample.column)],
+            sample.height,
+            self.zs[usize::from(sample.row)],
+        )
+    }
+
+    /// `None` if it is left to the terrain.
+    #[inline]
+    pub(crate) fn stored_normal(&self, sample: &Sample) -> Option<DVec3> {
+        self.normals.get(sample.normal as usize).copied()
     }
 
     fn at(ground: &Ground, xs: Vec<f64>, zs: Vec<f64>) -> Self {
-        let mut samples = Self { points: Vec::new(), tags: TagStore::default(), xs, zs };
+        let mut samples = Self {
+            points: Vec::new(),
+            tags: TagStore::default(),
+            terrain: None,
+            normals: Vec::new(),
+            xs,
+            zs,
+        };
         let Some(rect) = samples.rect() else { return samples };
-        match ground.unpainted_surfaces(rect).as_deref() {
+        match ground.layers(rect).as_deref() {
             Some(&[only]) => samples.points = samples.layer(only),
-            Some(surfaces) if surfaces.len() <= MOST_LAYERS => samples.add_layers(ground, surfaces),
-            _ => {
+            Some(surfaces) => samples.add_layers(ground, surfaces),
+            None => {
                 for row in 0..samples.zs.len() as u8 {
                     (0..samples.xs.len() as u8)
                         .for_each(|column| samples.add_column(ground, row, column));
@@ -68,6 +105,7 @@ impl Samples {
             }
         }
         samples.points.shrink_to_fit();
+        samples.normals.shrink_to_fit();
         samples
     }
 
@@ -81,9 +119,33 @@ impl Samples {
     fn layer(&mut self, (surface, source): (u32, &Surface)) -> Vec<Sample> {
         let tags = self.tags.store(&source.weights());
         let mut layer = Vec::with_capacity(self.xs.len() * self.zs.len());
-        source.hit_grid(&self.xs, &self.zs, |row, column, SurfaceHit { height, normal }| {
-            layer.push(Sample { height, normal, row, column, surface, tags });
-        });
+        if let Some(heightmap) = source.as_heightmap().filter(|_| self.terrain.is_none()) {
+            self.terrain = Some(Arc::clone(heightmap));
+            let heights = heightmap.height_grid(&self.xs, &self.zs);
+            for (row, heights) in heights.chunks(self.xs.len()).enumerate() {
+                layer.extend(heights.iter().enumerate().map(|(column, &height)| Sample {
+                    height,
+                    normal: UNSTORED,
+                    row: row as u8,
+                    column: column as u8,
+                    surface,
+                    tags,
+                }));
+            }
+            // This is rare, and a filter in the loop above would slow it.
+            if !heights.iter().fold(true, |all, height| all & height.is_finite()) {
+                layer.retain(|sample| sample.height.is_finite());
+            }
+            return layer;
+        }
+        for (&z, row) in self.zs.iter().zip(0..) {
+            for (&x, column) in self.xs.iter().zip(0..) {
+                if let Some(hit) = source.hit(x, z) {
+                    let normal = store_normal(&mut self.normals, hit.normal);
+                    layer.push(Sample { height: hit.height, normal, row, column, surface, tags });
+                }
+            }
+        }
         layer
     }
 
@@ -117,22 +179,33 @@ impl Samples {
 
     fn add_column(&mut self, ground: &Ground, row: u8, column: u8) {
         for hit in &ground.column(self.xs[usize::from(column)], self.zs[usize::from(row)]) {
-            let (height, normal, tags) = (hit.height, hit.normal, self.tags.store(&hit.tags));
-            self.points.push(Sample { height, normal, row, column, surface: hit.surface, tags });
+            let (normal, tags) =
+                (store_normal(&mut self.normals, hit.normal), self.tags.store(&hit.tags));
+            self.points.push(Sample {
+                height: hit.height,
+                normal,
+                row,
+                column,
+                surface: hit.surface,
+                tags,
+            });
         }
     }
+}
 
-    #[inline]
-    pub(crate) fn point(&self, sample: &Sample) -> Point<'_> {
-        let (x, z) = (self.xs[usize::from(sample.column)], self.zs[usize::from(sample.row)]);
-        let position = DVec3::new(x, sample.height, z);
-        Point { position, normal: sample.normal, tags: self.tags.get(sample.tags) }
+/// Returns its place. Consecutive points that agree, as on a plane, share one.
+fn store_normal(normals: &mut Vec<DVec3>, normal: DVec3) -> u32 {
+    let bits = |normal: &DVec3| normal.to_array().map(f64::to_bits);
+    if normals.last().map(bits) != Some(bits(&normal)) {
+        normals.push(normal);
     }
+    normals.len() as u32 - 1
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::fill::points::Points;
     use crate::math::{Aabb, Range};
     use crate::world::{Raster, Tag};
 
@@ -155,11 +228,15 @@ mod tests {
                 }));
             }
         }
-        let found = samples.points.iter().map(|sample| {
-            let point = samples.point(sample);
-            (point.position, point.normal, point.tags.to_vec(), sample.surface)
-        });
-        assert_eq!(found.collect::<Vec<_>>(), expected);
+        let mut found = Vec::new();
+        let all: Vec<u32> = (0..samples.points.len() as u32).collect();
+        for points in Points::blocks(&ground, &samples, &all) {
+            found.extend((0..points.at.len).map(|lane| {
+                let point = points.point(lane);
+                (point.position, point.normal, point.tags.to_vec(), points.sample(lane).surface)
+            }));
+        }
+        assert_eq!(found, expected);
         assert_eq!(expected.len(), 20 * 20 + 15 * 15);
     }
 }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::fill::draft::{Draft, Plant};
 use crate::fill::plan::Plan;
-use crate::fill::spacing::Obstacles;
+use crate::fill::spacing::{Obstacle, Obstacles};
 use crate::key::Key;
 use crate::math::Aabb;
 use crate::sector::SectorId;
@@ -111,15 +111,17 @@ fn not_withdrawn(plan: &Plan, draft: &Draft, neighbors: &[Arc<Draft>]) -> Vec<u3
     };
     let mut kept = Vec::with_capacity(draft.plants.len());
     for run in &draft.runs {
-        if run.turn.spacings.is_empty() {
+        if run.turn.spacings.is_empty() || neighbors.is_empty() {
             kept.extend(run.plants.start as u32..run.plants.end as u32);
             continue;
         }
         let mut obstacles = Obstacles::new(&run.turn, &plan.settings, draft.sector, 0.0);
         let own_rank = (&run.turn.order, rank(draft.sector));
         for neighbor in neighbors {
-            obstacles
-                .add_draft(neighbor, |other| (&other.turn.order, rank(neighbor.sector)) < own_rank);
+            Obstacle::all_of(neighbor, |other| {
+                (&other.turn.order, rank(neighbor.sector)) < own_rank
+            })
+            .for_each(|it| obstacles.add(it));
         }
         let has_room = |&index: &usize| {
             let (plant, scale) = (&draft.plants[index], draft.poses.scale(index));

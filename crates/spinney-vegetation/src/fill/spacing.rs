@@ -12,7 +12,17 @@ use crate::world::{Descriptor, Settings};
 const MOST_CELLS_PER_SIDE: f64 = 64.0;
 const END: u32 = u32::MAX;
 
+/// An instance that others keep clear of.
+#[derive(Clone, Copy)]
+pub(crate) struct Obstacle<'a> {
+    pub(crate) turn: &'a Turn,
+    pub(crate) descriptor: usize,
+    pub(crate) center: DVec3,
+    pub(crate) scale: f64,
+}
+
 /// The instances that one turn's candidates in one sector must keep clear of.
+#[derive(Default)]
 pub(crate) struct Obstacles(Vec<Grid>);
 
 /// The obstacles as one filter measures them, in linked lists by cell.
@@ -34,6 +44,42 @@ struct Cube {
     center: DVec3,
     half_side: f64,
     next: u32,
+}
+
+impl<'a> Obstacle<'a> {
+    #[inline]
+    pub(crate) fn of(draft: &'a Draft, index: usize) -> Self {
+        let plant = &draft.plants[index];
+        Self {
+            turn: draft.turn_of(plant),
+            descriptor: plant.descriptor as usize,
+            center: plant.position,
+            scale: draft.poses.scale(index),
+        }
+    }
+
+    /// What the draft planted in the runs that `counts` accepts.
+    pub(crate) fn all_of(
+        draft: &'a Draft,
+        counts: impl Fn(&Run) -> bool,
+    ) -> impl Iterator<Item = Self> {
+        let runs = draft.runs.iter().filter(move |run| counts(run));
+        runs.flat_map(|run| run.plants.clone()).map(|index| Self::of(draft, index))
+    }
+
+    #[inline]
+    pub(crate) fn half_side(self, spacing: Spacing) -> f64 {
+        let Self { turn, descriptor, scale, .. } = self;
+        spacing.radius_of_other(&turn.descriptors[descriptor], turn.radii[descriptor]) * scale
+    }
+}
+
+/// Whether two cubes conflict, from the step between their centers and the sum of their half sides.
+#[inline(always)]
+pub(crate) fn touch(step: DVec3, reach: f64) -> bool {
+    let most = reach + EPSILON;
+    // One branch that is hard to predict, in place of four.
+    (reach > 0.0) & (step.x.abs() <= most) & (step.y.abs() <= most) & (step.z.abs() <= most)
 }
 
 impl Obstacles {
@@ -61,31 +107,9 @@ impl Obstacles {
         Self(turn.spacings.iter().map(grid).collect())
     }
 
-    /// Adds what the draft planted in the runs that `counts` accepts.
-    pub(crate) fn add_draft(&mut self, draft: &Draft, counts: impl Fn(&Run) -> bool) {
-        if self.0.is_empty() {
-            return;
-        }
-        for run in draft.runs.iter().filter(|run| counts(run)) {
-            run.plants.clone().for_each(|index| self.add_plant(draft, index));
-        }
-    }
-
-    pub(crate) fn add_plant(&mut self, draft: &Draft, index: usize) {
-        let plant = &draft.plants[index];
-        self.add(
-            draft.turn_of(plant),
-            plant.descriptor as usize,
-            plant.position,
-            draft.poses.scale(index),
-        );
-    }
-
-    pub(crate) fn add(&mut self, turn: &Turn, descriptor: usize, center: DVec3, scale: f64) {
+    pub(crate) fn add(&mut self, obstacle: Obstacle<'_>) {
         for grid in &mut self.0 {
-            let radius =
-                grid.spacing.radius_of_other(&turn.descriptors[descriptor], turn.radii[descriptor]);
-            grid.insert(center, radius * scale);
+            grid.insert(obstacle.center, obstacle.half_side(grid.spacing));
         }
     }
 
@@ -117,12 +141,7 @@ impl Grid {
     }
 
     fn touches(&mut self, center: DVec3, half_side: f64) -> bool {
-        let overlaps = |cube: &Cube| {
-            let (reach, gap) = (half_side + cube.half_side, (center - cube.center).abs());
-            let most = reach + EPSILON;
-            // One branch that is hard to predict, in place of three.
-            (reach > 0.0) & (gap.x <= most) & (gap.y <= most) & (gap.z <= most)
-        };
+        let overlaps = |cube: &Cube| touch(center - cube.center, half_side + cube.half_side);
         if self.cubes.get(self.recent as usize).is_some_and(overlaps) {
             return true;
         }

@@ -1,12 +1,19 @@
 //! One area's turn at a sector's points, with all that it inherits gathered in advance.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::sync::Arc;
 
+use glam::DVec3;
+
 use crate::fill::Refusal;
 use crate::fill::candidate::{BoundModifier, Candidate, Factor};
+use crate::fill::packing::Packing;
+use crate::fill::points::Points;
+use crate::fill::samples::Samples;
 use crate::math::Aabb;
 use crate::math::hash::Hash;
+use crate::math::lanes::{Mask, lanes_of};
 use crate::world::filter::Spacing;
 use crate::world::ground::Ground;
 use crate::world::{Area, AreaKind, Descriptor, Filter, Gradient, Point, Shape, Sort, Verdict};
@@ -77,6 +84,8 @@ pub(crate) struct Turn {
     pub(super) modifiers: Vec<BoundModifier>,
     /// Whether one descriptor may pass where another has failed.
     pub(super) has_fallbacks: bool,
+    /// Set if its spacing can be settled for whole blocks of points.
+    pub(super) packing: Option<Packing>,
 }
 
 pub(crate) enum Claim {
@@ -125,8 +134,24 @@ impl Turn {
 
     /// Whether a blocker would claim the point.
     pub(crate) fn blocks(&self, ground: &Ground, point: &Point<'_>) -> bool {
-        self.admit(ground, point).is_ok()
-            && !matches!(&self.area().kind, AreaKind::MeshBlocker(it) if !it.covers(point.position))
+        self.admit(ground, point).is_ok() && self.covers(point.position)
+    }
+
+    /// Those among `offered` that a blocker would claim.
+    pub(super) fn block_all(
+        &self,
+        ground: &Ground,
+        samples: &Samples,
+        offered: &[u32],
+    ) -> Vec<u32> {
+        let mut blocked =
+            self.admit_all(ground, samples, offered, &mut vec![0; self.refusals.len()]);
+        blocked.retain(|&index| self.covers(samples.position(&samples.points[index as usize])));
+        blocked
+    }
+
+    fn covers(&self, position: DVec3) -> bool {
+        !matches!(&self.area().kind, AreaKind::MeshBlocker(it) if !it.covers(position))
     }
 
     /// Whether every admitted point gets the first descriptor, unmodified.
@@ -145,6 +170,35 @@ impl Turn {
     pub(crate) fn admit(&self, ground: &Ground, point: &Point<'_>) -> Result<(), Reason> {
         pass_all(&self.shapes, |shape| shape.contains(point.position))?;
         pass_all(&self.point_filters, |filter| filter.passes(ground, point, None))
+    }
+
+    /// The samples among `offered` that [`Turn::admit`] passes; the others are counted in `refused`.
+    /// Each test sees only the points that those before it passed.
+    pub(super) fn admit_all(
+        &self,
+        ground: &Ground,
+        samples: &Samples,
+        offered: &[u32],
+        refused: &mut [u32],
+    ) -> Vec<u32> {
+        let mut left = Cow::Borrowed(offered);
+        let mut sift = |reason: Reason, passes: &dyn Fn(&Points<'_>) -> Mask| {
+            let mut passed = Vec::with_capacity(left.len());
+            for points in Points::blocks(ground, samples, &left) {
+                passed.extend(lanes_of(passes(&points)).map(|lane| points.indices[lane]));
+            }
+            refused[reason] += (left.len() - passed.len()) as u32;
+            left = Cow::Owned(passed);
+        };
+        for (shape, reason) in &self.shapes {
+            sift(*reason, &|Points { at, .. }| {
+                at.mask_each(|lane| shape.contains(at.position(lane)))
+            });
+        }
+        for (filter, reason) in &self.point_filters {
+            sift(*reason, &|points| filter.sift(ground, &points.at, |lane| points.point(lane)));
+        }
+        left.into_owned()
     }
 
     /// Decides an admitted point, and leaves what it plants in `candidate`. `choices` is scratch

@@ -1,7 +1,7 @@
 //! A bounding volume hierarchy over rectangles on the ground plane.
 
 use glam::{DVec2, Vec3Swizzles};
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use crate::math::Aabb;
 
@@ -34,9 +34,10 @@ impl Bvh {
     }
 
     /// The same for the rectangles that overlap `rect`.
-    pub(crate) fn overlapping(&self, [min, max]: Rect) -> Vec<u32> {
+    pub(crate) fn overlapping(&self, [min, max]: Rect) -> SmallVec<[u32; 8]> {
         let overlaps = |[low, high]: Rect| !(high.cmplt(min) | low.cmpgt(max)).any();
-        let (mut found, mut pending) = (Vec::new(), vec![self]);
+        let mut found = SmallVec::new();
+        let mut pending: SmallVec<[&Self; 8]> = smallvec![self];
         while let Some(node) = pending.pop() {
             match node {
                 Self::Leaf(items) => {

@@ -2,7 +2,8 @@
 
 use glam::DVec3;
 
-use crate::math::floor;
+use crate::math::lanes::{Block, Lanes, map};
+use crate::math::{floor, floor_small};
 
 /// A running hash of words, mixed with SplitMix64's finalizer (Steele, Lea and Flood, 2014).
 #[derive(Clone, Copy, Debug)]
@@ -22,6 +23,7 @@ impl Hash {
         hash
     }
 
+    #[inline(always)]
     pub(crate) const fn and(self, word: u64) -> Self {
         let mut h = self.0.wrapping_add(word).wrapping_add(0x9E37_79B9_7F4A_7C15);
         h = (h ^ (h >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
@@ -29,6 +31,7 @@ impl Hash {
         Self(h ^ (h >> 31))
     }
 
+    #[inline(always)]
     pub(crate) const fn and_signed(self, word: i64) -> Self {
         self.and(word as u64)
     }
@@ -36,12 +39,18 @@ impl Hash {
     /// Joins the 1/1024 m square of ground that the position is over.
     #[inline]
     pub(crate) fn at(self, position: DVec3) -> Self {
-        let cell = |meters: f64| floor(meters * 1024.0 + 0.5);
-        self.and_signed(cell(position.x)).and_signed(cell(position.z))
+        self.and_signed(floor(square(position.x))).and_signed(floor(square(position.z)))
+    }
+
+    /// [`Hash::at`] for a point of a block.
+    #[inline(always)]
+    pub(crate) fn at_lane(self, block: &Block, lane: usize) -> Self {
+        self.and_signed(floor_small(square(block.x[lane])))
+            .and_signed(floor_small(square(block.z[lane])))
     }
 
     /// A value in 0..1.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn fraction(self) -> f64 {
         // x86-64 converts only signed integers in one instruction.
         (self.0 >> 11) as i64 as f64 / (1u64 << 53) as f64
@@ -51,6 +60,15 @@ impl Hash {
     pub(crate) fn random_at(self, position: DVec3) -> f64 {
         self.at(position).fraction()
     }
+
+    pub(crate) fn randoms_at(self, block: &Block) -> Lanes<f64> {
+        map!(block, |lane| self.at_lane(block, lane).fraction())
+    }
+}
+
+#[inline(always)]
+fn square(meters: f64) -> f64 {
+    meters * 1024.0 + 0.5
 }
 
 /// A seed for noise that is the same for this name in every release.

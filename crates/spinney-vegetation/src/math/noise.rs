@@ -5,24 +5,14 @@ use std::cell::Cell;
 use glam::DVec2;
 
 use crate::math::hash::Hash;
-use crate::math::{floor, lerp};
+use crate::math::{floor, floor_small, lerp};
 
-const SLOPES: [[f64; 2]; 8] = [
-    [1.0, 1.0],
-    [-1.0, 1.0],
-    [1.0, -1.0],
-    [-1.0, -1.0],
-    [1.0, 0.0],
-    [-1.0, 0.0],
-    [0.0, 1.0],
-    [0.0, -1.0],
-];
 const MEMO_SLOTS: usize = 32;
 
 /// A noise's hash, and the lowest corner of a square of its lattice.
 type Square = (u64, i64, i64);
-/// The low byte of each corner's hash, row by row.
-type Corners = [u8; 4];
+/// Each corner's hash, row by row.
+type Corners = [u64; 4];
 
 thread_local! {
     /// The corners of the square that each noise was last asked about, as the next point usually
@@ -35,7 +25,6 @@ thread_local! {
 #[inline]
 pub(crate) fn noise_at(hash: Hash, x: f64, z: f64) -> f64 {
     let (i, j) = (floor(x), floor(z));
-    let (u, v) = (x - i as f64, z - j as f64);
     let corners = MEMO.with(|memo| {
         let (square, slot) = ((hash.0, i, j), &memo[hash.0 as usize % MEMO_SLOTS]);
         match slot.get() {
@@ -47,20 +36,55 @@ pub(crate) fn noise_at(hash: Hash, x: f64, z: f64) -> f64 {
             }
         }
     });
-    let rise = |corner: usize, u: f64, v: f64| {
-        let [along_x, along_z] = SLOPES[usize::from(corners[corner]) % SLOPES.len()];
-        along_x * u + along_z * v
-    };
-    let fade = |t: f64| t * t * t * (t * (6.0 * t - 15.0) + 10.0);
-    let near = lerp(rise(0, u, v), rise(1, u - 1.0, v), fade(u));
-    let far = lerp(rise(2, u, v - 1.0), rise(3, u - 1.0, v - 1.0), fade(u));
+    blend(corners, x - i as f64, z - j as f64)
+}
+
+/// [`noise_at`] with no branch, for coordinates that [`floor_small`] takes.
+#[inline(always)]
+pub(crate) fn noise_at_small(hash: Hash, x: f64, z: f64) -> f64 {
+    let (i, j) = (floor_small(x), floor_small(z));
+    blend(hash_corners(hash, i, j), x - i as f64, z - j as f64)
+}
+
+#[inline(always)]
+fn hash_corners(hash: Hash, i: i64, j: i64) -> Corners {
+    let (left, right) = (hash.and_signed(i), hash.and_signed(i.wrapping_add(1)));
+    let below = j.wrapping_add(1);
+    [
+        left.and_signed(j).0,
+        right.and_signed(j).0,
+        left.and_signed(below).0,
+        right.and_signed(below).0,
+    ]
+}
+
+#[inline(always)]
+fn blend([a, b, c, d]: Corners, u: f64, v: f64) -> f64 {
+    let near = lerp(rise(a, u, v), rise(b, u - 1.0, v), fade(u));
+    let far = lerp(rise(c, u, v - 1.0), rise(d, u - 1.0, v - 1.0), fade(u));
     lerp(near, far, fade(v))
 }
 
-fn hash_corners(hash: Hash, i: i64, j: i64) -> Corners {
-    let (left, right) = (hash.and_signed(i), hash.and_signed(i.wrapping_add(1)));
-    let corner = |column: Hash, down: i64| column.and_signed(j.wrapping_add(down)).0 as u8;
-    [corner(left, 0), corner(right, 0), corner(left, 1), corner(right, 1)]
+/// A corner's low three bits pick its slope: four diagonals, then ±X, then ±Z.
+#[inline(always)]
+fn rise(corner: u64, u: f64, v: f64) -> f64 {
+    let [first, second] = [sign(corner), sign(corner >> 1)];
+    let (is_diagonal, is_along_z) = (corner & 4 == 0, corner & 6 == 6);
+    let along_x = if is_along_z { 0.0 } else { first };
+    let on_axis = if is_along_z { first } else { 0.0 };
+    let along_z = if is_diagonal { second } else { on_axis };
+    along_x * u + along_z * v
+}
+
+/// -1 if the lowest bit is set, else 1.
+#[inline(always)]
+fn sign(bits: u64) -> f64 {
+    f64::from_bits(1f64.to_bits() | bits << 63)
+}
+
+#[inline(always)]
+fn fade(t: f64) -> f64 {
+    t * t * t * (t * (6.0 * t - 15.0) + 10.0)
 }
 
 /// The hash of the Voronoi cell that holds the point, and the distance to that cell's center.

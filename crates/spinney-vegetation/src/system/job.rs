@@ -67,7 +67,8 @@ impl Job {
                     Arc::new(Samples::new(&plan.ground, &plan.settings, sector))
                 });
                 let draft = Draft::new(&plan, sector, &samples, &neighbors, &earlier);
-                Output::Draft((!plan.discards_samples).then_some(samples), Arc::new(draft))
+                let is_kept = !plan.discards_samples && !samples.are_cheap();
+                Output::Draft(is_kept.then_some(samples), Arc::new(draft))
             }
             Pass::Border { draft, removed, previous, first_id } => {
                 let snapshot = Snapshot::new(

@@ -2,6 +2,7 @@ use std::sync::Arc;
 
 use crate::error::{Error, non_negative};
 use crate::math::hash::Hash;
+use crate::math::lanes::{Block, Mask, mask};
 use crate::math::{Range, slope_degrees};
 use crate::world::ground::Ground;
 use crate::world::host::HostCallback;
@@ -234,6 +235,32 @@ impl Filter {
             Test::Distribution(gradient, _) | Test::Chance(gradient, _) => gradient.reach(ground),
             Test::Host(_, rule) => rule.reach,
             _ => 0.0,
+        }
+    }
+
+    /// The points of a block that pass, where no descriptor has a say. `point` gives all that is
+    /// known of one, which costs more than its position.
+    pub(crate) fn sift<'a>(
+        &self,
+        ground: &Ground,
+        at: &Block,
+        point: impl Fn(usize) -> Point<'a>,
+    ) -> Mask {
+        match &self.test {
+            _ if self.is_implied => at.all(),
+            Test::Altitude(heights) | Test::AltitudeOfShape(heights) => {
+                mask!(at, |lane| heights.holds(at.y[lane]))
+            }
+            Test::Chance(gradient, dice) => {
+                let (throws, chances) = (dice.randoms_at(at), gradient.values(ground, at));
+                mask!(at, |lane| throws[lane] < chances[lane])
+            }
+            Test::Distribution(gradient, range) => {
+                let values = gradient.values(ground, at);
+                mask!(at, |lane| range.holds(values[lane]))
+            }
+            Test::Inside(shape) => at.mask_each(|lane| shape.contains(at.position(lane))),
+            _ => at.mask_each(|lane| self.passes(ground, &point(lane), None)),
         }
     }
 

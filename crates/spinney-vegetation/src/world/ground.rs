@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use fearless_simd::Level;
 use glam::{DVec2, DVec3};
 use smallvec::SmallVec;
 
@@ -18,6 +19,9 @@ const MERGE_DISTANCE: f64 = 0.001;
 /// Hits on the common edge of two tiles are one point if they are this close in height.
 pub(crate) const SEAM_STEP_METERS: f64 = 0.1;
 
+/// More surfaces than this in one place are mostly tiles, which few of its points hit.
+const MOST_LAYERS: usize = 4;
+
 /// Steps of about a millimeter to all sides, along no axis or diagonal that a seam is likely to follow.
 const SEAM_PROBES: [[f64; 2]; 4] = [[9e-4, 4e-4], [-4e-4, 9e-4], [-9e-4, -4e-4], [4e-4, -9e-4]];
 
@@ -28,6 +32,8 @@ pub(crate) struct Ground {
     pub(crate) seed: Hash,
     /// Those of the grid that is being planted.
     pub(crate) points_per_meter: f64,
+    /// The instructions that blocks of points are worked with.
+    pub(crate) simd: Level,
     /// Empty, but in the copy that fills a sector.
     pub(crate) nearby: Arc<Nearby>,
     surfaces: Arc<[Surface]>,
@@ -60,6 +66,7 @@ impl Ground {
         Self {
             seed: Hash::of(seed),
             points_per_meter: 1.0,
+            simd: Level::new(),
             nearby: Arc::default(),
             surfaces: surfaces.into(),
             modifiers: modifiers.into(),
@@ -80,11 +87,15 @@ impl Ground {
         self.uniform_tags.as_deref().map(|tags| (&self.surfaces[0], tags))
     }
 
-    /// The surfaces that reach into a rectangle, each with its number, if nothing paints there.
-    pub(crate) fn unpainted_surfaces(&self, rect: Rect) -> Option<Vec<(u32, &Surface)>> {
-        let numbered = |index: u32| (index, &self.surfaces[index as usize]);
-        (self.modifier_index.overlapping(rect).is_empty())
-            .then(|| self.surface_index.overlapping(rect).into_iter().map(numbered).collect())
+    /// The surfaces that reach into a rectangle, each with its number, if they are few and nothing
+    /// paints there. Each can then be sampled by itself, but for hits within [`SEAM_STEP_METERS`].
+    pub(crate) fn layers(&self, rect: Rect) -> Option<Vec<(u32, &Surface)>> {
+        if !self.modifier_index.overlapping(rect).is_empty() {
+            return None;
+        }
+        let numbers = self.surface_index.overlapping(rect);
+        let numbered = |number: u32| (number, &self.surfaces[number as usize]);
+        (numbers.len() <= MOST_LAYERS).then(|| numbers.into_iter().map(numbered).collect())
     }
 
     /// The hits at (x, z), with the surfaces' own tags only.

@@ -3,72 +3,132 @@
 use glam::{DVec2, DVec3};
 
 use crate::error::{Error, require};
-use crate::math::{EPSILON, Range, floor, in_half_open, lerp};
+use crate::math::lanes::{Block, Lanes, map};
+use crate::math::{EPSILON, Range, floor_small, in_half_open, lerp};
 use crate::world::{Raster, SurfaceHit};
 
 pub(crate) struct Heightmap {
     raster: Raster,
     heights: Range,
-    cell: DVec2,
+    x: Axis,
+    z: Axis,
+}
+
+#[derive(Clone, Copy)]
+struct Axis {
+    min: f64,
+    max: f64,
+    cell_meters: f64,
+    last_cell: f64,
 }
 
 /// Where a coordinate lies along one axis.
 #[derive(Clone, Copy)]
 struct Place {
     cell: i64,
+    /// NaN outside the picture, which makes the height NaN.
     share: f64,
+}
+
+/// The corners' heights, row by row, and where in them a point lies.
+#[derive(Clone, Copy)]
+struct Patch([f64; 4], DVec2);
+
+/// Those of a block's points.
+struct Patches {
+    pixels: [Lanes<f64>; 4],
+    shares: [Lanes<f64>; 2],
 }
 
 impl Heightmap {
     pub(crate) fn new(raster: Raster, heights: Range) -> Result<Self, Error> {
         let found = format_args!("{} by {}", raster.columns, raster.rows);
         require(raster.columns >= 2 && raster.rows >= 2, "file", "2 by 2 pixels or more", found)?;
-        let cell = (raster.max - raster.min) / (raster.pixels() - 1.0);
-        Ok(Self { raster, heights, cell })
+        let [x, z] = [0, 1].map(|axis| {
+            let (min, max, cells) =
+                (raster.min[axis], raster.max[axis], raster.pixels()[axis] - 1.0);
+            Axis { min, max, cell_meters: (max - min) / cells, last_cell: cells - 1.0 }
+        });
+        Ok(Self { raster, heights, x, z })
     }
 
     #[inline]
     pub(crate) fn hit(&self, x: f64, z: f64) -> Option<SurfaceHit> {
-        let (x, z) = (self.place(0, x)?, self.place(1, z)?);
-        Some(self.on_patch(self.corners(x, z), x, z))
+        let (x, z) = (self.x.place(x), self.z.place(z));
+        if x.share.is_nan() || z.share.is_nan() {
+            return None;
+        }
+        let patch = Patch(self.corners(x, z), DVec2::new(x.share, z.share));
+        Some(SurfaceHit::new(patch.height(), self.steep_normal(patch)))
     }
 
-    /// Gives `take` each hit's row and column, row by row. The hits are those of [`Self::hit`],
-    /// but points share the work that their row, column or patch has in common.
-    pub(crate) fn hit_grid(
-        &self,
-        xs: &[f64],
-        zs: &[f64],
-        mut take: impl FnMut(u8, u8, SurfaceHit),
-    ) {
-        let places = |axis: usize, all: &[f64]| -> Vec<(u8, Place)> {
-            all.iter()
-                .zip(0..)
-                .filter_map(|(&at, index)| Some((index, self.place(axis, at)?)))
-                .collect()
-        };
-        let columns = places(0, xs);
-        let mut patches = Vec::with_capacity(columns.len());
-        for band in places(1, zs).chunk_by(|a, b| a.1.cell == b.1.cell) {
-            patches.clear();
-            patches.extend(columns.iter().map(|&(_, x)| self.corners(x, band[0].1)));
-            for &(row, z) in band {
-                for (&(column, x), &corners) in columns.iter().zip(&patches) {
-                    take(row, column, self.on_patch(corners, x, z));
+    /// The heights of [`Self::hit`], row by row. Where it has none, they are not finite.
+    pub(crate) fn height_grid(&self, xs: &[f64], zs: &[f64]) -> Vec<f64> {
+        let columns: Vec<Place> = xs.iter().map(|&x| self.x.place(x)).collect();
+        let mut heights = Vec::with_capacity(xs.len() * zs.len());
+        // The heights under the columns on two rows of pixels, which many rows of points share.
+        let (mut near, mut far, mut band) = (Vec::new(), Vec::new(), None);
+        for z in zs.iter().map(|&z| self.z.place(z)) {
+            let last = band.replace(z.cell);
+            if last != Some(z.cell) {
+                if last == Some(z.cell - 1) {
+                    std::mem::swap(&mut near, &mut far);
+                } else {
+                    self.along_row(z.cell, &columns, &mut near);
                 }
+                self.along_row(z.cell + 1, &columns, &mut far);
             }
+            heights.extend(near.iter().zip(&far).map(|(&near, &far)| lerp(near, far, z.share)));
+        }
+        heights
+    }
+
+    /// The same for a block.
+    pub(crate) fn heights(&self, at: &Block) -> Lanes<f64> {
+        let patches = self.patches(at);
+        map!(at, |lane| self.patch(&patches, lane).height())
+    }
+
+    /// The normals of [`Self::hit`], for points that it has.
+    pub(crate) fn normals(&self, at: &Block) -> Lanes<DVec3> {
+        let patches = self.patches(at);
+        map!(at, |lane| SurfaceHit::new(0.0, self.steep_normal(self.patch(&patches, lane))).normal)
+    }
+
+    fn along_row(&self, row: i64, columns: &[Place], heights: &mut Vec<f64>) {
+        let pixel = |column: i64| self.heights.at(self.raster.get(column, row));
+        heights.clear();
+        heights.extend(columns.iter().map(|x| lerp(pixel(x.cell), pixel(x.cell + 1), x.share)));
+    }
+
+    fn patches(&self, at: &Block) -> Patches {
+        let (x, z, columns) = (self.x, self.z, self.raster.columns);
+        let indices = map!(at, |lane| (z
+            .place(at.z[lane])
+            .cell
+            .wrapping_mul(columns)
+            .wrapping_add(x.place(at.x[lane]).cell))
+            as usize);
+        let pixels = |step: i64| self.raster.gather(at, &indices, step as usize);
+        Patches {
+            pixels: [pixels(0), pixels(1), pixels(columns), pixels(columns + 1)],
+            shares: [
+                map!(at, |lane| x.place(at.x[lane]).share),
+                map!(at, |lane| z.place(at.z[lane]).share),
+            ],
         }
     }
 
     #[inline(always)]
-    fn place(&self, axis: usize, meters: f64) -> Option<Place> {
-        let Raster { min, max, columns, rows, .. } = self.raster;
-        if !in_half_open(meters, min[axis], max[axis]) {
-            return None;
-        }
-        let at = (meters - min[axis]) / self.cell[axis];
-        let cell = floor(at + EPSILON).min([columns, rows][axis] - 2).max(0);
-        Some(Place { cell, share: at - cell as f64 })
+    fn patch(
+        &self,
+        Patches { pixels: [a, b, c, d], shares: [u, v] }: &Patches,
+        lane: usize,
+    ) -> Patch {
+        let heights = self.heights;
+        let corners =
+            [heights.at(a[lane]), heights.at(b[lane]), heights.at(c[lane]), heights.at(d[lane])];
+        Patch(corners, DVec2::new(u[lane], v[lane]))
     }
 
     #[inline(always)]
@@ -77,11 +137,33 @@ impl Heightmap {
         [at(0, 0), at(1, 0), at(0, 1), at(1, 1)]
     }
 
+    /// The normal, scaled so that its Y is 1.
     #[inline(always)]
-    fn on_patch(&self, [a, b, c, d]: [f64; 4], x: Place, z: Place) -> SurfaceHit {
-        let (u, v, cell) = (x.share, z.share, self.cell);
-        let normal =
-            DVec3::new(-lerp(b - a, d - c, v) / cell.x, 1.0, -lerp(c - a, d - b, u) / cell.y);
-        SurfaceHit::new(lerp(lerp(a, b, u), lerp(c, d, u), v), normal)
+    fn steep_normal(&self, Patch([a, b, c, d], share): Patch) -> DVec3 {
+        DVec3::new(
+            -lerp(b - a, d - c, share.y) / self.x.cell_meters,
+            1.0,
+            -lerp(c - a, d - b, share.x) / self.z.cell_meters,
+        )
+    }
+}
+
+impl Axis {
+    /// A coordinate outside still gets a cell, so that a block needs no branch.
+    #[inline(always)]
+    fn place(self, meters: f64) -> Place {
+        let at = (meters - self.min) / self.cell_meters;
+        let from_zero = if at + EPSILON > 0.0 { at + EPSILON } else { 0.0 };
+        let cell = floor_small(if from_zero < self.last_cell { from_zero } else { self.last_cell });
+        let is_inside = in_half_open(meters, self.min, self.max);
+        Place { cell, share: if is_inside { at - cell as f64 } else { f64::NAN } }
+    }
+}
+
+impl Patch {
+    #[inline(always)]
+    fn height(self) -> f64 {
+        let Self([a, b, c, d], share) = self;
+        lerp(lerp(a, b, share.x), lerp(c, d, share.x), share.y)
     }
 }

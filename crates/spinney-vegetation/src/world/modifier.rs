@@ -20,6 +20,15 @@ pub(crate) enum Effect {
     Alignment(Range),
 }
 
+impl Effect {
+    pub(crate) fn ranges(&self) -> &[Range] {
+        match self {
+            Self::Position(ranges, _) | Self::Rotation(ranges) => ranges,
+            Self::Scale(range) | Self::Alignment(range) => std::slice::from_ref(range),
+        }
+    }
+}
+
 /// Whether an instance that moves sideways is put back on the ground.
 #[derive(Clone, Debug)]
 #[non_exhaustive]

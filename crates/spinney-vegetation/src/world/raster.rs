@@ -6,6 +6,7 @@ use std::sync::Arc;
 use glam::DVec2;
 
 use crate::error::{Error, require};
+use crate::math::lanes::{Block, Lanes, map};
 use crate::math::{EPSILON, floor, lerp};
 
 /// One channel of a picture, laid over a rectangle of ground. Cloning is cheap.
@@ -121,10 +122,28 @@ impl Raster {
     pub(crate) fn get(&self, column: i64, row: i64) -> f64 {
         let index = (row * self.columns + column) as usize;
         match &self.values {
-            Values::Integers(values) => f64::from(values[index]) / f64::from(u16::MAX),
+            Values::Integers(values) => share(values[index]),
             Values::Floats(values) => values[index].into(),
         }
     }
+
+    /// For each lane, the value that lies `step` after its index.
+    #[inline]
+    pub(crate) fn gather(&self, block: &Block, indices: &Lanes<usize>, step: usize) -> Lanes<f64> {
+        match &self.values {
+            Values::Integers(values) => {
+                let values = &values[step..];
+                let pixels = block.map_each(|lane| values[indices[lane]]);
+                map!(block, |lane| share(pixels[lane]))
+            }
+            Values::Floats(values) => block.map_each(|lane| values[indices[lane] + step].into()),
+        }
+    }
+}
+
+#[inline(always)]
+fn share(pixel: u16) -> f64 {
+    f64::from(pixel) / f64::from(u16::MAX)
 }
 
 impl fmt::Debug for Raster {

@@ -125,6 +125,11 @@ impl Settings {
         Aabb::column([self.sector_bounds(sectors.min)[0], self.sector_bounds(sectors.max)[1]])
     }
 
+    /// The coordinates of a sector's points along X or Z.
+    pub(crate) fn axis(&self, sector_index: i32) -> impl Iterator<Item = f64> {
+        (0..self.sector_point_density).map(move |index| self.point_coordinate(sector_index, index))
+    }
+
     /// One division of exact integers, so that no error builds up far from the origin.
     pub(crate) fn point_coordinate(&self, sector_index: i32, point_index: u32) -> f64 {
         let density = i64::from(self.sector_point_density);

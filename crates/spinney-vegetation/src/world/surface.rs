@@ -5,6 +5,7 @@ use glam::{DVec2, DVec3};
 
 use crate::error::{Error, finite, require};
 use crate::math::bvh::{footprint, holds};
+use crate::math::lanes::{Block, Lanes};
 use crate::math::{Aabb, EPSILON, Range};
 use crate::world::heightmap::Heightmap;
 use crate::world::tag::{self, Weights};
@@ -37,7 +38,7 @@ pub struct SurfaceHit {
 
 impl SurfaceHit {
     /// A hit whose normal may have any length; one with no direction counts as straight up.
-    #[inline]
+    #[inline(always)]
     pub fn new(height: f64, normal: DVec3) -> Self {
         Self { height, normal: normal.normalize_or(DVec3::Y) }
     }
@@ -53,7 +54,7 @@ pub struct Surface {
 
 #[derive(Clone)]
 enum Source {
-    /// Set apart, because a grid of its points costs less than each alone.
+    /// Set apart, because many of its points together cost less than each alone.
     Heightmap(Arc<Heightmap>),
     Other(Arc<dyn SurfaceSource>),
 }
@@ -145,26 +146,18 @@ impl Surface {
         weights
     }
 
-    /// Gives `take` each hit's row and column, row by row.
-    pub(crate) fn hit_grid(
-        &self,
-        xs: &[f64],
-        zs: &[f64],
-        mut take: impl FnMut(u8, u8, SurfaceHit),
-    ) {
-        if let Source::Heightmap(heightmap) = &self.source {
-            return heightmap.hit_grid(xs, zs, |row, column, hit| {
-                if hit.height.is_finite() {
-                    take(row, column, hit);
-                }
-            });
-        }
-        for (&z, row) in zs.iter().zip(0..) {
-            for (&x, column) in xs.iter().zip(0..) {
-                if let Some(hit) = self.hit(x, z) {
-                    take(row, column, hit);
-                }
-            }
+    pub(crate) fn as_heightmap(&self) -> Option<&Arc<Heightmap>> {
+        let Source::Heightmap(heightmap) = &self.source else { return None };
+        Some(heightmap)
+    }
+
+    /// The height of each point's hit. Where there is none, it is not finite.
+    pub(crate) fn heights(&self, at: &Block) -> Lanes<f64> {
+        match &self.source {
+            Source::Heightmap(heightmap) => heightmap.heights(at),
+            Source::Other(source) => at.map_each(|lane| {
+                source.hit(at.x[lane], at.z[lane]).map_or(f64::NAN, |hit| hit.height)
+            }),
         }
     }
 }

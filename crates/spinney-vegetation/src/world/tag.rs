@@ -38,7 +38,7 @@ pub(crate) fn add_all(weights: &mut Weights, tags: &[Tag], weight: f64) {
 #[derive(Debug, Default)]
 pub(crate) struct TagStore(Vec<(Tag, f64)>);
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct StoredTags {
     start: u32,
     len: u32,
