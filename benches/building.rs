@@ -10,6 +10,7 @@ use crate::measure::Cores::{All, One};
 use crate::measure::{self, Side};
 use crate::reading::SCALING;
 use crate::table::{Cell, Table, Target};
+use crate::watching;
 
 const IDLE_SOURCES: usize = 5000;
 const COLD_SOURCES: usize = 1000;
@@ -26,7 +27,15 @@ fn idle_rows(table: &mut Table, store: &Store) -> anyhow::Result<()> {
         let project = [built_project(store, IDLE_SOURCES)?];
         let costs =
             measure::compare([Job::Build, Job::Find].map(|it| Side::new(it, All, &project)))?;
-        table.add(work, &input, costs.map(Cell::from), Target::time(3.0));
+        table.add(work, &input, costs.map(Cell::from), Target::time(1.5));
+    }
+    let work = "One save under `--watch`";
+    if table.wants(work, &input) && measure::has_tools_for(Job::Find, All) {
+        let costs = watching::beside_listing(
+            &built_project(store, IDLE_SOURCES)?,
+            &store.file(&PROP.tenth())?,
+        )?;
+        table.add(work, &input, costs.map(Cell::time), Target::time(0.5));
     }
     let work = "Idle `build`, beside a tenth";
     if table.wants(work, &input) {

@@ -23,8 +23,9 @@ pub(crate) enum Job {
     Parse,
     Inspect,
     Convert,
-    /// The path is a project's folder, here and for the next three.
+    /// The path is a project's folder, here and for the next four.
     Build,
+    Watch,
     ColdBuild,
     EditAndBuild,
     Find,
@@ -87,6 +88,13 @@ impl Job {
             Self::Inspect => command_line(&["inspect", name]),
             Self::Convert => command_line(&["convert", name, "-o", &format!("{name}.glb")]),
             Self::Build => build(name, "out"),
+            Self::Watch => command_line(&[
+                "build",
+                &format!("{name}/content"),
+                "-o",
+                &format!("{name}/out"),
+                "--watch",
+            ]),
             Self::ColdBuild => build(name, &format!("{COLD_OUTPUTS}/{}", process::id())),
             Self::EditAndBuild => {
                 crate::shipping::edit_first_model(file)?;

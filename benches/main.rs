@@ -8,6 +8,7 @@ mod reading;
 mod shipping;
 mod table;
 mod vegetation;
+mod watching;
 
 use std::path::{Path, PathBuf};
 

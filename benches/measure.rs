@@ -125,3 +125,9 @@ fn processor_seconds() -> Option<f64> {
     let times = stat.rsplit_once(')')?.1.split_whitespace().skip(11).take(2);
     times.map(|ticks| Some(ticks.parse::<f64>().ok()? / TICKS_A_SECOND)).sum()
 }
+
+/// The value that `share` of the others do not exceed.
+pub(crate) fn quantile(mut values: Vec<f64>, share: f64) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[(values.len() as f64 * share) as usize]
+}

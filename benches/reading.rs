@@ -41,6 +41,12 @@ const CONVERT: Contest = Contest {
     cores: All,
     target: Target::time_and_memory(0.6, 1.25),
 };
+const BESIDE_LOADING: Contest = Contest {
+    work: "`convert`, beside loading",
+    jobs: [Job::Convert, Job::UfbxLoad],
+    cores: All,
+    target: Target::time(0.8),
+};
 const BESIDE_ASSIMP: Contest = Contest {
     work: "`convert`, beside assimp",
     jobs: [Job::Convert, Job::Assimp],
@@ -54,7 +60,9 @@ const BESIDE_FBX2GLTF: Contest = Contest {
 };
 
 pub(crate) fn rows(table: &mut Table, store: &Store, real: &[PathBuf]) -> anyhow::Result<()> {
-    for contest in [PARSE, PARSE_ON_ONE_CORE, INSPECT, CONVERT, BESIDE_ASSIMP, BESIDE_FBX2GLTF] {
+    for contest in
+        [PARSE, PARSE_ON_ONE_CORE, INSPECT, CONVERT, BESIDE_LOADING, BESIDE_ASSIMP, BESIDE_FBX2GLTF]
+    {
         let job = contest.jobs[0];
         // Text has to be read through, so `inspect` has a target for binary files only.
         let suits = |input: &&Input| job != Job::Inspect || input.encoding != Encoding::Ascii;

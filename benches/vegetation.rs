@@ -12,7 +12,7 @@ use self::worlds::{DEFAULT_VIEW, LARGEST_VIEW, ONE_SECTOR, Planting, TENTH_VIEW}
 use crate::inputs::{INPUTS, Store};
 use crate::jobs::Job;
 use crate::measure::Cores::All;
-use crate::measure::{self, Side};
+use crate::measure::{self, Side, quantile};
 use crate::reading::SCALING;
 use crate::table::{Cell, Table, Target};
 
@@ -31,7 +31,14 @@ pub(crate) fn rows(table: &mut Table, store: &Store) -> anyhow::Result<()> {
         }
     }
 
-    let input = "forest, default view";
+    let (work, input) = ("Fill, beside a bare loop", "forest, default view");
+    if table.wants(work, input) {
+        let forest = load(Planting::Forest, DEFAULT_VIEW)?;
+        let seconds = filling::in_turns([&|| filling::time_stepping(&forest), &|| {
+            filling::time_bare_loop(&forest)
+        }])?;
+        table.add(work, input, seconds.map(Cell::time), Target::time(3.5));
+    }
     for (work, workers) in
         [("Settle, beside a frame", filling::cores()), ("Settle on one thread, beside a frame", 0)]
     {
@@ -75,14 +82,24 @@ fn scatter_rows(table: &mut Table, store: &Store) -> anyhow::Result<()> {
     let forest = |view| Planting::Forest.file(store, view);
     let scatter = |file: PathBuf| Side::new(Job::Scatter, All, &[file]);
 
-    let work = "`scatter`, beside ufbx on dense";
-    if table.wants(work, input) {
-        let [dense, ..] = &INPUTS;
-        let ufbx = Side::new(Job::UfbxIndex, All, &[store.file(dense)?]);
-        let costs = measure::compare([scatter(forest(LARGEST_VIEW)?), ufbx])?;
-        table.add(work, input, costs.map(Cell::from), Target::time(0.6));
+    for (work, job, target) in [
+        ("Settle, beside ufbx on dense", Job::Settle, 0.16),
+        ("`scatter`, beside ufbx on dense", Job::Scatter, 0.3),
+    ] {
+        for (input, planting) in
+            [(input, Planting::Forest), ("woodland, largest view", Planting::Woodland)]
+        {
+            if table.wants(work, input) {
+                let [dense, ..] = &INPUTS;
+                let ours = Side::new(job, All, &[planting.file(store, LARGEST_VIEW)?]);
+                let costs = measure::compare([
+                    ours,
+                    Side::new(Job::UfbxIndex, All, &[store.file(dense)?]),
+                ])?;
+                table.add(work, input, costs.map(Cell::from), Target::time(target));
+            }
+        }
     }
-
     let works =
         ["`scatter`, memory an instance", "`scatter`, memory an instance, less fixed costs"];
     if works.iter().any(|work| table.wants(work, input)) {
@@ -101,10 +118,4 @@ fn scatter_rows(table: &mut Table, store: &Store) -> anyhow::Result<()> {
         }
     }
     Ok(())
-}
-
-/// The value that `share` of the others do not exceed.
-fn quantile(mut values: Vec<f64>, share: f64) -> f64 {
-    values.sort_by(f64::total_cmp);
-    values[(values.len() as f64 * share) as usize]
 }

@@ -40,6 +40,10 @@ pub(super) fn time_settling(world: &World, workers: usize) -> anyhow::Result<f64
     Ok(timed(|| settled_system(world.clone(), workers))?.0)
 }
 
+pub(super) fn time_stepping(world: &World) -> anyhow::Result<f64> {
+    Ok(timed(|| settled_stepper(world.clone()))?.0)
+}
+
 pub(super) fn time_bare_loop(world: &World) -> anyhow::Result<f64> {
     Ok(timed(|| bare_loop(world))?.0)
 }

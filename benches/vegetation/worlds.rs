@@ -44,12 +44,22 @@ filters = [{ kind = "distribution", gradient = "groves", range = [0.5, 1] }, { k
 modifiers = [{ kind = "position" }, { kind = "rotation" }, { kind = "scale", range = [0.8, 1.3] }]
 "#;
 
+const CLEARINGS: &str = r#"
+[[area]]
+name = "heath"
+descriptors = [{ name = "heather" }]
+filters = [{ kind = "distribution", gradient = "groves", range = [0, 0.35] }]
+modifiers = [{ kind = "position" }, { kind = "rotation" }, { kind = "scale", range = [0.8, 1.3] }]
+"#;
+
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Planting {
     /// One plain spawner, which plants every point.
     Meadow,
     /// Noise, spacing and three modifiers.
     Forest,
+    /// The forest, and a second area in its clearings.
+    Woodland,
 }
 
 impl Planting {
@@ -58,6 +68,7 @@ impl Planting {
         let areas = match self {
             Self::Meadow => MEADOW,
             Self::Forest => FOREST,
+            Self::Woodland => &[FOREST, CLEARINGS].concat(),
         };
         let path = store.folder.join(format!("{self:?}-{view}.toml"));
         fs::write(&path, format!("settings.view_area_grid_size = {view}{HILLS}{areas}"))?;

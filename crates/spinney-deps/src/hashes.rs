@@ -1,7 +1,8 @@
 //! Skips hashing a file whose metadata proves it unchanged, by the rule of Git's "racy-git".
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::ffi::OsString;
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::{fs, io};
 
@@ -9,8 +10,9 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use crate::Fingerprint;
+use crate::sealed::{seal, unseal};
 
-/// Starts the stored form, and gives its version. Pairs of hashes follow, and then a checksum.
+/// Starts the stored form, and gives its version. Pairs of hashes follow.
 const HEADER: &[u8] = b"spinney stamps 1\n";
 
 const NANOSECONDS: i128 = 1_000_000_000;
@@ -31,7 +33,7 @@ const CLOCK_LAG: i128 = 24 * 60 * 60 * NANOSECONDS;
 /// lasts only until the machine starts again.
 #[derive(Debug, Default)]
 pub struct FileHashes {
-    seen: Mutex<FxHashMap<PathBuf, Fingerprint>>,
+    seen: Mutex<FxHashMap<OsString, Fingerprint>>,
     /// By [`Stamp::key`], from earlier builds.
     stored: FxHashMap<Fingerprint, Stored>,
     /// Of the file that `stored` was read from.
@@ -59,11 +61,11 @@ impl FileHashes {
     ///
     /// If the file cannot be read.
     pub fn of(&self, path: &Path) -> io::Result<Fingerprint> {
-        if let Some(known) = self.seen.lock().get(path) {
+        if let Some(known) = self.seen.lock().get(path.as_os_str()) {
             return Ok(*known);
         }
         let fingerprint = self.current(path)?;
-        Ok(*self.seen.lock().entry(path.to_owned()).or_insert(fingerprint))
+        Ok(*self.seen.lock().entry(path.into()).or_insert(fingerprint))
     }
 
     /// How many times a file had to be read.
@@ -73,16 +75,19 @@ impl FileHashes {
 
     /// Does as `of`, but looks at the file each time.
     pub(crate) fn current(&self, path: &Path) -> io::Result<Fingerprint> {
-        // Taken first: a save during the hashing then leaves a stamp that never matches again.
-        let (clock, stamp) = (*self.clock.lock(), Stamp::of(&fs::metadata(path)?));
-        let key = stamp.zip(self.boot_time).map(|(stamp, boot_time)| stamp.key(path, boot_time));
-        if let Some(stored) = key.and_then(|key| self.stored.get(&key)) {
-            stored.is_used.store(true, Ordering::Relaxed);
-            return Ok(stored.fingerprint);
-        }
-        if let Some(known) = key.and_then(|key| self.proven.lock().get(&key).copied()) {
+        let look = || -> io::Result<_> {
+            let stamp = Stamp::of(&fs::metadata(path)?);
+            Ok((
+                stamp,
+                stamp.zip(self.boot_time).map(|(stamp, boot_time)| stamp.key(path, boot_time)),
+            ))
+        };
+        if let Some(known) = look()?.1.and_then(|key| self.known(key)) {
             return Ok(known);
         }
+        // Taken first: a save during the hashing then leaves a stamp that never matches again.
+        let clock = *self.clock.lock();
+        let (stamp, key) = look()?;
         self.hashed.fetch_add(1, Ordering::Relaxed);
         let fingerprint = Fingerprint::of_file(path)?;
         if let (Some(stamp), Some(clock), Some(key)) = (stamp, clock, key) {
@@ -99,6 +104,14 @@ impl FileHashes {
             }
         }
         Ok(fingerprint)
+    }
+
+    fn known(&self, key: Fingerprint) -> Option<Fingerprint> {
+        let Some(stored) = self.stored.get(&key) else {
+            return self.proven.lock().get(&key).copied();
+        };
+        stored.is_used.store(true, Ordering::Relaxed);
+        Some(stored.fingerprint)
     }
 
     /// Forgets the answers given so far. `clock` describes a file that was made just now.
@@ -118,10 +131,8 @@ impl FileHashes {
 
     /// Damaged bytes, or those of another version, give an empty set.
     fn parse(bytes: &[u8]) -> Self {
-        let body = (bytes.split_last_chunk::<32>())
-            .filter(|(body, sum)| Fingerprint::of(body).as_bytes() == *sum)
-            .and_then(|(body, _)| body.strip_prefix(HEADER));
-        let pairs = body.unwrap_or_default().as_chunks::<32>().0.as_chunks::<2>().0;
+        let pairs =
+            unseal(bytes, HEADER).unwrap_or_default().as_chunks::<32>().0.as_chunks::<2>().0;
         let entry = |pair: &[[u8; 32]; 2]| {
             let [key, fingerprint] = pair.map(Fingerprint::from_bytes);
             (key, Stored { fingerprint, is_used: AtomicBool::new(false) })
@@ -142,8 +153,7 @@ impl FileHashes {
         for (key, fingerprint) in sorted {
             bytes.extend(key.iter().chain(fingerprint.as_bytes()));
         }
-        bytes.extend(*Fingerprint::of(&bytes).as_bytes());
-        Some(bytes)
+        Some(seal(bytes))
     }
 }
 

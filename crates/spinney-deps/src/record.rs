@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use serde_json::value::RawValue;
 
 use crate::Fingerprint;
 
@@ -51,6 +51,9 @@ impl Product {
     }
 }
 
+/// By the names of their jobs.
+pub(crate) type Records = BTreeMap<String, Arc<Record>>;
+
 /// What is stored about one job.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Record {
@@ -60,25 +63,50 @@ pub(crate) struct Record {
     pub(crate) finished: bool,
     pub(crate) inputs: Vec<Input>,
     pub(crate) products: BTreeMap<String, Fingerprint>,
-    pub(crate) summary: Box<RawValue>,
+    #[serde(with = "json_text")]
+    pub(crate) summary: Box<str>,
 }
 
 impl Record {
     pub(crate) fn unfinished(job: &str, products: BTreeMap<String, Fingerprint>) -> Self {
-        let (job, inputs, summary) = (job.to_owned(), Vec::new(), RawValue::NULL.to_owned());
+        let (job, inputs, summary) = (job.to_owned(), Vec::new(), "null".into());
         Self { version: VERSION, job, finished: false, inputs, products, summary }
     }
 
     pub(crate) fn parse(bytes: &[u8]) -> Option<Self> {
         // Checking the whole text at once is faster than string by string.
-        serde_json::from_str(str::from_utf8(bytes).ok()?).ok().filter(|record: &Self| {
-            record.version == VERSION && record.products.keys().all(|path| is_product_path(path))
-        })
+        serde_json::from_str(str::from_utf8(bytes).ok()?).ok().filter(Self::is_usable)
+    }
+
+    pub(crate) fn is_usable(&self) -> bool {
+        self.version == VERSION && self.products.keys().all(|path| is_product_path(path))
+    }
+}
+
+/// JSON that is kept as text: as it is within JSON, and as a string in the index.
+mod json_text {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
+    use serde_json::value::RawValue;
+
+    pub(super) fn serialize<S: Serializer>(text: &str, to: S) -> Result<S::Ok, S::Error> {
+        if !to.is_human_readable() {
+            return to.serialize_str(text);
+        }
+        serde_json::from_str::<&RawValue>(text).map_err(ser::Error::custom)?.serialize(to)
+    }
+
+    pub(super) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Box<str>, D::Error> {
+        if from.is_human_readable() {
+            Box::<RawValue>::deserialize(from).map(Box::from)
+        } else {
+            Box::deserialize(from)
+        }
     }
 }
 
 pub(crate) fn is_product_path(path: &str) -> bool {
-    let separators: &[char] = if cfg!(windows) { &['\\', ':'] } else { &['\\'] };
-    !path.contains(separators)
-        && path.split('/').all(|part| !["", ".", "..", STATE_FOLDER].contains(&part))
+    let is_separator = |byte: u8| byte == b'\\' || (cfg!(windows) && byte == b':');
+    let is_name =
+        |part: &[u8]| !matches!(part, b"" | b"." | b"..") && part != STATE_FOLDER.as_bytes();
+    !path.bytes().any(is_separator) && path.as_bytes().split(|&byte| byte == b'/').all(is_name)
 }

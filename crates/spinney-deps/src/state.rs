@@ -1,6 +1,6 @@
 //! The files of the state folder.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
@@ -10,12 +10,15 @@ use rayon::prelude::*;
 
 use crate::files::{if_present, removed};
 use crate::lock::Lock;
-use crate::record::{Record, STATE_FOLDER};
+use crate::record::{Record, Records, STATE_FOLDER};
 use crate::retry::Retry;
 use crate::{Draft, Error, ErrorKind, Fingerprint};
 
 /// How many records a thread reads at a time. So few are not worth a second thread.
-const BATCH_RECORDS: usize = 128;
+pub(crate) const BATCH_RECORDS: usize = 128;
+
+pub(crate) const JOBS_FOLDER: &str = "jobs";
+pub(crate) const JOURNAL_FILE: &str = "journal";
 
 #[derive(Debug)]
 pub(crate) struct State {
@@ -27,7 +30,7 @@ pub(crate) struct State {
 }
 
 pub(crate) struct Loaded {
-    pub(crate) records: BTreeMap<String, Arc<Record>>,
+    pub(crate) records: Records,
     pub(crate) unusable: BTreeSet<PathBuf>,
 }
 
@@ -45,7 +48,7 @@ impl State {
 
     pub(crate) fn locked(out: &Path, before_waiting: &dyn Fn()) -> Result<Self, Error> {
         let mut state = Self::read_only(out);
-        fs::create_dir_all(state.path("jobs")).map_err(Error::at(out, ErrorKind::Write))?;
+        fs::create_dir_all(state.path(JOBS_FOLDER)).map_err(Error::at(out, ErrorKind::Write))?;
         let lock = Lock::take(&state.path("lock"), before_waiting);
         state.lock = Some(lock.map_err(Error::at(out, ErrorKind::Write))?);
 
@@ -61,7 +64,7 @@ impl State {
     }
 
     pub(crate) fn record_path(&self, job: &str) -> PathBuf {
-        self.path("jobs").join(record_name(job))
+        self.path(JOBS_FOLDER).join(record_name(job))
     }
 
     pub(crate) fn writable(&self) -> Result<(), Error> {
@@ -69,7 +72,7 @@ impl State {
     }
 
     pub(crate) fn load(&self) -> Result<Loaded, Error> {
-        let jobs = self.path("jobs");
+        let jobs = self.path(JOBS_FOLDER);
         let mut paths = Vec::new();
         for entry in if_present(fs::read_dir(&jobs), &jobs)?.into_iter().flatten() {
             paths.push(entry.map_err(Error::at(&jobs, ErrorKind::Read))?.path());

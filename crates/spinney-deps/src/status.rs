@@ -84,6 +84,6 @@ pub(crate) fn verify<T: DeserializeOwned>(
             Err(_) => return Err(Reason::ProductMissing(path.clone())),
         }
     }
-    let summary = serde_json::from_str(record.summary.get()).map_err(|_| Reason::NeverBuilt)?;
+    let summary = serde_json::from_str(&record.summary).map_err(|_| Reason::NeverBuilt)?;
     Ok(Finished { products: record.products.keys().cloned().collect(), summary })
 }

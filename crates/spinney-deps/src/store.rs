@@ -3,19 +3,20 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
 
-use parking_lot::Mutex;
+use parking_lot::{MappedMutexGuard, Mutex, MutexGuard, RwLock};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::files::{removed, sync_folder};
+use crate::index::{self, INDEX_FILE};
 use crate::journal::Journal;
-use crate::record::{Record, is_product_path};
-use crate::state::{Loaded, State};
+use crate::record::{Record, Records, is_product_path};
+use crate::state::{JOURNAL_FILE, Loaded, State};
 use crate::status::verify;
 use crate::{Draft, Error, ErrorKind, FileHashes, Fingerprint, Input, Product, Reason, Status};
 
 const STAMPS_FILE: &str = "stamps";
-const JOURNAL_FILE: &str = "journal";
+
 const OWNER_FILE: &str = "owner.json";
 
 /// An output folder and the record of the jobs that filled it.
@@ -27,8 +28,11 @@ pub struct Store {
     out: PathBuf,
     state: State,
     hashes: FileHashes,
-    records: Mutex<BTreeMap<String, Arc<Record>>>,
-    journal: Mutex<Journal>,
+    records: RwLock<Records>,
+    /// Whether the index on disk has these very records.
+    is_indexed: Mutex<bool>,
+    /// With an index, it is read only when it is needed.
+    journal: Mutex<Option<Journal>>,
     /// The folders from which something was deleted, until that is flushed.
     unflushed_folders: Mutex<BTreeSet<PathBuf>>,
     /// The job that has committed each product since the store was opened.
@@ -54,7 +58,10 @@ impl Store {
     /// If the folder cannot be read or written.
     pub fn open_announcing(out: &Path, before_waiting: &dyn Fn()) -> Result<Self, Error> {
         let store = Self::load(out, State::locked(out, before_waiting)?)?;
-        store.replay_journal()?;
+        if !*store.is_indexed.lock() {
+            store.delete_index()?;
+            store.replay_journal()?;
+        }
         store.look_again()?;
         Ok(store)
     }
@@ -78,16 +85,23 @@ impl Store {
     pub fn close(self) -> Result<(), Error> {
         self.state.writable()?;
         if !self.discarded.is_empty() {
-            let records = self.records.lock();
+            let records = self.records.read();
             let finished = records.values().filter(|it| it.finished);
             let live: BTreeSet<_> = finished.map(|it| self.state.record_path(&it.job)).collect();
             for path in self.discarded.difference(&live) {
                 removed(fs::remove_file(path), path)?;
             }
         }
-        self.trim_journal()?;
-        let Some(bytes) = self.hashes.to_bytes_if_new() else { return Ok(()) };
-        self.state.publish(self.state.stage(&bytes, self.state.path(STAMPS_FILE))?)
+        let publish = |name: &str, bytes: Option<Vec<u8>>| {
+            bytes.map_or(Ok(()), |it| {
+                self.state.publish(self.state.stage(&it, self.state.path(name))?)
+            })
+        };
+        if !*self.is_indexed.lock() {
+            self.trim_journal()?;
+            publish(INDEX_FILE, index::to_bytes(&self.state, &self.records.read()))?;
+        }
+        publish(STAMPS_FILE, self.hashes.to_bytes_if_new())
     }
 
     /// Fingerprints files, without reading those that an earlier build saw as they are now.
@@ -156,27 +170,27 @@ impl Store {
 
     /// What was stored with a job when it last finished, whether or not it is still fresh.
     pub fn summary<T: DeserializeOwned>(&self, job: &str) -> Option<T> {
-        serde_json::from_str(self.record(job).filter(|it| it.finished)?.summary.get()).ok()
+        serde_json::from_str(&self.record(job).filter(|it| it.finished)?.summary).ok()
     }
 
     /// Whether no job is on record, as when the state was deleted.
     pub fn is_new(&self) -> bool {
-        self.records.lock().is_empty()
+        self.records.read().is_empty()
     }
 
     /// Whether a job is on record.
     pub fn has(&self, job: &str) -> bool {
-        self.records.lock().contains_key(job)
+        self.records.read().contains_key(job)
     }
 
     /// The paths of all products on record.
     pub fn products(&self) -> BTreeSet<String> {
-        self.records.lock().values().flat_map(|it| it.products.keys().cloned()).collect()
+        self.records.read().values().flat_map(|it| it.products.keys().cloned()).collect()
     }
 
     /// The jobs on record, in order of their names.
     pub fn jobs(&self) -> Vec<String> {
-        self.records.lock().keys().cloned().collect()
+        self.records.read().keys().cloned().collect()
     }
 
     /// Compares a job's record with the present. `observe` gives an input's fingerprint now.
@@ -206,8 +220,9 @@ impl Store {
         products: &[Product],
         summary: &T,
     ) -> Result<(), Error> {
-        let summary = serde_json::value::to_raw_value(summary)
-            .map_err(Error::at(&self.out, ErrorKind::Summary))?;
+        let summary = serde_json::to_string(summary)
+            .map_err(Error::at(&self.out, ErrorKind::Summary))?
+            .into();
         let made = self.claim(job, products)?;
         let staged: Vec<Draft> = products
             .iter()
@@ -217,7 +232,13 @@ impl Store {
         let staged_record = self.stage_json(&done, self.state.record_path(job))?;
 
         let old = self.record(job);
-        self.journal.lock().add([(job, done.products.keys())].into_iter())?;
+        self.before_change()?;
+        // The journal has every path that is on record.
+        let is_on_record =
+            |path: &String| old.as_ref().is_some_and(|it| it.products.contains_key(path));
+        if !done.products.keys().all(is_on_record) {
+            self.journal()?.add([(job, done.products.keys())].into_iter())?;
+        }
         self.mark_unfinished(job, done.products.keys().cloned());
         // First, since a product whose name changed only in case is one file on Windows.
         (old.iter().flat_map(|old| old.products.keys()))
@@ -231,7 +252,7 @@ impl Store {
             self.state.publish(product)?;
         }
         self.state.publish(staged_record)?;
-        self.records.lock().insert(job.to_owned(), Arc::new(done));
+        self.records.write().insert(job.to_owned(), Arc::new(done));
         Ok(())
     }
 
@@ -243,21 +264,34 @@ impl Store {
     pub fn remove(&self, job: &str) -> Result<(), Error> {
         self.state.writable()?;
         let Some(record) = self.record(job) else { return Ok(()) };
+        self.before_change()?;
         record.products.keys().try_for_each(|path| self.delete_product(job, path))?;
         let path = self.state.record_path(job);
         removed(fs::remove_file(&path), &path)?;
-        self.records.lock().remove(job);
+        self.records.write().remove(job);
         self.claims.lock().retain(|_, owner| owner != job);
         Ok(())
     }
 
     fn load(out: &Path, state: State) -> Result<Self, Error> {
-        let Loaded { records, unusable: discarded } = state.load()?;
+        let stamps = || FileHashes::load(&state.path(STAMPS_FILE));
+        // Only a large store has an index, and is worth threads.
+        let (indexed, hashes) = if state.path(INDEX_FILE).exists() {
+            rayon::join(|| index::read(&state), stamps)
+        } else {
+            (None, stamps())
+        };
+        let is_indexed = Mutex::new(indexed.is_some());
+        let Loaded { records, unusable: discarded } = match indexed {
+            Some(records) => Loaded { records, unusable: BTreeSet::new() },
+            None => state.load()?,
+        };
         Ok(Self {
             out: out.to_owned(),
-            hashes: FileHashes::load(&state.path(STAMPS_FILE)),
             state,
-            records: Mutex::new(records),
+            hashes,
+            records: RwLock::new(records),
+            is_indexed,
             journal: Mutex::default(),
             unflushed_folders: Mutex::default(),
             claims: Mutex::default(),
@@ -265,9 +299,31 @@ impl Store {
         })
     }
 
+    fn before_change(&self) -> Result<(), Error> {
+        let mut is_indexed = self.is_indexed.lock();
+        if *is_indexed {
+            self.delete_index()?;
+            *is_indexed = false;
+        }
+        Ok(())
+    }
+
+    fn delete_index(&self) -> Result<(), Error> {
+        let path = self.state.path(INDEX_FILE);
+        removed(self.state.retry.run(|| fs::remove_file(&path)), &path)
+    }
+
+    fn journal(&self) -> Result<MappedMutexGuard<'_, Journal>, Error> {
+        let mut journal = self.journal.lock();
+        if journal.is_none() {
+            *journal = Some(Journal::load(self.state.path(JOURNAL_FILE))?);
+        }
+        Ok(MutexGuard::map(journal, Option::get_or_insert_default))
+    }
+
     /// Gives back to their jobs the files that a killed build or a power cut left off the records.
     fn replay_journal(&self) -> Result<(), Error> {
-        let mut journal = Journal::load(self.state.path(JOURNAL_FILE))?;
+        let mut journal = self.journal()?;
         let mut recorded = None;
         for (job, paths) in &journal.jobs {
             let record = self.record(job);
@@ -284,9 +340,7 @@ impl Store {
                 self.mark_unfinished(job, unrecorded);
             }
         }
-        journal.add(self.records.lock().iter().map(|(job, it)| (&job[..], it.products.keys())))?;
-        *self.journal.lock() = journal;
-        Ok(())
+        journal.add(self.records.read().iter().map(|(job, it)| (&job[..], it.products.keys())))
     }
 
     fn add_to_journal(&self, jobs: &[(String, Vec<String>)]) -> Result<(), Error> {
@@ -294,13 +348,17 @@ impl Store {
         if let Some(path) = jobs.iter().flat_map(|it| &it.1).find(|it| !is_product_path(it)) {
             return Err(Error::new(path, ErrorKind::ProductPath));
         }
-        self.journal.lock().add(jobs.iter().map(|(job, products)| (&job[..], products.iter())))
+        if jobs.is_empty() {
+            return Ok(());
+        }
+        self.before_change()?;
+        self.journal()?.add(jobs.iter().map(|(job, products)| (&job[..], products.iter())))
     }
 
     /// Drops the paths that were deleted or never made, so that a user's file there is safe.
     fn trim_journal(&self) -> Result<(), Error> {
         self.unflushed_folders.lock().iter().for_each(|folder| sync_folder(folder));
-        let (mut journal, mut lines) = (self.journal.lock(), Vec::new());
+        let (mut journal, mut lines) = (self.journal()?, Vec::new());
         for (job, paths) in &journal.jobs {
             let record = self.record(job);
             let products = record.iter().flat_map(|it| it.products.keys());
@@ -312,7 +370,7 @@ impl Store {
     }
 
     fn record(&self, job: &str) -> Option<Arc<Record>> {
-        self.records.lock().get(job).cloned()
+        self.records.read().get(job).cloned()
     }
 
     fn claim(
@@ -342,7 +400,7 @@ impl Store {
     fn mark_unfinished(&self, job: &str, products: impl IntoIterator<Item = String>) {
         let mut owned = self.record(job).map(|old| old.products.clone()).unwrap_or_default();
         owned.extend(products.into_iter().map(|path| (path, Fingerprint::of(&[]))));
-        self.records.lock().insert(job.to_owned(), Arc::new(Record::unfinished(job, owned)));
+        self.records.write().insert(job.to_owned(), Arc::new(Record::unfinished(job, owned)));
     }
 
     fn delete_product(&self, job: &str, product: &str) -> Result<(), Error> {

@@ -18,6 +18,7 @@ pub(crate) use layer::uv_set_names;
 
 use self::attributes::{Attributes, Layers};
 use self::polygons::Polygons;
+use self::primitives::Faces;
 use crate::cost::Meter;
 use crate::deform::{Bones, Deformers, Shapes, Weights};
 use crate::{Error, parallel};
@@ -85,22 +86,32 @@ pub(crate) fn decode<'a>(
         return Ok(Decoded { primitives: vec![primitive], origin, ..Decoded::default() });
     }
     let bytes = stored_len(geometry);
-    let (polygons, layers) = parallel::join(
+    let all_but_normals = || -> Result<_, Error> {
+        let (polygons, layers) = parallel::join(
+            bytes,
+            || Polygons::decode(geometry, scene_from_file),
+            || Layers::decode(geometry, scene_from_file),
+        );
+        let ((mut polygons, mut warnings), layers) = (polygons?, layers?);
+        let origin = recenter(&mut polygons.points);
+        polygons.claim(geometry, layers.set_count(), meter)?;
+        let slots = layer::material_slots(geometry, &polygons, slot_count, &mut warnings)?;
+        let faces = Faces::of(&polygons, &slots);
+        Ok((polygons, origin, faces, layers, warnings))
+    };
+    // Normals are most of a large mesh's bytes, and one thread must inflate them all.
+    let (normals, rest) = parallel::join(
         bytes,
-        || Polygons::decode(geometry, scene_from_file),
-        || Layers::decode(geometry, scene_from_file, bytes),
+        || attributes::decode_normals(geometry, scene_from_file),
+        all_but_normals,
     );
-    let (mut polygons, mut warnings) = polygons?;
-    let origin = recenter(&mut polygons.points);
-    let layers = layers?;
-    polygons.claim(geometry, layers.set_count(), meter)?;
-    let attributes = Attributes::new(geometry, layers, &polygons, &mut warnings)?;
-    let slots = layer::material_slots(geometry, &polygons, slot_count, &mut warnings)?;
+    let (polygons, origin, faces, layers, mut warnings) = rest?;
+    let attributes = Attributes::new(geometry, normals?, layers, &polygons, &mut warnings)?;
     let deformers = Deformers {
         skin: Weights::decode(holder, context, &mut warnings)?,
         shapes: Shapes::decode(holder, scene_from_file, context, &mut warnings)?,
     };
-    let primitives = primitives::build(&polygons, &attributes, &deformers, &slots, meter)?;
+    let primitives = primitives::build(&polygons, faces, &attributes, &deformers, meter)?;
     Ok(Decoded { primitives, origin, deformers, warnings, skipped_triangles: None })
 }
 

@@ -26,7 +26,8 @@ pub(crate) fn map<T: Sync, U: Send>(
     #[cfg(feature = "parallel")]
     if bytes >= WORTHWHILE_BYTES {
         use rayon::prelude::*;
-        return items.par_iter().map(work).collect();
+        // In short runs, or one thread is left with a long one at the end.
+        return items.par_iter().with_max_len(16).map(work).collect();
     }
     items.iter().map(work).collect()
 }

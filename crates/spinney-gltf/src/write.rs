@@ -256,7 +256,10 @@ impl<'a> Writer<'a> {
             export,
             scene: export.scene,
             root: json::Root::default(),
-            binary: Vec::new(),
+            // Growing would copy it again and again.
+            binary: Vec::with_capacity(
+                export.scene.meshes().map(|(_, it)| mesh::usual_bytes(it)).sum(),
+            ),
             node_indices: export.scene.nodes().zip(0..).collect(),
             mesh_holders: SecondaryMap::new(),
             summaries: export.scene.meshes().map(|(id, it)| (id, mesh::Summary::of(it))).collect(),

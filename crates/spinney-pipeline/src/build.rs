@@ -35,10 +35,12 @@ mod folders;
 pub(crate) mod graph;
 mod job;
 mod missing_files;
+mod outcome;
 pub(crate) mod progress;
 mod recovery;
 pub(crate) mod report;
 mod run;
+mod saved;
 pub(crate) mod single;
 mod sources;
 mod texture_jobs;
@@ -46,6 +48,7 @@ mod worlds;
 
 use drives::Unmounted;
 use folders::Owner;
+use outcome::Outcome;
 use run::Run;
 
 /// How often one run goes back for files saved meanwhile. What is still changing after that is
@@ -129,9 +132,7 @@ impl<'a> Build<'a> {
             return Err(Error::new(content, ErrorKind::FarmWithoutCache));
         }
         let threads = self.threads()?;
-        // The store reads its records on the threads of the pool that it is opened in.
-        let store = threads
-            .install(|| Store::open_announcing(out, &|| (self.progress)(Progress::Waiting)))?;
+        let store = self.open_store(&threads)?;
         let mut diagnostics = Vec::new();
         let cache = SharedCache::open(self.project, &mut diagnostics);
         let textures = TextureJobs::new(Some(&store), &cache, self.force, self.progress);
@@ -183,12 +184,12 @@ impl<'a> Build<'a> {
         diagnostics.extend(cache.warnings());
         let mut worlds = worlds::Worlds::new(self, &store, sources);
         outcomes.extend(threads.install(|| worlds.update_all()));
-        let mut report = run.report(outcomes, diagnostics);
-        report.indirect_paths.extend(worlds.watched);
+        let (vfs, watched) = (run.vfs, worlds.watched);
+        let (mut report, closing) = threads
+            .join(|| outcome::report(self.project, &vfs, outcomes, diagnostics), || store.close());
+        report.indirect_paths.extend(watched);
         report.skipped = search.skipped;
-        report
-            .diagnostics
-            .extend(store.close().err().map(|it| Diagnostic::warning(it.to_string())));
+        report.diagnostics.extend(closing.err().map(|it| Diagnostic::warning(it.to_string())));
         Ok(report)
     }
 
@@ -196,6 +197,12 @@ impl<'a> Build<'a> {
         let count = self.jobs.map_or(0, NonZeroUsize::get);
         let threads = rayon::ThreadPoolBuilder::new().num_threads(count).build();
         threads.map_err(|it| Error::new(&self.project.content, ErrorKind::Threads(it.to_string())))
+    }
+
+    /// The store reads its records on the threads of the pool that it is opened in.
+    fn open_store(&self, threads: &rayon::ThreadPool) -> Result<Store, Error> {
+        let announce = || (self.progress)(Progress::Waiting);
+        Ok(threads.install(|| Store::open_announcing(&self.project.out, &announce))?)
     }
 
     pub(crate) fn materials(&self) -> &(Resolver<'a>, Fingerprint) {
@@ -241,7 +248,7 @@ impl<'a> Build<'a> {
         items.into_par_iter().with_max_len(1).map(unless_stopped).collect()
     }
 
-    fn finish(&self, outcome: run::Outcome) -> run::Outcome {
+    fn finish(&self, outcome: Outcome) -> Outcome {
         (self.progress)(Progress::Finished(&outcome.source));
         outcome
     }

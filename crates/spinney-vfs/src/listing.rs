@@ -2,7 +2,7 @@ use spinney_text::fold;
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::{fs, io};
 
 use parking_lot::RwLock;
@@ -19,13 +19,15 @@ pub(crate) struct Listing {
     pub(crate) failure: Option<io::ErrorKind>,
 }
 
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug)]
 pub(crate) struct Entry {
     folded: String,
     pub(crate) name: String,
     pub(crate) is_folder: bool,
     /// On Windows, a junction is one too.
     pub(crate) is_link: bool,
+    /// A folder's own listing, so that a search takes no lock on its way down.
+    pub(crate) listing: OnceLock<Arc<Listing>>,
 }
 
 impl Listings {
@@ -35,7 +37,7 @@ impl Listings {
         }
         let mut listing = Listing::default();
         listing.failure = listing.read(folder).err().map(|error| error.kind());
-        listing.entries.sort();
+        listing.entries.sort_unstable_by(|a, b| (&a.folded, &a.name).cmp(&(&b.folded, &b.name)));
         // If two threads raced, both take the first listing.
         Arc::clone(self.0.write().entry(folder.to_owned()).or_insert(Arc::new(listing)))
     }
@@ -71,6 +73,7 @@ impl Listing {
                     name: name.to_owned(),
                     is_folder: kind.is_dir(),
                     is_link,
+                    listing: OnceLock::new(),
                 }),
                 None => self.unportable.push(entry.file_name()),
             }

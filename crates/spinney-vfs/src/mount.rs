@@ -2,10 +2,10 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use crate::gameinfo::{self, SearchPath};
-use crate::listing::Listings;
+use crate::listing::{Listing, Listings};
 use crate::vpk::Index;
 use crate::{Error, ErrorKind, RootKind};
 
@@ -18,6 +18,8 @@ pub struct Root {
     real: PathBuf,
     /// `None` for a folder. An index is read when it is first needed.
     archive: Option<OnceLock<Result<Index, ErrorKind>>>,
+    /// Of a folder.
+    pub(crate) listing: OnceLock<Arc<Listing>>,
 }
 
 impl Root {
@@ -112,7 +114,13 @@ impl Mounts {
     fn push(&mut self, kind: RootKind, location: PathBuf, is_archive: bool) {
         let real = location.canonicalize().unwrap_or_else(|_| location.clone());
         if !self.roots.iter().any(|root| root.kind == kind && root.real == real) {
-            self.roots.push(Root { kind, location, real, archive: is_archive.then(OnceLock::new) });
+            self.roots.push(Root {
+                kind,
+                location,
+                real,
+                archive: is_archive.then(OnceLock::new),
+                listing: OnceLock::new(),
+            });
         }
     }
 }

@@ -6,7 +6,7 @@ use parking_lot::Mutex;
 
 use spinney_text::fold;
 
-use crate::listing::{Entry, Listings};
+use crate::listing::{Entry, Listing, Listings};
 use crate::mount::{Mounts, is_hidden};
 use crate::{AssetPath, Error, ErrorKind, Recorder, Root};
 
@@ -140,7 +140,10 @@ impl Vfs {
         self.numbered(kind).find_map(|(number, root)| {
             let found: Vec<AssetPath> = match root.index() {
                 Some(index) => index.as_ref().ok()?.find(path).into_iter().cloned().collect(),
-                None => self.find_below(kind, root.location(), "", path.as_str()),
+                None => {
+                    let listing = root.listing.get_or_init(|| self.listings.of(root.location()));
+                    self.find_below(root, listing, "", path.as_str())
+                }
             };
             if found.len() > 1 {
                 let mut paths: Vec<String> = found.iter().map(AssetPath::to_string).collect();
@@ -201,12 +204,12 @@ impl Vfs {
     }
 
     /// GAME's files are only found, never read, so its links may lead anywhere.
-    fn may_follow(&self, kind: RootKind, folder: &Path, entry: &Entry) -> bool {
+    fn may_follow(&self, root: &Root, prefix: &str, entry: &Entry) -> bool {
         if !entry.is_link {
             return true;
         }
-        let link = folder.join(&entry.name);
-        let is_inside = kind == RootKind::Game
+        let link = below(root.location(), prefix).join(&entry.name);
+        let is_inside = root.kind() == RootKind::Game
             || link
                 .canonicalize()
                 .is_ok_and(|target| self.roots().iter().any(|root| root.holds(&target)));
@@ -214,34 +217,37 @@ impl Vfs {
         is_inside
     }
 
+    /// `listing` is that of the folder `prefix`, which is empty or ends in `/`.
     fn find_below(
         &self,
-        kind: RootKind,
-        folder: &Path,
+        root: &Root,
+        listing: &Listing,
         prefix: &str,
         rest: &str,
     ) -> Vec<AssetPath> {
-        let has_hidden_name = prefix.split('/').chain(rest.split('/')).any(is_hidden);
-        if has_hidden_name && !below(folder, rest).is_dir() {
-            self.indirect.lock().insert(below(folder, rest));
+        if prefix.split('/').chain(rest.split('/')).any(is_hidden) {
+            let place = below(&below(root.location(), prefix), rest);
+            if !place.is_dir() {
+                self.indirect.lock().insert(place);
+            }
         }
         let (name, rest) = rest.split_once('/').map_or((rest, None), |(a, b)| (a, Some(b)));
         let mut found = Vec::new();
         // `Materials/` and `materials/` are one folder to an artist, so both are searched.
-        let listing = self.listings.of(folder);
-        for entry in listing.named(name).into_iter().filter(|it| self.may_follow(kind, folder, it))
+        for entry in listing.named(name).into_iter().filter(|it| self.may_follow(root, prefix, it))
         {
-            let path = format!("{prefix}{}", entry.name);
             match (rest, entry.is_folder) {
                 (Some(rest), true) => {
+                    let prefix = [prefix, &entry.name, "/"].concat();
+                    let list = || self.listings.of(&below(root.location(), &prefix));
                     found.extend(self.find_below(
-                        kind,
-                        &folder.join(&entry.name),
-                        &(path + "/"),
+                        root,
+                        entry.listing.get_or_init(list),
+                        &prefix,
                         rest,
                     ));
                 }
-                (None, false) => found.extend(AssetPath::new(&path).ok()),
+                (None, false) => found.extend(AssetPath::new(&[prefix, &entry.name].concat()).ok()),
                 _ => {}
             }
         }
@@ -275,7 +281,7 @@ impl Vfs {
                 if entry.is_folder && !entry.is_link {
                     walk.skipped_folders.push(path);
                 }
-            } else if !self.may_follow(self.roots()[root].kind(), folder, entry) {
+            } else if !self.may_follow(&self.roots()[root], prefix, entry) {
                 continue;
             } else if !entry.is_folder {
                 match AssetPath::new(&path) {
@@ -301,7 +307,10 @@ impl Vfs {
 }
 
 fn below(folder: &Path, path: &str) -> PathBuf {
-    path.split_terminator('/').fold(folder.to_owned(), |above, name| above.join(name))
+    let mut whole = PathBuf::with_capacity(folder.as_os_str().len() + 1 + path.len());
+    whole.push(folder);
+    whole.extend(path.split_terminator('/'));
+    whole
 }
 
 #[cfg(test)]

@@ -3,9 +3,10 @@
 mod bar;
 mod grouping;
 mod summary;
+mod watch;
 
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Context;
@@ -14,7 +15,7 @@ use spinney_pipeline::{Build, Farm, Project, Report};
 use self::bar::Bar;
 use self::summary::Round;
 use crate::Host;
-use crate::changes::Changes;
+
 use crate::folders::Folders;
 use crate::scripts::Scripts;
 use crate::{cache, output};
@@ -76,9 +77,10 @@ pub(crate) fn run(args: Args, host: Option<&dyn Host>) -> anyhow::Result<ExitCod
         ));
     };
     if args.watch {
-        return watch(&args, project, host);
+        return watch::run(&args, project, host);
     }
     let report = build(&args, &project, &Scripts::load(&project, host)?, host, Round::Only)?;
+    summary::show(&report, &project, Round::Only, args.json)?;
     let failed = report.all_diagnostics().any(|(_, it)| args.strict || it.is_error());
     Ok(if failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
@@ -98,42 +100,5 @@ fn build(
     let build = farm.as_deref().into_iter().fold(build, Build::farm);
     let report = args.jobs.into_iter().fold(build, Build::jobs).run();
     bar.clear();
-    let report = report?;
-    summary::show(&report, project, round, args.json)?;
-    Ok(report)
-}
-
-/// Runs until it is interrupted, which is as safe as killing any build.
-fn watch(args: &Args, mut project: Project, host: Option<&dyn Host>) -> anyhow::Result<ExitCode> {
-    // Watching starts before each build, so that nothing saved during one is missed.
-    let mut changes = Changes::new(args.poll);
-    changes.watch(&project.watched_paths(), Some(&project.out));
-    let mut scripts = Scripts::load(&project, host)?;
-    changes.add(&scripts.watched_paths(&project), Some(&project.out));
-    let mut indirect = build(args, &project, &scripts, host, Round::First)?.indirect_paths;
-    changes.add(&indirect, Some(&project.out));
-    output::note("watching for changes; Ctrl-C stops");
-    loop {
-        changes.wait();
-        // The settings and the scripts are watched while they load, too.
-        changes.watch(&scripts.watched_paths(&project), Some(&project.out));
-        // Settings, scripts or folders that are broken now may be mended by the next save.
-        let round = args.project().and_then(|found| {
-            project = found.unwrap_or_else(|| project.clone());
-            changes.add(&project.watched_paths(), Some(&project.out));
-            scripts = Scripts::load(&project, host).inspect_err(|_| {
-                // Which modules it needs is known only once it loads.
-                let folders = project.scripts.iter().filter_map(|script| script.parent());
-                let folders: Vec<PathBuf> = folders.map(|it| Path::new(".").join(it)).collect();
-                changes.add(&folders, Some(&project.out));
-            })?;
-            changes.add(&scripts.watched_paths(&project), Some(&project.out));
-            build(args, &project, &scripts, host, Round::Later)
-        });
-        match round {
-            Ok(report) => indirect = report.indirect_paths,
-            Err(error) => output::error(format_args!("{error:#}")),
-        }
-        changes.add(&indirect, Some(&project.out));
-    }
+    Ok(report?)
 }

@@ -66,29 +66,32 @@ impl Changes {
         self.listener.take_if(|listener| listener.watch(&self.scan).is_err());
     }
 
-    /// Returns once something has changed since [`Self::watch`], and has settled.
-    pub(crate) fn wait(&mut self) {
-        while !self.changes_within(POLL_INTERVAL) {}
+    /// Returns once something has changed since [`Self::watch`], and has settled. Meanwhile it tells
+    /// `on_save` of each file whose save the system announces as finished.
+    pub(crate) fn wait(&mut self, on_save: &mut dyn FnMut(&Path)) {
+        while !self.changes_within(POLL_INTERVAL, on_save) {}
     }
 
     /// Whether something has changed since [`Self::watch`]. If so, it waits for that to settle.
     pub(crate) fn check(&mut self) -> bool {
-        self.changes_within(Duration::ZERO)
+        self.changes_within(Duration::ZERO, &mut |_| {})
     }
 
-    fn changes_within(&mut self, patience: Duration) -> bool {
-        let has_changed = self.has_missed || self.hears(patience) || self.scan_differs();
+    fn changes_within(&mut self, patience: Duration, on_save: &mut dyn FnMut(&Path)) -> bool {
+        let has_changed = self.has_missed || self.hears(patience, on_save) || self.scan_differs();
         let start = Instant::now();
-        while has_changed && start.elapsed() < LONGEST_WAIT && self.hears(QUIET) {}
+        while has_changed && start.elapsed() < LONGEST_WAIT && self.hears(QUIET, on_save) {}
         has_changed
     }
 
-    fn hears(&self, patience: Duration) -> bool {
+    fn hears(&self, patience: Duration, on_save: &mut dyn FnMut(&Path)) -> bool {
         let Some(listener) = &self.listener else {
             std::thread::sleep(patience);
             return false;
         };
-        listener.hears(&self.scan, Instant::now() + patience)
+        let event = listener.hears(&self.scan, Instant::now() + patience);
+        event.iter().filter_map(listener::saved_file).for_each(|file| on_save(file));
+        event.is_some()
     }
 
     /// Scans again, if that is due.

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::thread;
 
 use anyhow::Context;
 use spinney_gltf::{Export, Generator, Glb};
@@ -10,6 +11,9 @@ use spinney_scene::Warning;
 
 use crate::output::Refusal;
 use crate::{limits, output};
+
+/// A larger scene takes long enough to free that this is done while the file is written.
+const MOST_NODES_TO_FREE_HERE: usize = 1000;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -79,7 +83,12 @@ impl Conversion {
             .lod_groups()
             .to_glb()
             .with_context(|| input.display().to_string())?;
-        Ok(Self { warnings: [&imported.warnings, glb.warnings()].concat(), glb, target })
+        let warnings = [&imported.warnings, glb.warnings()].concat();
+        if imported.scene.node_count() > MOST_NODES_TO_FREE_HERE {
+            // With no thread to be had, it is freed here after all.
+            _ = thread::Builder::new().spawn(move || drop(imported));
+        }
+        Ok(Self { warnings, glb, target })
     }
 
     /// Writes the whole file or nothing.

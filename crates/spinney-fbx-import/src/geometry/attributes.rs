@@ -9,9 +9,8 @@ use super::normals;
 use super::polygons::Polygons;
 use crate::{Error, parallel};
 
-/// The elements of a geometry, decoded but not yet matched with its polygons.
+/// The elements of a geometry but its normals, decoded but not yet matched with its polygons.
 pub(super) struct Layers {
-    normals: Option<Layer<Vec3>>,
     tangents: Option<Layer<Vec3>>,
     binormals: Option<Layer<Vec3>>,
     uv_sets: Vec<Layer<Vec2>>,
@@ -19,61 +18,56 @@ pub(super) struct Layers {
 }
 
 impl Layers {
-    pub(super) fn decode(
-        geometry: Record<'_>,
-        scene_from_file: DAffine3,
-        bytes: usize,
-    ) -> Result<Self, Error> {
-        let directions = |element: Option<Record<'_>>, names: [&'static str; 2], matrix: DMat3| {
-            let convert =
-                |direction| (matrix * DVec3::from(direction)).normalize_or_zero().as_vec3();
-            element.map(|element| Layer::decode(element, names, convert)).transpose()
-        };
-        let normals = || {
-            // Before version 6000 there are no elements, and the normals lie in the mesh itself.
-            let element = elements(geometry, "LayerElementNormal", "Normals")
-                .first()
-                .copied()
-                .or(geometry.child("Normals").map(|_| geometry));
-            directions(element, ["Normals", "NormalsIndex"], normal_matrix(scene_from_file.matrix3))
-        };
-        let others = || -> Result<Self, Error> {
-            let tangents = of_first_uv_set(geometry, "LayerElementTangent", "Tangents");
-            let binormals =
-                tangents.and(of_first_uv_set(geometry, "LayerElementBinormal", "Binormals"));
-            // An image's origin is at the bottom in FBX, and at the top in a scene.
-            let flip = |[u, v]: [f64; 2]| Vec2::new(u as f32, (1.0 - v) as f32);
-            let color = |color| DVec4::from_array(color).as_vec4();
-            Ok(Self {
-                normals: None,
-                tangents: directions(
-                    tangents,
-                    ["Tangents", "TangentsIndex"],
-                    scene_from_file.matrix3,
-                )?,
-                binormals: directions(
-                    binormals,
-                    ["Binormals", "BinormalsIndex"],
-                    scene_from_file.matrix3,
-                )?,
-                uv_sets: (uv_elements(geometry).into_iter())
-                    .map(|element| Layer::decode(element, ["UV", "UVIndex"], flip))
-                    .chain(geometry.children_named("GeometryUVInfo").map(|element| {
-                        Layer::decode(element, ["TextureUV", "TextureUVVerticeIndex"], flip)
-                    }))
-                    .collect::<Result<_, _>>()?,
-                color_sets: (elements(geometry, "LayerElementColor", "Colors").into_iter())
-                    .map(|element| Layer::decode(element, ["Colors", "ColorIndex"], color))
-                    .collect::<Result<_, _>>()?,
-            })
-        };
-        let (normals, others) = parallel::join(bytes, normals, others);
-        Ok(Self { normals: normals?, ..others? })
+    pub(super) fn decode(geometry: Record<'_>, scene_from_file: DAffine3) -> Result<Self, Error> {
+        let tangents = of_first_uv_set(geometry, "LayerElementTangent", "Tangents");
+        let binormals =
+            tangents.and(of_first_uv_set(geometry, "LayerElementBinormal", "Binormals"));
+        // An image's origin is at the bottom in FBX, and at the top in a scene.
+        let flip = |[u, v]: [f64; 2]| Vec2::new(u as f32, (1.0 - v) as f32);
+        let color = |color| DVec4::from_array(color).as_vec4();
+        Ok(Self {
+            tangents: directions(tangents, ["Tangents", "TangentsIndex"], scene_from_file.matrix3)?,
+            binormals: directions(
+                binormals,
+                ["Binormals", "BinormalsIndex"],
+                scene_from_file.matrix3,
+            )?,
+            uv_sets: (uv_elements(geometry).into_iter())
+                .map(|element| Layer::decode(element, ["UV", "UVIndex"], flip))
+                .chain(geometry.children_named("GeometryUVInfo").map(|element| {
+                    Layer::decode(element, ["TextureUV", "TextureUVVerticeIndex"], flip)
+                }))
+                .collect::<Result<_, _>>()?,
+            color_sets: (elements(geometry, "LayerElementColor", "Colors").into_iter())
+                .map(|element| Layer::decode(element, ["Colors", "ColorIndex"], color))
+                .collect::<Result<_, _>>()?,
+        })
     }
 
     pub(super) fn set_count(&self) -> usize {
         self.uv_sets.len() + self.color_sets.len()
     }
+}
+
+pub(super) fn decode_normals(
+    geometry: Record<'_>,
+    scene_from_file: DAffine3,
+) -> Result<Option<Layer<Vec3>>, Error> {
+    // Before version 6000 there are no elements, and the normals lie in the mesh itself.
+    let element = elements(geometry, "LayerElementNormal", "Normals")
+        .first()
+        .copied()
+        .or(geometry.child("Normals").map(|_| geometry));
+    directions(element, ["Normals", "NormalsIndex"], normal_matrix(scene_from_file.matrix3))
+}
+
+fn directions(
+    element: Option<Record<'_>>,
+    names: [&'static str; 2],
+    matrix: DMat3,
+) -> Result<Option<Layer<Vec3>>, Error> {
+    let convert = |direction| (matrix * DVec3::from(direction)).normalize_or_zero().as_vec3();
+    element.map(|element| Layer::decode(element, names, convert)).transpose()
 }
 
 /// The inverse transpose, but for its length. Unlike that, it exists for a flattening matrix too.
@@ -114,6 +108,7 @@ pub(super) struct Attributes {
 impl Attributes {
     pub(super) fn new(
         geometry: Record<'_>,
+        normals: Option<Layer<Vec3>>,
         layers: Layers,
         polygons: &Polygons,
         warnings: &mut Vec<Warning>,
@@ -121,7 +116,7 @@ impl Attributes {
         let corners = 0..polygons.corner_points.len() as u32;
         let mut directions =
             |layer: Option<Layer<Vec3>>| layer?.resolve(polygons, Vec3::ZERO, warnings);
-        let normals = match directions(layers.normals) {
+        let normals = match directions(normals) {
             Some(stored) if corners.clone().all(|corner| stored.get(corner) != Vec3::ZERO) => {
                 stored
             }
@@ -172,12 +167,22 @@ impl Attributes {
 
     /// A vertex for each of `corners`.
     pub(super) fn gather(&self, polygons: &Polygons, corners: &[u32]) -> Vertices {
-        let positions = corners.iter().map(|&corner| polygons.position(corner as usize).as_vec3());
-        let mut vertices = Vertices::new(positions.collect());
-        vertices.normals = self.normals.gather(corners);
+        let position = |&corner: &u32| polygons.position(corner as usize).as_vec3();
+        let ((positions, uv_sets), normals) = parallel::join(
+            corners.len() * size_of::<Vec3>(),
+            || {
+                (
+                    corners.iter().map(position).collect(),
+                    self.uv_sets.iter().map(|set| set.gather(corners)).collect(),
+                )
+            },
+            || self.normals.gather(corners),
+        );
+        let mut vertices = Vertices::new(positions);
+        (vertices.normals, vertices.uv_sets) = (normals, uv_sets);
         vertices.tangents =
             self.tangents.as_ref().map(|set| set.gather(corners)).unwrap_or_default();
-        vertices.uv_sets = self.uv_sets.iter().map(|set| set.gather(corners)).collect();
+
         vertices.color_sets = self.color_sets.iter().map(|set| set.gather(corners)).collect();
         vertices
     }

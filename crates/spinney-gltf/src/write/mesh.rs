@@ -43,6 +43,19 @@ pub(super) fn drawn(mesh: &Mesh) -> impl Iterator<Item = &Primitive> {
     mesh.primitives.iter().filter(|primitive| !primitive.indices().is_empty())
 }
 
+/// At least what the indices, positions, normals and UVs take in the buffer.
+pub(super) fn usual_bytes(mesh: &Mesh) -> usize {
+    let bytes = |primitive: &Primitive| {
+        let Vertices { positions, normals, uv_sets, .. } = primitive.vertices();
+        let uvs = uv_sets.len() * positions.len() * size_of::<Vec2>();
+        size_of_val(primitive.indices())
+            + size_of_val(&positions[..])
+            + size_of_val(&normals[..])
+            + uvs
+    };
+    drawn(mesh).map(bytes).sum()
+}
+
 /// What each user of a mesh needs to know, worked out once however many there are.
 #[derive(Clone, Copy)]
 pub(super) struct Summary {

@@ -6,7 +6,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use parking_lot::Mutex;
 use spinney_vfs::AssetPath;
 
-use super::run::{Outcome, Run};
+use super::outcome::Outcome;
+use super::run::Run;
 use crate::Diagnostic;
 use crate::build::farm::Farm;
 use crate::build::farm::Filled;

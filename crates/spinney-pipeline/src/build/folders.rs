@@ -66,6 +66,16 @@ impl Owner {
         })
     }
 
+    /// Whether the store was last built from this very content folder.
+    pub(super) fn is_of(store: &Store, project: &Project) -> Result<bool, Error> {
+        let now = Self::of(project, Identities::new())?;
+        Ok(store.owner::<Self>().is_some_and(|last| last.is_same_folder(&now)))
+    }
+
+    fn is_same_folder(&self, other: &Self) -> bool {
+        (&self.content, self.identity) == (&other.content, other.identity)
+    }
+
     /// Fails if the `missing` sources look less like deleted files than like the wrong folder.
     pub(super) fn check_succession(
         &self,
@@ -78,7 +88,7 @@ impl Owner {
             return Ok(());
         }
         let last = store.owner::<Self>();
-        let is_same = |it: &Self| (&it.content, it.identity) == (&self.content, self.identity);
+        let is_same = |it: &Self| it.is_same_folder(self);
         if !has_sources && (self.identity.is_none() || !last.as_ref().is_some_and(is_same)) {
             return Err(Error::new(&project.content, ErrorKind::NoSources(missing.len())));
         }

@@ -11,9 +11,9 @@ use spinney_vfs::AssetPath;
 use spinney_world::{BuiltWorld, Host, HostError};
 
 use super::job::JobKind;
+use super::outcome::Outcome;
 use super::progress::Progress;
 use super::report::Status;
-use super::run::Outcome;
 use super::{Build, SETTING_SCOPE};
 use crate::compile::builtin;
 use crate::compile::findings::Findings;

@@ -21,6 +21,10 @@ use crate::world::World;
 /// when the camera jumps.
 const JOBS_PER_WORKER: usize = 8;
 
+/// While the workers have plenty to do, the coordinator looks in this often. Waking it for each
+/// outcome would take a tenth of their time.
+const ROUND: Duration = Duration::from_millis(1);
+
 /// A world that is kept planted by a background thread, which sleeps when there is nothing to do.
 ///
 /// It dereferences to a [`Handle`]. Dropping it stops the threads once their current sectors are
@@ -72,7 +76,7 @@ impl System {
             let (queued, outcomes, handle) =
                 (queued.clone(), Arc::clone(&outcomes), system.handle.clone());
             let must_stop = Arc::clone(&system.must_stop);
-            let body = move || work(&queued, &outcomes, &handle, &must_stop);
+            let body = move || work(&queued, workers, &outcomes, &handle, &must_stop);
             system.threads.push(spawn("vegetation worker", body)?);
         }
         Ok(system)
@@ -160,7 +164,7 @@ impl Pool {
             let _ = self.jobs.send(job);
         }
         coordinator.publish();
-        // The next outcome wakes the coordinator.
+
         Step::Idle
     }
 }
@@ -183,8 +187,11 @@ fn coordinate(mut coordinator: Coordinator, mut pool: Option<Pool>, must_stop: &
             Some(pool) => pool.step(&mut coordinator, start.elapsed()),
             None => coordinator.step(start.elapsed()),
         };
+        // With no job queued, every worker that finishes wakes the coordinator.
+        let has_queued = pool.as_ref().is_some_and(|pool| !pool.jobs.is_empty());
         match step {
             Step::Worked => {}
+            _ if has_queued => thread::park_timeout(ROUND),
             Step::Waiting(time) => thread::park_timeout(time),
             Step::Idle => thread::park(),
         }
@@ -193,12 +200,15 @@ fn coordinate(mut coordinator: Coordinator, mut pool: Option<Pool>, must_stop: &
 
 fn work(
     jobs: &Receiver<Job>,
+    workers: usize,
     outcomes: &SegQueue<Outcome>,
     handle: &Handle,
     must_stop: &AtomicBool,
 ) {
     for job in jobs.iter().take_while(|_| !must_stop.load(Ordering::Acquire)) {
         outcomes.push(job.run());
-        handle.wake();
+        if jobs.len() <= 2 * workers {
+            handle.wake();
+        }
     }
 }

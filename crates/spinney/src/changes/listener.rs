@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, sync_channel};
 use std::time::Instant;
 
+use notify::event::{AccessKind, AccessMode, EventKind, ModifyKind, RenameMode};
 use notify::{
     Config, Event, EventHandler, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher,
 };
@@ -30,7 +31,8 @@ impl Listener {
     pub(super) fn new() -> notify::Result<Self> {
         let (handler, events, has_failed) = queue();
         // Without the mask, the build's own reading would count as a change.
-        let config = Config::default().with_event_kinds(EventKindMask::CORE);
+        let config =
+            Config::default().with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
         let watcher = RecommendedWatcher::new(handler, config)?;
         Ok(Self { watcher, watched: HashSet::new(), events, has_failed })
     }
@@ -58,12 +60,12 @@ impl Listener {
         self.has_failed.load(Ordering::Relaxed)
     }
 
-    /// Whether an event that concerns the scan is queued, or comes before the deadline.
-    pub(super) fn hears(&self, scan: &Scan, deadline: Instant) -> bool {
+    /// An event that concerns the scan, if one is queued or comes before the deadline.
+    pub(super) fn hears(&self, scan: &Scan, deadline: Instant) -> Option<Event> {
         let next = || self.events.recv_timeout(deadline.saturating_duration_since(Instant::now()));
         // A steady stream of other events must not hold the caller for ever.
         let mut events = std::iter::from_fn(|| next().ok()).take(MOST_QUEUED_EVENTS);
-        events.any(|event| event.paths.iter().any(|path| scan.covers(path)))
+        events.find(|event| event.paths.iter().any(|path| scan.covers(path)))
     }
 
     /// A listener that hears nothing but what the returned handler is told.
@@ -72,6 +74,16 @@ impl Listener {
         let (handler, events, has_failed) = queue();
         (Self { events, has_failed, ..Self::new().unwrap() }, handler)
     }
+}
+
+/// The file, if the event ends a save: a writer has closed it, or it was renamed into place.
+pub(super) fn saved_file(event: &Event) -> Option<&PathBuf> {
+    let is_end = matches!(
+        event.kind,
+        EventKind::Access(AccessKind::Close(AccessMode::Write))
+            | EventKind::Modify(ModifyKind::Name(RenameMode::To | RenameMode::Any))
+    );
+    event.paths.first().filter(|_| is_end)
 }
 
 fn queue() -> (impl EventHandler, Receiver<Event>, Arc<AtomicBool>) {

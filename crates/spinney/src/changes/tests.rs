@@ -58,7 +58,7 @@ fn after_an_error_or_an_overflow_the_watch_is_set_up_again() {
         handler.handle_event(event);
         assert!(!check_after(&mut changes, POLL_INTERVAL));
         fs::write(content.join("a.fbx"), "new").unwrap();
-        assert!(changes.hears(LONGEST_PAUSE));
+        assert!(changes.hears(LONGEST_PAUSE, &mut |_| {}));
     }
 }
 
@@ -77,4 +77,19 @@ fn a_missing_file_may_arrive_in_any_letter_case() {
     changes.listener = None;
     fs::write(content.join(".maps/A.PNG"), "").unwrap();
     assert!(check_after(&mut changes, POLL_INTERVAL));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_save_is_told_once_its_writer_has_finished() {
+    let (_folder, content, mut changes) = watched(&["a.fbx", "b.fbx"]);
+    let mut unfinished = fs::File::create(content.join("a.fbx")).unwrap();
+    std::io::Write::write_all(&mut unfinished, b"half").unwrap();
+    fs::write(content.join("draft"), "new").unwrap();
+    fs::rename(content.join("draft"), content.join("b.fbx")).unwrap();
+    let mut saved = Vec::new();
+    while saved.len() < 2 {
+        changes.wait(&mut |file| saved.push(file.to_owned()));
+    }
+    assert_eq!(saved, ["draft", "b.fbx"].map(|name| content.join(name)));
 }

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use font8x8::{BASIC_FONTS, GREEK_FONTS, HIRAGANA_FONTS, LATIN_FONTS, UnicodeFonts};
 use glam::{Vec2, Vec3};
+use rayon::prelude::*;
 
 /// The side of a character, in pixels.
 pub(super) const GLYPH: usize = 16;
@@ -27,7 +28,18 @@ impl Canvas {
         }
     }
 
-    pub(super) fn set(&mut self, x: usize, y: usize, color: Vec3) {
+    /// Colors each pixel of a rectangle at the top left, on every core.
+    pub(super) fn paint(
+        &mut self,
+        [width, height]: [usize; 2],
+        color: impl Fn(usize, usize) -> Vec3 + Sync,
+    ) {
+        self.pixels.par_chunks_mut(self.width).take(height).enumerate().for_each(|(y, row)| {
+            row[..width].iter_mut().enumerate().for_each(|(x, pixel)| *pixel = bytes(color(x, y)));
+        });
+    }
+
+    fn set(&mut self, x: usize, y: usize, color: Vec3) {
         if x < self.width && y < self.height {
             self.pixels[y * self.width + x] = bytes(color);
         }

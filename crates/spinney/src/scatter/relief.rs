@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use glam::{DVec2, Vec2, Vec3, Vec3Swizzles};
+use rayon::prelude::*;
 use spinney_draw::is_water;
 use spinney_vegetation::Surface;
 
@@ -69,7 +70,8 @@ impl Relief {
     }
 
     pub(super) fn draw(&self, canvas: &mut Canvas) {
-        let corners: Vec<Vec3> = (0..self.heights.len()).map(|corner| self.color(corner)).collect();
+        let corners: Vec<Vec3> =
+            (0..self.heights.len()).into_par_iter().map(|corner| self.color(corner)).collect();
         let contour = self.contour_meters().map_or(f32::INFINITY, |meters| meters as f32);
         let split = |pixel: usize| {
             (
@@ -77,24 +79,21 @@ impl Relief {
                 ((pixel % PIXELS_PER_CELL) as f32 + 0.5) / PIXELS_PER_CELL as f32,
             )
         };
-        for y in 0..self.pixels[1] {
-            for x in 0..self.pixels[0] {
-                let ((column, u), (row, v)) = (split(x), split(y));
-                let quad =
-                    [0, 1, self.side, self.side + 1].map(|step| row * self.side + column + step);
-                let [a, b, c, d] = quad.map(|corner| corners[corner]);
-                let color = a.lerp(b, u).lerp(c.lerp(d, u), v);
+        canvas.paint(self.pixels, |x, y| {
+            let ((column, u), (row, v)) = (split(x), split(y));
+            let quad = [0, 1, self.side, self.side + 1].map(|step| row * self.side + column + step);
+            let [a, b, c, d] = quad.map(|corner| corners[corner]);
+            let color = a.lerp(b, u).lerp(c.lerp(d, u), v);
 
-                let [a, b, c, d] = quad.map(|corner| self.heights[corner]);
-                let (near, far) = (a + (b - a) * u, c + (d - c) * u);
-                let rise = Vec2::new((b - a) * (1.0 - v) + (d - c) * v, far - near).length();
-                let level = (near + (far - near) * v) / contour;
-                let pixels_off =
-                    (level - level.round()).abs() * contour / rise * PIXELS_PER_CELL as f32;
-                let ink = if pixels_off < 1.0 { 1.0 - pixels_off } else { 0.0 };
-                canvas.set(x, y, color * (1.0 - 0.16 * ink));
-            }
-        }
+            let [a, b, c, d] = quad.map(|corner| self.heights[corner]);
+            let (near, far) = (a + (b - a) * u, c + (d - c) * u);
+            let rise = Vec2::new((b - a) * (1.0 - v) + (d - c) * v, far - near).length();
+            let level = (near + (far - near) * v) / contour;
+            let pixels_off =
+                (level - level.round()).abs() * contour / rise * PIXELS_PER_CELL as f32;
+            let ink = if pixels_off < 1.0 { 1.0 - pixels_off } else { 0.0 };
+            color * (1.0 - 0.16 * ink)
+        });
     }
 
     fn color(&self, corner: usize) -> Vec3 {

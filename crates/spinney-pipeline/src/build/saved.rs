@@ -1,0 +1,63 @@
+//! Building what one saved file affects, without a look at the others.
+
+use std::path::Path;
+
+use spinney_vfs::{AssetPath, RootKind};
+
+use super::cache::SharedCache;
+use super::folders::Owner;
+use super::run::Run;
+use super::texture_jobs::TextureJobs;
+use super::{Build, outcome};
+use crate::build::report::{Report, SourceReport, Status};
+use crate::error::Error;
+use crate::project::paths::real_path;
+
+impl Report {
+    /// The sources that are this file of the content folder, or that depend on it.
+    pub fn sources_using(&self, content: &Path, file: &Path) -> Vec<&str> {
+        let Ok(content) = real_path(content) else { return Vec::new() };
+        let Ok(file) = file.strip_prefix(content) else { return Vec::new() };
+        let Some(names) = file.iter().map(|it| it.to_str()).collect::<Option<Vec<_>>>() else {
+            return Vec::new();
+        };
+        let file = names.join("/");
+        let uses = |row: &&SourceReport| {
+            row.source == file || row.dependencies.iter().any(|it| it.path == file)
+        };
+        self.sources.iter().filter(uses).map(|row| row.source.as_str()).collect()
+    }
+}
+
+impl Build<'_> {
+    /// Brings just these sources up to date, for a watcher that knows what was saved. It returns the
+    /// rows of those whose products it wrote.
+    ///
+    /// Follow it with [`Build::run`], to which it leaves worlds, removals, errors, and any source that
+    /// this content folder has not built here before.
+    ///
+    /// # Errors
+    ///
+    /// If the output folder cannot be used.
+    pub fn run_ahead(&self, sources: &[&str]) -> Result<Vec<SourceReport>, Error> {
+        self.check_scripts()?;
+        let threads = self.threads()?;
+        let store = self.open_store(&threads)?;
+        if !Owner::is_of(&store, self.project)? {
+            return Ok(Vec::new());
+        }
+        let cache = SharedCache::open(self.project, &mut Vec::new());
+        let textures = TextureJobs::new(Some(&store), &cache, false, self.progress);
+        let run = Run::new(self, &store, &cache, &textures);
+        let known = |source: &&str| {
+            let path = AssetPath::new(source).ok().filter(|_| store.has(source))?;
+            (run.vfs.find(RootKind::Content, &path)?.path == path).then_some(path)
+        };
+        let sources: Vec<AssetPath> = sources.iter().filter_map(known).collect();
+        let mut outcomes =
+            threads.install(|| self.for_each(&sources, |it| run.update(it, false)))?;
+        outcomes.retain(|it| matches!(it.status, Status::Built | Status::Cached));
+        // The store is not closed, since it would keep the stamps of only the files that it saw.
+        Ok(outcome::report(self.project, &run.vfs, outcomes, Vec::new()).sources)
+    }
+}
