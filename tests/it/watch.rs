@@ -76,6 +76,40 @@ fn each_save_by_rename_rebuilds_just_what_it_affects() {
 }
 
 #[test]
+fn a_source_that_is_built_ahead_is_reported_with_its_reason_and_the_rest_is_checked() {
+    let scratch = two_props();
+    let watch = Watch::start(&scratch, &[]);
+    fs::remove_file(scratch.path("out/models/props/well_max.fbx.glb")).unwrap();
+    scratch.write(
+        "content/models/props/gate_maya.fbx",
+        scratch.read("content/models/props/well_max.fbx"),
+    );
+    watch.expect("built   models/props/gate_maya.fbx (models/props/gate_maya.fbx changed)");
+    watch.expect("well_max.fbx.glb was missing");
+}
+
+#[test]
+fn building_ahead_writes_only_what_uses_the_saved_file() {
+    use spinney_pipeline::{Build, Project, Status};
+
+    let scratch = two_props();
+    let project = Project::load(&scratch.path("spinney.toml")).unwrap();
+    let build = Build::new(&project);
+    assert_eq!(build.run_ahead(&["models/props/well_max.fbx"]).unwrap(), []);
+    let report = build.run().unwrap();
+    scratch.write("content/source/props/well.max", "saved");
+    scratch.write("content/models/props/gate_maya.fbx", "half an export");
+
+    let saved = scratch.path("content/source/props/well.max").canonicalize().unwrap();
+    let sources = report.sources_using(&project.content, &saved);
+    assert_eq!(sources, ["models/props/well_max.fbx"]);
+    let rows = build.run_ahead(&[sources[0], "models/props/gate_maya.fbx", "gone.fbx"]).unwrap();
+    assert_eq!(Vec::from_iter(rows.iter().map(|it| &it.source)), sources);
+    let statuses = Vec::from_iter(build.run().unwrap().sources.iter().map(|it| it.status));
+    assert_eq!(statuses, [Status::Failed, Status::Fresh]);
+}
+
+#[test]
 fn broken_settings_are_reported_and_mended_ones_take_effect() {
     let scratch = two_props();
     let watch = Watch::start(&scratch, &[]);

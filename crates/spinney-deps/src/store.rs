@@ -48,22 +48,23 @@ impl Store {
     ///
     /// If the folder cannot be read or written.
     pub fn open(out: &Path) -> Result<Self, Error> {
-        Self::open_announcing(out, &|| {})
+        Self::load(out, State::locked(out, &|| {})?)?.made_ready()
     }
 
-    /// Does as [`Store::open`], and calls `before_waiting` if it has to wait.
+    /// Does as [`Store::open`], and calls `before_waiting` if it has to wait. Once no other store has
+    /// the folder, `meanwhile` runs while the state is read.
     ///
     /// # Errors
     ///
     /// If the folder cannot be read or written.
-    pub fn open_announcing(out: &Path, before_waiting: &dyn Fn()) -> Result<Self, Error> {
-        let store = Self::load(out, State::locked(out, before_waiting)?)?;
-        if !*store.is_indexed.lock() {
-            store.delete_index()?;
-            store.replay_journal()?;
-        }
-        store.look_again()?;
-        Ok(store)
+    pub fn open_beside<T: Send>(
+        out: &Path,
+        before_waiting: &dyn Fn(),
+        meanwhile: impl FnOnce() -> T + Send,
+    ) -> Result<(Self, T), Error> {
+        let state = State::locked(out, before_waiting)?;
+        let (result, store) = rayon::join(meanwhile, || Self::load(out, state)?.made_ready());
+        Ok((store?, result))
     }
 
     /// Opens an output folder for questions only. It neither waits for a running build nor writes,
@@ -297,6 +298,15 @@ impl Store {
             claims: Mutex::default(),
             discarded,
         })
+    }
+
+    fn made_ready(self) -> Result<Self, Error> {
+        if !*self.is_indexed.lock() {
+            self.delete_index()?;
+            self.replay_journal()?;
+        }
+        self.look_again()?;
+        Ok(self)
     }
 
     fn before_change(&self) -> Result<(), Error> {

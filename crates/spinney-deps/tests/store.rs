@@ -171,3 +171,65 @@ proptest! {
         }
     }
 }
+
+/// A closed store with enough jobs for an index.
+fn indexed() -> tempfile::TempDir {
+    let out = tempfile::tempdir().unwrap();
+    let store = Store::open(out.path()).unwrap();
+    let names: Vec<String> = (0..200).map(|number| number.to_string()).collect();
+    store.expect(names.iter().map(|it| (it.clone(), vec![it.clone()])).collect()).unwrap();
+    for name in names {
+        store.commit(&name, Vec::new(), &[Product::new(&name, Vec::new())], &0).unwrap();
+    }
+    store.commit("job", vec![Input::new("file", "in", seen(Some("1")))], &[], &7).unwrap();
+    store.close().unwrap();
+    assert!(out.path().join(".spinney/index").is_file());
+    out
+}
+
+#[test]
+fn an_index_stands_in_for_the_records_until_it_is_damaged() {
+    let out = indexed();
+    for record in fs::read_dir(out.path().join(".spinney/jobs")).unwrap() {
+        fs::write(record.unwrap().path(), "").unwrap();
+    }
+    assert_eq!(status(out.path(), Some("1")), "fresh 7 []");
+    let index = out.path().join(".spinney/index");
+    let mut bytes = fs::read(&index).unwrap();
+    bytes[500] ^= 1;
+    fs::write(index, bytes).unwrap();
+    assert_eq!(Store::open(out.path()).unwrap().discarded(), 201);
+}
+
+#[test]
+fn a_store_that_is_never_closed_leaves_no_old_index() {
+    let out = indexed();
+    let jobs = out.path().join(".spinney/jobs");
+    let modified = jobs.metadata().unwrap().modified().unwrap();
+    commit(out.path(), Some("2"), &[]).unwrap();
+    // As on a file system with coarse times. Windows opens no folder this way.
+    _ = fs::File::open(&jobs).and_then(|folder| folder.set_modified(modified));
+    assert_eq!(status(out.path(), Some("2")), "fresh 7 []");
+}
+
+#[test]
+fn an_index_is_not_trusted_after_a_release_without_one_has_built() {
+    let out = indexed();
+    let index = out.path().join(".spinney/index");
+    let old = fs::read(&index).unwrap();
+    commit(out.path(), Some("2"), &["new"]).unwrap();
+    fs::write(index, old).unwrap();
+    assert_eq!(status(out.path(), Some("2")), r#"fresh 7 ["new"]"#);
+}
+
+#[test]
+fn a_product_that_an_indexed_job_gave_up_is_left_to_the_user() {
+    let out = indexed();
+    let store = Store::open(out.path()).unwrap();
+    store.commit("5", Vec::new(), &[], &0).unwrap();
+    store.close().unwrap();
+    fs::write(out.path().join("5"), "the user's").unwrap();
+    fs::remove_file(out.path().join(".spinney/index")).unwrap();
+    Store::open(out.path()).unwrap().remove("5").unwrap();
+    assert!(out.path().join("5").exists());
+}

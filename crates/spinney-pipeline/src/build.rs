@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use rayon::prelude::*;
 use spinney_deps::{FileHashes, Fingerprint, Input, Product, Store};
 use spinney_material::Resolver;
-use spinney_vfs::{AssetPath, Vfs};
+use spinney_vfs::{AssetPath, RootKind, Vfs};
 
 use crate::Diagnostic;
 use crate::build::cache::{Query, SharedCache};
@@ -132,13 +132,17 @@ impl<'a> Build<'a> {
             return Err(Error::new(content, ErrorKind::FarmWithoutCache));
         }
         let threads = self.threads()?;
-        let store = self.open_store(&threads)?;
+        let (store, (vfs, walk)) = self.open_store(&threads, || {
+            let vfs = self.project.sources_vfs();
+            let walk = vfs.walk_first(RootKind::Content);
+            (vfs, walk)
+        })?;
         let mut diagnostics = Vec::new();
         let cache = SharedCache::open(self.project, &mut diagnostics);
         let textures = TextureJobs::new(Some(&store), &cache, self.force, self.progress);
-        let mut run = Run::new(self, &store, &cache, &textures);
+        let mut run = Run::new(self, &store, &cache, &textures, vfs);
 
-        let search = threads.install(|| sources::search(self.project, &run.vfs, &store));
+        let search = threads.install(|| sources::search(self.project, &run.vfs, walk, &store));
         let sources = &search.sources[..];
         diagnostics.extend_from_slice(&search.diagnostics);
         folders::check_destinations(self.project, sources)?;
@@ -200,9 +204,13 @@ impl<'a> Build<'a> {
     }
 
     /// The store reads its records on the threads of the pool that it is opened in.
-    fn open_store(&self, threads: &rayon::ThreadPool) -> Result<Store, Error> {
+    fn open_store<T: Send>(
+        &self,
+        threads: &rayon::ThreadPool,
+        meanwhile: impl FnOnce() -> T + Send,
+    ) -> Result<(Store, T), Error> {
         let announce = || (self.progress)(Progress::Waiting);
-        Ok(threads.install(|| Store::open_announcing(&self.project.out, &announce))?)
+        Ok(threads.install(|| Store::open_beside(&self.project.out, &announce, meanwhile))?)
     }
 
     pub(crate) fn materials(&self) -> &(Resolver<'a>, Fingerprint) {

@@ -5,6 +5,8 @@ pub(crate) mod draft;
 mod drafting;
 mod lint;
 mod packing;
+#[cfg(test)]
+mod paths;
 pub(crate) mod plan;
 mod points;
 mod pose;

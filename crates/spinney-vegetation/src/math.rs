@@ -194,6 +194,12 @@ pub(crate) fn floor_small(value: f64) -> i64 {
     nearest.wrapping_sub(i64::from(shifted - ROUNDING_SHIFT > value))
 }
 
+/// `integer as f64`, for one whose size is below [`SMALL`]. Few vector units have that conversion.
+#[inline(always)]
+pub(crate) fn real_small(integer: i64) -> f64 {
+    f64::from_bits(ROUNDING_SHIFT.to_bits().wrapping_add_signed(integer)) - ROUNDING_SHIFT
+}
+
 /// Whether `value` is in `low..high`, so that spans which share an end never share a point.
 #[inline(always)]
 pub(crate) fn in_half_open(value: f64, low: f64, high: f64) -> bool {

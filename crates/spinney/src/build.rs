@@ -17,6 +17,7 @@ use self::summary::Round;
 use crate::Host;
 
 use crate::folders::Folders;
+use crate::freeing::free_aside;
 use crate::scripts::Scripts;
 use crate::{cache, output};
 
@@ -82,6 +83,7 @@ pub(crate) fn run(args: Args, host: Option<&dyn Host>) -> anyhow::Result<ExitCod
     let report = build(&args, &project, &Scripts::load(&project, host)?, host, Round::Only)?;
     summary::show(&report, &project, Round::Only, args.json)?;
     let failed = report.all_diagnostics().any(|(_, it)| args.strict || it.is_error());
+    free_aside(report.sources.len(), report);
     Ok(if failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 

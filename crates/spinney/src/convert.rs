@@ -2,18 +2,15 @@
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::thread;
 
 use anyhow::Context;
 use spinney_gltf::{Export, Generator, Glb};
 use spinney_import::{BesideModel, Options};
 use spinney_scene::Warning;
 
+use crate::freeing::free_aside;
 use crate::output::Refusal;
 use crate::{limits, output};
-
-/// A larger scene takes long enough to free that this is done while the file is written.
-const MOST_NODES_TO_FREE_HERE: usize = 1000;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -84,10 +81,7 @@ impl Conversion {
             .to_glb()
             .with_context(|| input.display().to_string())?;
         let warnings = [&imported.warnings, glb.warnings()].concat();
-        if imported.scene.node_count() > MOST_NODES_TO_FREE_HERE {
-            // With no thread to be had, it is freed here after all.
-            _ = thread::Builder::new().spawn(move || drop(imported));
-        }
+        free_aside(imported.scene.node_count(), imported);
         Ok(Self { warnings, glb, target })
     }
 

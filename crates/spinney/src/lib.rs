@@ -18,6 +18,7 @@ mod convert;
 mod deps;
 mod explain;
 mod folders;
+mod freeing;
 mod ground;
 mod host;
 mod init;

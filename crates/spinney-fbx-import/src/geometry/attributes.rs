@@ -117,9 +117,7 @@ impl Attributes {
         let mut directions =
             |layer: Option<Layer<Vec3>>| layer?.resolve(polygons, Vec3::ZERO, warnings);
         let normals = match directions(normals) {
-            Some(stored) if corners.clone().all(|corner| stored.get(corner) != Vec3::ZERO) => {
-                stored
-            }
+            Some(stored) if !stored.has(Vec3::ZERO, polygons) => stored,
             stored => {
                 let made = normals::generate(geometry, polygons)?;
                 let pick = |(corner, made): (u32, Vec3)| {
@@ -158,11 +156,12 @@ impl Attributes {
     }
 
     /// Whether two corners at one point can be one vertex.
-    #[inline]
+    #[inline(always)]
     pub(super) fn agree(&self, a: u32, b: u32) -> bool {
         self.normals.get(a) == self.normals.get(b)
             && self.uv_sets.iter().all(|uvs| uvs.get(a) == uvs.get(b))
-            && self.tangents.iter().chain(&self.color_sets).all(|set| set.get(a) == set.get(b))
+            && self.tangents.as_ref().is_none_or(|tangents| tangents.get(a) == tangents.get(b))
+            && self.color_sets.iter().all(|colors| colors.get(a) == colors.get(b))
     }
 
     /// A vertex for each of `corners`.

@@ -194,6 +194,17 @@ impl<T: Copy> PerCorner<T> {
         self.values[entry as usize]
     }
 
+    /// Whether a corner has this value.
+    pub(super) fn has(&self, value: T, polygons: &Polygons) -> bool
+    where
+        T: PartialEq,
+    {
+        match &self.entries {
+            Some(entries) => entries.iter().any(|&entry| self.values[entry as usize] == value),
+            None => self.values[..polygons.corner_points.len()].contains(&value),
+        }
+    }
+
     pub(super) fn gather(&self, corners: &[u32]) -> Vec<T> {
         corners.iter().map(|&corner| self.get(corner)).collect()
     }

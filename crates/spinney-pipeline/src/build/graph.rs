@@ -41,7 +41,11 @@ impl Build<'_> {
         std::fs::read_dir(content).map_err(|cause| Error::new(content, ErrorKind::Read(cause)))?;
         let vfs = self.project.sources_vfs();
         let store = Store::read(&self.project.out)?;
-        self.examine(&search(self.project, &vfs, &store).sources, &vfs, &store)
+        self.examine(
+            &search(self.project, &vfs, vfs.walk_first(RootKind::Content), &store).sources,
+            &vfs,
+            &store,
+        )
     }
 
     /// What the source at `path` depends on. It is an error if there is none.

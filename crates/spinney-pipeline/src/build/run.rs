@@ -38,18 +38,15 @@ impl<'a, 'b> Run<'a, 'b> {
         store: &'a Store,
         cache: &'a SharedCache,
         textures: &'a TextureJobs<'a>,
+        vfs: Vfs,
     ) -> Self {
-        let vfs = build.project.sources_vfs();
         let unmounted = Unmounted::default();
         Self { build, store, cache, textures, vfs, unmounted, settings: Mutex::default() }
     }
 
     /// The same run, with a fresh view of the files.
     pub(super) fn anew(self) -> Self {
-        Self {
-            unmounted: self.unmounted,
-            ..Self::new(self.build, self.store, self.cache, self.textures)
-        }
+        Self { vfs: self.build.project.sources_vfs(), settings: Mutex::default(), ..self }
     }
 
     fn settings(&self, source: &AssetPath) -> Arc<[Input]> {

@@ -42,13 +42,13 @@ impl Build<'_> {
     pub fn run_ahead(&self, sources: &[&str]) -> Result<Vec<SourceReport>, Error> {
         self.check_scripts()?;
         let threads = self.threads()?;
-        let store = self.open_store(&threads)?;
+        let (store, vfs) = self.open_store(&threads, || self.project.sources_vfs())?;
         if !Owner::is_of(&store, self.project)? {
             return Ok(Vec::new());
         }
         let cache = SharedCache::open(self.project, &mut Vec::new());
         let textures = TextureJobs::new(Some(&store), &cache, false, self.progress);
-        let run = Run::new(self, &store, &cache, &textures);
+        let run = Run::new(self, &store, &cache, &textures, vfs);
         let known = |source: &&str| {
             let path = AssetPath::new(source).ok().filter(|_| store.has(source))?;
             (run.vfs.find(RootKind::Content, &path)?.path == path).then_some(path)

@@ -8,7 +8,7 @@ use std::path::Path;
 use rayon::prelude::*;
 use spinney_deps::{STATE_FOLDER, Store};
 use spinney_prefab::ProductKind;
-use spinney_vfs::{AssetPath, File, RootKind, Vfs};
+use spinney_vfs::{AssetPath, File, RootKind, Vfs, Walk};
 
 use crate::Diagnostic;
 use crate::build::report::{SkipReason, Skipped};
@@ -37,9 +37,8 @@ pub(crate) struct Search {
     pub(crate) is_partial: bool,
 }
 
-/// `store` is that of the project's output folder.
-pub(crate) fn search(project: &Project, vfs: &Vfs, store: &Store) -> Search {
-    let walk = vfs.walk_first(RootKind::Content);
+/// `walk` is that of the content folder, and `store` that of the output folder.
+pub(crate) fn search(project: &Project, vfs: &Vfs, walk: Walk, store: &Store) -> Search {
     let mut search = Search::default();
     for error in walk.errors {
         let is_unlisted = matches!(error.kind, spinney_vfs::ErrorKind::List(_));

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use crate::math::lanes::{Block, Lanes, map};
-use crate::math::{floor, floor_small};
+use crate::math::{floor, floor_small, real_small};
 
 /// A running hash of words, mixed with SplitMix64's finalizer (Steele, Lea and Flood, 2014).
 #[derive(Clone, Copy, Debug)]
@@ -52,8 +52,9 @@ impl Hash {
     /// A value in 0..1.
     #[inline(always)]
     pub(crate) fn fraction(self) -> f64 {
-        // x86-64 converts only signed integers in one instruction.
-        (self.0 >> 11) as i64 as f64 / (1u64 << 53) as f64
+        // The top 53 bits, in two parts that each convert exactly.
+        let (high, low) = ((self.0 >> 32) as i64, (self.0 as u32 >> 11).into());
+        (real_small(high) * f64::from(1 << 21) + real_small(low)) / (1u64 << 53) as f64
     }
 
     #[inline]
@@ -84,5 +85,12 @@ mod tests {
     fn hashes_never_change() {
         assert_eq!(Hash::of(7).and_signed(-1).and(2).0, 0x5609_A734_725E_1B05);
         assert_eq!(Hash::of_name("forest").0, 0xE338_C4DB_E08C_F8AB);
+    }
+
+    #[test]
+    fn a_fraction_is_the_top_53_bits() {
+        for bits in (0..999).map(|word| Hash::of(word).0).chain([0, u64::MAX]) {
+            assert_eq!(Hash(bits).fraction(), (bits >> 11) as f64 / 2f64.powi(53));
+        }
     }
 }

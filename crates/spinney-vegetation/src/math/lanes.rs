@@ -6,8 +6,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-use fearless_simd::prelude::*;
-use fearless_simd::{Level, u8x64};
+use fearless_simd::Level;
 use glam::DVec3;
 
 /// One for each bit of a [`Mask`].
@@ -121,23 +120,27 @@ macro_rules! map {
 /// The [`Mask`] of the points for which a condition holds.
 macro_rules! mask {
     ($block:expr, |$lane:ident| $holds:expr) => {
-        fearless_simd::dispatch!($block.simd, simd => {
-            let mut bytes = [0; $crate::math::lanes::LANES];
+        fearless_simd::dispatch!($block.simd, _ => {
+            let mut bits = 0;
             for $lane in 0..$crate::math::lanes::LANES {
-                bytes[$lane] = u8::from($holds);
+                bits |= $crate::math::lanes::BITS[$lane] & u64::from($holds).wrapping_neg();
             }
-            $crate::math::lanes::pack(simd, bytes) & $block.all()
+            bits & $block.all()
         })
     };
 }
 
 pub(crate) use {for_lanes, map, mask};
 
-/// A bit for each byte that is not zero.
-#[inline(always)]
-pub(crate) fn pack<S: Simd>(simd: S, bytes: [u8; LANES]) -> Mask {
-    u8x64::simd_from(simd, bytes).simd_gt(0).to_bitmask()
-}
+/// Each lane's bit. Not every vector unit can shift its lanes by different amounts.
+pub(crate) static BITS: Lanes<Mask> = {
+    let (mut bits, mut lane) = ([0; LANES], 0);
+    while lane < LANES {
+        bits[lane] = 1 << lane;
+        lane += 1;
+    }
+    Lanes(bits)
+};
 
 /// The lanes whose bits are set, lowest first.
 #[inline]

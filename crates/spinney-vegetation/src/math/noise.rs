@@ -5,7 +5,7 @@ use std::cell::Cell;
 use glam::DVec2;
 
 use crate::math::hash::Hash;
-use crate::math::{floor, floor_small, lerp};
+use crate::math::{floor, floor_small, lerp, real_small};
 
 const MEMO_SLOTS: usize = 32;
 
@@ -43,7 +43,7 @@ pub(crate) fn noise_at(hash: Hash, x: f64, z: f64) -> f64 {
 #[inline(always)]
 pub(crate) fn noise_at_small(hash: Hash, x: f64, z: f64) -> f64 {
     let (i, j) = (floor_small(x), floor_small(z));
-    blend(hash_corners(hash, i, j), x - i as f64, z - j as f64)
+    blend(hash_corners(hash, i, j), x - real_small(i), z - real_small(j))
 }
 
 #[inline(always)]

@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3};
 
 use crate::error::{Error, require};
 use crate::math::lanes::{Block, Lanes, map};
-use crate::math::{EPSILON, Range, floor_small, in_half_open, lerp};
+use crate::math::{EPSILON, Range, floor_small, in_half_open, lerp, real_small};
 use crate::world::{Raster, SurfaceHit};
 
 pub(crate) struct Heightmap {
@@ -156,7 +156,7 @@ impl Axis {
         let from_zero = if at + EPSILON > 0.0 { at + EPSILON } else { 0.0 };
         let cell = floor_small(if from_zero < self.last_cell { from_zero } else { self.last_cell });
         let is_inside = in_half_open(meters, self.min, self.max);
-        Place { cell, share: if is_inside { at - cell as f64 } else { f64::NAN } }
+        Place { cell, share: if is_inside { at - real_small(cell) } else { f64::NAN } }
     }
 }
 

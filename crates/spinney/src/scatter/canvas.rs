@@ -18,6 +18,14 @@ pub(super) struct Canvas {
     layers: Vec<u16>,
 }
 
+/// Some rows of a canvas, for one thread to draw on.
+pub(super) struct Band<'a> {
+    width: usize,
+    top: usize,
+    pixels: &'a mut [[u8; 3]],
+    layers: &'a mut [u16],
+}
+
 impl Canvas {
     pub(super) fn new(width: usize, height: usize, color: Vec3) -> Self {
         Self {
@@ -56,31 +64,14 @@ impl Canvas {
         }
     }
 
-    /// A smooth-edged disc. `color` is given the offset from the center, as a share of the radius.
-    pub(super) fn disc(
-        &mut self,
-        center: Vec2,
-        radius: f32,
-        opacity: f32,
-        layer: u16,
-        color: impl Fn(Vec2) -> Vec3,
-    ) {
-        let (low, high) = (center - radius - 0.5, center + radius + 1.5);
-        for y in low.y as usize..(high.y as usize).min(self.height) {
-            for x in low.x as usize..(high.x as usize).min(self.width) {
-                let offset = Vec2::new(x as f32, y as f32) + 0.5 - center;
-                let coverage = (radius + 0.5 - offset.length()).min(1.0);
-                let place = y * self.width + x;
-                if coverage > 0.0 && layer >= self.layers[place] {
-                    if coverage * opacity > 0.5 {
-                        self.layers[place] = layer;
-                    }
-                    let pixel = &mut self.pixels[place];
-                    let below = Vec3::from(pixel.map(f32::from));
-                    *pixel = bytes(below.lerp(color(offset / radius), coverage * opacity));
-                }
-            }
-        }
+    /// The whole canvas, cut into `count` bands.
+    pub(super) fn bands(&mut self, count: usize) -> Vec<Band<'_>> {
+        let (width, height) = (self.width, self.height.div_ceil(count));
+        let parts =
+            self.pixels.chunks_mut(width * height).zip(self.layers.chunks_mut(width * height));
+        let band =
+            |(number, (pixels, layers))| Band { width, top: number * height, pixels, layers };
+        parts.enumerate().map(band).collect()
     }
 
     pub(super) fn text(&mut self, [left, top]: [usize; 2], text: &str, color: Vec3) {
@@ -107,6 +98,36 @@ impl Canvas {
         let mut writer = encoder.write_header()?;
         writer.write_image_data(self.pixels.as_flattened())?;
         Ok(writer.finish()?)
+    }
+}
+
+impl Band<'_> {
+    /// A smooth-edged disc. `color` is given the offset from the center, as a share of the radius.
+    pub(super) fn disc(
+        &mut self,
+        center: Vec2,
+        radius: f32,
+        opacity: f32,
+        layer: u16,
+        color: impl Fn(Vec2) -> Vec3,
+    ) {
+        let (low, high) = (center - radius - 0.5, center + radius + 1.5);
+        let bottom = self.top + self.pixels.len() / self.width;
+        for y in (low.y as usize).max(self.top)..(high.y as usize).min(bottom) {
+            for x in low.x as usize..(high.x as usize).min(self.width) {
+                let offset = Vec2::new(x as f32, y as f32) + 0.5 - center;
+                let coverage = (radius + 0.5 - offset.length()).min(1.0);
+                let place = (y - self.top) * self.width + x;
+                if coverage > 0.0 && layer >= self.layers[place] {
+                    if coverage * opacity > 0.5 {
+                        self.layers[place] = layer;
+                    }
+                    let pixel = &mut self.pixels[place];
+                    let below = Vec3::from(pixel.map(f32::from));
+                    *pixel = bytes(below.lerp(color(offset / radius), coverage * opacity));
+                }
+            }
+        }
     }
 }
 

@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, HashMap};
 
 use glam::{DVec2, Vec2, Vec3, Vec3Swizzles};
+use rayon::prelude::*;
 use spinney_pipeline::WorldHost;
 use spinney_vegetation::{Aabb, Instance};
 use spinney_world::WorldFile;
 
-use super::canvas::{Canvas, GLYPH};
+use super::canvas::{Band, Canvas, GLYPH};
 use super::extent::Extent;
 use super::relief::{Relief, round_down};
 use super::{Sink, Site};
@@ -75,19 +76,22 @@ impl<'a> Map<'a> {
 
     fn draw(&mut self) {
         let largest = self.pixels[0].max(self.pixels[1]) as f32 / 8.0;
-        for (rank, (one, discs)) in self.species.iter_mut().zip(&mut self.undrawn).enumerate().rev()
-        {
-            one.count += discs.len();
-            let radius = |scale: f32| (one.radius_meters * scale).clamp(0.6, largest);
-            // A shadow lies over shorter species, and under its own.
-            let layer = u16::MAX - 2 * rank.min(30_000) as u16 - 1;
-            for &(center, scale) in discs.iter().filter(|&&(_, scale)| radius(scale) > 2.5) {
-                let shadow = (one.height_meters * scale * 0.11).min(radius(scale));
-                self.canvas.disc(center + shadow, radius(scale), 0.25, layer - 1, |_| INK);
+        self.canvas.bands(rayon::current_num_threads()).par_iter_mut().for_each(|band| {
+            for (rank, (one, discs)) in self.species.iter().zip(&self.undrawn).enumerate().rev() {
+                let radius = |scale: f32| (one.radius_meters * scale).clamp(0.6, largest);
+                // A shadow lies over shorter species, and under its own.
+                let layer = u16::MAX - 2 * rank.min(30_000) as u16 - 1;
+                for &(center, scale) in discs.iter().filter(|&&(_, scale)| radius(scale) > 2.5) {
+                    let shadow = (one.height_meters * scale * 0.11).min(radius(scale));
+                    band.disc(center + shadow, radius(scale), 0.25, layer - 1, |_| INK);
+                }
+                for &(center, scale) in discs {
+                    draw_crown(band, center, radius(scale), rank, layer);
+                }
             }
-            discs.drain(..).for_each(|(center, scale)| {
-                draw_crown(&mut self.canvas, center, radius(scale), rank, layer)
-            });
+        });
+        for (one, discs) in self.species.iter_mut().zip(&mut self.undrawn) {
+            one.count += discs.drain(..).len();
         }
     }
 }
@@ -166,12 +170,12 @@ fn species<'a>(file: &'a WorldFile, models: &mut WorldHost) -> Vec<Species<'a>> 
     species
 }
 
-fn draw_crown(canvas: &mut Canvas, center: Vec2, radius: f32, rank: usize, layer: u16) {
+fn draw_crown(band: &mut Band<'_>, center: Vec2, radius: f32, rank: usize, layer: u16) {
     let color =
         Vec3::from(PALETTE[rank % PALETTE.len()]) * 0.7f32.powi((rank / PALETTE.len() % 3) as i32);
     // Lit from the same side as the hills, and darker at the rim, so that crowns stand apart.
     let roundness = ((radius - 1.5) / 3.0).clamp(0.0, 1.0);
-    canvas.disc(center, radius, 1.0, layer, |offset| {
+    band.disc(center, radius, 1.0, layer, |offset| {
         let light =
             0.12 - 0.2 * offset.element_sum() - 0.26 * offset.length_squared().min(1.0).powi(2);
         color * (1.0 + roundness * light)
@@ -190,7 +194,13 @@ fn draw_species(canvas: &mut Canvas, left: usize, species: &[Species<'_>]) -> us
     canvas.rectangle([left, MARGIN + LINE - 4], [LEGEND_COLUMNS * GLYPH, 2], INK);
     let mut top = MARGIN + LINE + LINE / 3;
     for (rank, one) in species.iter().enumerate().take(MOST_LEGEND_ROWS) {
-        draw_crown(canvas, Vec2::new(left as f32 + 11.0, top as f32 + 7.0), 11.0, rank, u16::MAX);
+        draw_crown(
+            &mut canvas.bands(1)[0],
+            Vec2::new(left as f32 + 11.0, top as f32 + 7.0),
+            11.0,
+            rank,
+            u16::MAX,
+        );
         canvas.text([left + 2 * GLYPH, top], &row(one.name, one.count, LEGEND_COLUMNS - 2), INK);
         top += LINE;
     }
