@@ -55,7 +55,7 @@ fn world(
     let pixels = (0..64).map(|it| crate::math::hash::Hash::of(seed ^ it).0 as u16).collect();
     let raster = Raster::new(pixels, 8, corner - 7.3, corner + DVec2::new(14.1, 25.0)).unwrap();
     let mut surfaces = vec![Surface::heightmap(raster, range(-1.0, 3.0)).unwrap()];
-    surfaces.extend((seed % 2 == 0).then(|| Surface::plane(0.0, DVec2::ZERO).unwrap()));
+    surfaces.extend((seed.is_multiple_of(2)).then(|| Surface::plane(0.0, DVec2::ZERO).unwrap()));
     let opaque = |it: Surface| Surface::new(move |x: f64, z: f64| it.hit(x, z));
 
     let mut world = World { seed, ..World::default() };
