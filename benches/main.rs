@@ -7,6 +7,7 @@ mod measure;
 mod reading;
 mod shipping;
 mod table;
+mod teams;
 mod vegetation;
 mod watching;
 
@@ -50,6 +51,7 @@ fn main() -> anyhow::Result<()> {
     reading::rows(&mut table, &store, &real)?;
     building::rows(&mut table, &store, &real)?;
     shipping::rows(&mut table, &store, arguments.real.as_deref())?;
+    teams::rows(&mut table, &store)?;
     vegetation::rows(&mut table, &store)?;
     ensure!(!table.is_empty(), "--only matches no row that can run; some need --real or a tool");
     Ok(())

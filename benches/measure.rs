@@ -63,13 +63,16 @@ pub(crate) fn compare(sides: [Side; 2]) -> anyhow::Result<[Cost; 2]> {
 /// Says which tool is missing, if one is.
 pub(crate) fn has_tools_for(job: Job, cores: Cores) -> bool {
     let pinning = matches!(cores, Cores::One).then_some(("taskset", "--version"));
-    job.tool().into_iter().chain(pinning).all(|(tool, argument)| {
-        let works = Command::new(tool).arg(argument).output().is_ok_and(|it| it.status.success());
-        if !works {
-            eprintln!("a row is left out, as `{tool} {argument}` fails");
-        }
-        works
-    })
+    job.tool().into_iter().chain(pinning).all(|(tool, argument)| works(tool, &[argument]))
+}
+
+/// Says so if it does not.
+pub(crate) fn works(tool: &str, arguments: &[&str]) -> bool {
+    let works = Command::new(tool).args(arguments).output().is_ok_and(|it| it.status.success());
+    if !works {
+        eprintln!("a row is left out, as `{tool} {}` fails", arguments.join(" "));
+    }
+    works
 }
 
 fn command_on(cores: Cores, program: impl AsRef<OsStr>) -> Command {

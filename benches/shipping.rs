@@ -11,7 +11,7 @@ use std::{fs, thread};
 use anyhow::{Context, ensure};
 
 pub(crate) use self::encoder::encode_levels;
-pub(crate) use self::projects::edit_first_model;
+pub(crate) use self::projects::{edit_first_model, textured};
 use crate::inputs::{INPUTS, Store};
 use crate::jobs::{COLD_OUTPUTS, Job};
 use crate::measure::Cores::All;

@@ -9,7 +9,7 @@ use serde_json::json;
 use crate::inputs::Store;
 
 /// Models that each show a picture of their own, with `format = "bc"`.
-pub(super) fn textured(store: &Store, models: usize, side: usize) -> anyhow::Result<PathBuf> {
+pub(crate) fn textured(store: &Store, models: usize, side: usize) -> anyhow::Result<PathBuf> {
     store.entry(&format!("textured-{models}-{side}"), |project| {
         let content = project.join("content");
         fs::create_dir_all(&content)?;

@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 
 use serde_json::{Value, json};
-use spinney_pipeline::{Build, Progress};
+use spinney_pipeline::{Build, BuilderError, Farm, Filled, Progress, Project};
 
 use crate::incremental::{load, project};
 use crate::scratch::{Scratch, items};
@@ -161,4 +161,47 @@ fn init_shares_textures_in_the_format_that_the_engine_reads() {
     assert_eq!(built(&["--engine", "godot"]), ("png".into(), [false; 2], false));
     assert_eq!(built(&["--engine", "bevy"]), ("ktx2".into(), [false; 2], true));
     assert_eq!(built(&["--engine", "web"]), ("ktx2".into(), [true; 2], true));
+}
+
+/// Does each job by itself, as separate workers would, and notes them.
+struct Workers(Project, Mutex<Vec<Vec<String>>>);
+
+impl Farm for Workers {
+    fn build(&self, jobs: &[&str], done: &(dyn Fn(Filled) + Sync)) -> Result<(), BuilderError> {
+        self.1.lock().unwrap().push(jobs.iter().map(ToString::to_string).collect());
+        for job in jobs {
+            let filled = serde_json::to_string(&Build::new(&self.0).fill_cache(&[job])?)?;
+            done(serde_json::from_str(&filled)?);
+        }
+        Ok(())
+    }
+}
+
+/// How many jobs each round of the farm had, and how many models and textures were made here.
+fn farm_out(scratch: &Scratch, force: bool) -> (Vec<usize>, usize) {
+    let (workers, made_here) = (Workers(load(scratch), Mutex::default()), Mutex::new(0));
+    let count = |step: Progress<'_>| {
+        *made_here.lock().unwrap() +=
+            usize::from(matches!(step, Progress::Building(_) | Progress::Texture(_)));
+    };
+    let report = Build::new(&workers.0).farm(&workers).force(force).progress(&count).run().unwrap();
+    assert_eq!(report.diagnostics, []);
+    scratch.succeed(&["build", "--force", "--cache-mode", "off", "-o", "clean"]);
+    assert_eq!(scratch.products("out"), scratch.products("clean"));
+    (workers.1.lock().unwrap().iter().map(Vec::len).collect(), *made_here.lock().unwrap())
+}
+
+#[test]
+fn a_farm_encodes_each_texture_once_as_a_job_of_its_own() {
+    let scratch = three_models("cache = 'cache'\ntextures.format = 'bc'");
+    std::fs::create_dir(scratch.path("cache")).unwrap();
+    assert_eq!(farm_out(&scratch, false), (vec![3, 2], 0));
+    assert_eq!(farm_out(&scratch, true), (vec![3, 2], 0));
+    scratch.write("content/c.gltf", showing("atlas.png"));
+    assert_eq!(farm_out(&scratch, false), (vec![1], 0));
+
+    // Its header is whole, so only encoding it shows the damage.
+    let picture = png(16, |x, y| [x as u8 * 9, y as u8 * 7, 3, 255]);
+    scratch.write("content/hero.png", &picture[..picture.len() - 40]);
+    farm_out(&scratch, false);
 }

@@ -2,6 +2,8 @@
 
 mod amplifiers;
 mod assetinfo;
+#[cfg(feature = "s3")]
+mod bucket;
 mod build;
 mod built_worlds;
 mod cache;
@@ -24,11 +26,14 @@ mod materials;
 mod meshes;
 mod outputs;
 mod packs;
+mod portability;
 mod poses;
 mod power_cuts;
 mod rules;
 mod scatter;
 mod scratch;
+#[cfg(feature = "s3")]
+mod seaweed;
 mod sources;
 mod stored;
 mod terminal;

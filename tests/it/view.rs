@@ -6,6 +6,7 @@ use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
+use spinney_disk::Resolve;
 
 use crate::scratch::Scratch;
 
@@ -169,7 +170,7 @@ fn shared_textures_are_served_for_a_build_a_source_and_a_product() {
 #[test]
 fn the_current_folder_is_shown_under_its_name() {
     let scratch = Scratch::sample();
-    let name = scratch.path("").canonicalize().unwrap().file_name().unwrap().to_owned();
+    let name = scratch.path("").resolve().unwrap().file_name().unwrap().to_owned();
     assert_eq!(Viewer::start(&scratch, &["."]).state()["title"], name.to_str().unwrap());
 }
 

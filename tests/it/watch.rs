@@ -6,6 +6,8 @@ use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::Duration;
 
+use spinney_disk::Resolve;
+
 use crate::deps::two_props;
 use crate::scratch::Scratch;
 
@@ -100,7 +102,7 @@ fn building_ahead_writes_only_what_uses_the_saved_file() {
     scratch.write("content/source/props/well.max", "saved");
     scratch.write("content/models/props/gate_maya.fbx", "half an export");
 
-    let saved = scratch.path("content/source/props/well.max").canonicalize().unwrap();
+    let saved = scratch.path("content/source/props/well.max").resolve().unwrap();
     let sources = report.sources_using(&project.content, &saved);
     assert_eq!(sources, ["models/props/well_max.fbx"]);
     let rows = build.run_ahead(&[sources[0], "models/props/gate_maya.fbx", "gone.fbx"]).unwrap();

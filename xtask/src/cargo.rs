@@ -41,7 +41,7 @@ pub(crate) fn members() -> anyhow::Result<Vec<Value>> {
 
 /// Brings the optimized `spinney` up to date, and returns its path.
 pub(crate) fn build_spinney() -> anyhow::Result<PathBuf> {
-    build_release("spinney", &["--package", "spinney"])
+    build_release("spinney", &["--package", "spinney", "--features", "s3"])
 }
 
 /// The one that the workspace's tests use. Checks need no speed, and an optimized build takes minutes.

@@ -9,7 +9,7 @@ use crate::cargo;
 
 /// From the bottom up. A crate may depend only on crates in earlier rows.
 const LAYERS: [&[&str]; 7] = [
-    &["spinney-text"],
+    &["spinney-disk", "spinney-text"],
     &[
         "spinney-basis",
         "spinney-fbx",
@@ -29,7 +29,7 @@ const LAYERS: [&[&str]; 7] = [
         "spinney-udp",
         "spinney-world",
     ],
-    &["spinney-import", "spinney-impostor"],
+    &["spinney-import", "spinney-impostor", "spinney-s3"],
     &["spinney-pipeline"],
     &["spinney"],
     &["spinney-benches", "spinney-conformance"],

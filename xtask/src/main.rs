@@ -16,6 +16,7 @@ mod packages;
 mod page;
 mod python;
 mod sample;
+mod windows;
 
 use std::env;
 use std::ffi::OsString;
@@ -32,6 +33,8 @@ Pipelines:
   packages Check each crate alone, and install spinney from its packages and from Git
   page     Run eslint, tsc and the browser tests on the viewer's page
   python   Install the Python package, and run pytest, ruff and mypy on it
+  windows [FILTER]
+           Build the tests for Windows, and run them under Wine
   schemas  Regenerate docs/schemas from the types
   bevy [--screenshot FILE]
            Walk through the sample's forest in Bevy, or draw one frame of it
@@ -55,8 +58,10 @@ Pipelines:
 Any other command goes to an optimized build of spinney. `cargo xtask help` lists those.";
 
 /// Any arguments but those that `run` lists are a mistake.
-const FIXED_COMMANDS: [&str; 10] =
-    ["bevy", "c", "godot", "demo", "ci", "layers", "packages", "page", "python", "schemas"];
+const FIXED_COMMANDS: [&str; 11] = [
+    "bevy", "c", "godot", "demo", "ci", "layers", "packages", "page", "python", "schemas",
+    "windows",
+];
 
 fn main() -> ExitCode {
     let arguments: Vec<OsString> = env::args_os().skip(1).collect();
@@ -89,6 +94,7 @@ fn run(arguments: &[OsString]) -> anyhow::Result<ExitCode> {
         ["godot"] | ["godot", "--screenshot", _] => {
             return forward(&mut godot::sample(arguments.get(2).map(Path::new))?);
         }
+        ["windows", ..] => windows::check(&arguments[1..])?,
         ["c"] => c::check()?,
         ["c", "header"] => c::write_header()?,
         ["schemas"] => {

@@ -1,11 +1,13 @@
-//! A folder of finished jobs that many machines share.
+//! Finished jobs that many machines share.
 
 mod entry;
+mod folder;
 mod prune;
+mod storage;
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::{fs, io, mem};
 
 use parking_lot::Mutex;
@@ -13,8 +15,9 @@ use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 pub use self::entry::Entry;
+use self::folder::Folder;
 pub use self::prune::Pruned;
-use crate::files::{if_present, removed, replace};
+pub use self::storage::{Storage, Stored};
 use crate::{Error, ErrorKind, Fingerprint, Input, Product};
 
 /// Each version of the layout has a folder of its own, so that releases can share a cache.
@@ -23,14 +26,16 @@ const VERSION_FOLDER: &str = "v1";
 /// Keeps products under the hash of what made them.
 ///
 /// A key covers what is known before a job runs. What else the job looked at is stored with its
-/// products, so a key may have several entries. An entry is one file that appears by rename, so
+/// products, so a key may have several entries. An entry is one file that appears whole, so
 /// writers need no lock.
 ///
 /// A cache never fails a build: what goes wrong is a miss, and is kept for [`Cache::faults`].
 #[derive(Debug)]
 pub struct Cache {
-    folder: PathBuf,
+    storage: Box<dyn Storage>,
     is_writable: bool,
+    is_remote: bool,
+    has_given_up: AtomicBool,
     faults: Mutex<Vec<Error>>,
 }
 
@@ -42,7 +47,20 @@ impl Cache {
     /// If the folder is missing or cannot be listed.
     pub fn open(folder: &Path) -> Result<Self, Error> {
         fs::read_dir(folder).map_err(Error::at(folder, ErrorKind::Read))?;
-        Ok(Self { folder: folder.to_owned(), is_writable: true, faults: Mutex::default() })
+        Ok(Self { is_remote: false, ..Self::remote(Folder(folder.to_owned())) })
+    }
+
+    /// A cache on a server. After the first request that fails it asks no more, since each would
+    /// have to be waited for.
+    pub fn remote(storage: impl Storage + 'static) -> Self {
+        let (has_given_up, faults) = Default::default();
+        Self {
+            storage: Box::new(storage),
+            is_writable: true,
+            is_remote: true,
+            has_given_up,
+            faults,
+        }
     }
 
     /// The same cache, in which nothing is stored, marked as used or deleted.
@@ -51,22 +69,24 @@ impl Cache {
         Self { is_writable: false, ..self }
     }
 
+    /// Whether it is [remote](Cache::remote), and so worth calling from many threads.
+    pub fn is_remote(&self) -> bool {
+        self.is_remote
+    }
+
+    /// Whether it is remote, and a request has failed.
+    pub fn has_given_up(&self) -> bool {
+        self.has_given_up.load(Ordering::Relaxed)
+    }
+
     /// The entry under `key` whose inputs are all as `observe` sees them now, verified whole.
     pub fn get<T: DeserializeOwned>(
         &self,
         key: Fingerprint,
         observe: &dyn Fn(&Input) -> Option<Fingerprint>,
     ) -> Option<Entry<T>> {
-        let paths = self.noting(hashed_names(&self.key_folder(key)))?;
-        paths.into_iter().find_map(|path| {
-            let found = entry::read(&path, key, observe);
-            // Failing to tidy up or to mark is no fault: the file may be another user's.
-            match &found {
-                Err(ErrorKind::Damaged) if self.is_writable => _ = fs::remove_file(&path),
-                Ok(Some(_)) if self.is_writable => _ = mark_used(&path),
-                _ => {}
-            }
-            self.noting(found.map_err(|kind| Error::new(&path, kind)))?
+        self.entries(key).iter().find_map(|file| {
+            self.read(file, key, observe).inspect(|_| self.tidy(&file.name, Storage::mark_used))
         })
     }
 
@@ -79,18 +99,18 @@ impl Cache {
         products: &[Product],
         summary: &T,
     ) -> bool {
+        let folder = key_folder(key);
         let store = || {
-            let (name, head) = entry::head(key, inputs, products, summary)
-                .map_err(Error::at(&self.folder, ErrorKind::Summary))?;
-            let path = self.key_folder(key).join(name.to_string());
+            let head = || entry::head(key, inputs, products, summary).map_err(ErrorKind::Summary);
+            let (name, head) = self.attempt(&folder, head)?;
+            let name = format!("{folder}/{name}");
             let bodies = products.iter().map(|product| &product.bytes[..]);
             let parts: Vec<&[u8]> = [&head[..]].into_iter().chain(bodies).collect();
-            // A pruner may remove the key's folder just after it is made.
-            replace(&path, &parts).or_else(|_| replace(&path, &parts))?;
-            self.remove_rivals(key, inputs, &path);
-            Ok(())
+            self.attempt(&name, || self.storage.write(&name, &parts).map_err(ErrorKind::Write))?;
+            self.remove_rivals(key, inputs, &name);
+            Some(())
         };
-        self.is_writable && self.noting(store()).is_some()
+        self.is_writable && store().is_some()
     }
 
     /// Takes what has gone wrong since the last call.
@@ -100,45 +120,86 @@ impl Cache {
 
     /// A job looks at other things only because of something that it saw, unless its code has
     /// changed in a way that the key misses. An entry of the old code would then match as well.
-    fn remove_rivals(&self, key: Fingerprint, inputs: &[Input], winner: &Path) {
+    fn remove_rivals(&self, key: Fingerprint, inputs: &[Input], winner: &str) {
         let seen: HashMap<_, _> =
             inputs.iter().map(|it| ((&it.scope, &it.name), it.fingerprint)).collect();
         let observe = |it: &Input| *seen.get(&(&it.scope, &it.name)).unwrap_or(&it.fingerprint);
-        let paths = self.noting(hashed_names(&self.key_folder(key))).unwrap_or_default();
-        for path in paths.iter().filter(|path| *path != winner) {
-            if let Ok(Some(_)) = entry::read::<IgnoredAny>(path, key, &observe) {
-                self.noting(removed(fs::remove_file(path), path));
+        for file in self.entries(key).iter().filter(|it| it.name != winner) {
+            if self.read::<IgnoredAny>(file, key, &observe).is_some() {
+                self.remove(&file.name);
             }
         }
     }
 
-    /// Two digits come first, as file servers are slow with very large folders.
-    fn key_folder(&self, key: Fingerprint) -> PathBuf {
-        let key = key.to_string();
-        self.folder.join(VERSION_FOLDER).join(&key[..2]).join(&key[2..])
+    /// The last used first, as the likeliest to match.
+    fn entries(&self, key: Fingerprint) -> Vec<Stored> {
+        let folder = key_folder(key);
+        let mut files = self
+            .attempt(&folder, || self.storage.list(&folder).map_err(ErrorKind::Read))
+            .unwrap_or_default();
+        files.retain(|it| is_hashed(&it.name));
+        files.sort_by(|a, b| b.cmp(a));
+        files
     }
 
-    fn noting<T>(&self, result: Result<T, Error>) -> Option<T> {
-        result.map_err(|fault| self.faults.lock().push(fault)).ok()
+    fn read<T: DeserializeOwned>(
+        &self,
+        file: &Stored,
+        key: Fingerprint,
+        observe: &dyn Fn(&Input) -> Option<Fingerprint>,
+    ) -> Option<Entry<T>> {
+        let read = || match self.storage.open(file) {
+            // It has just been pruned.
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
+            opened => entry::read(opened.map_err(ErrorKind::Read)?, key, observe),
+        };
+        let remove_if_damaged = |fault: &ErrorKind| {
+            if matches!(fault, ErrorKind::Damaged) {
+                self.tidy(&file.name, Storage::remove);
+            }
+        };
+        self.attempt(&file.name, || read().inspect_err(remove_if_damaged))?
+    }
+
+    fn remove(&self, name: &str) -> bool {
+        self.attempt(name, || self.storage.remove(name).map_err(ErrorKind::Remove)).is_some()
+    }
+
+    /// A refusal is no fault here, as the file may be another user's.
+    fn tidy(&self, name: &str, action: fn(&(dyn Storage + 'static), &str) -> io::Result<()>) {
+        if self.is_writable {
+            self.attempt(name, || match action(&*self.storage, name) {
+                Err(cause) if cause.kind() == io::ErrorKind::TimedOut => {
+                    Err(ErrorKind::Write(cause))
+                }
+                _ => Ok(()),
+            });
+        }
+    }
+
+    /// Keeps a failure for [`Cache::faults`].
+    fn attempt<T>(&self, name: &str, action: impl FnOnce() -> Result<T, ErrorKind>) -> Option<T> {
+        let note = |kind: ErrorKind| {
+            let is_fatal = self.is_remote && !matches!(kind, ErrorKind::Damaged);
+            // The requests that were on their way fail for the same cause.
+            if !self.has_given_up.fetch_or(is_fatal, Ordering::Relaxed) {
+                let place = self.storage.locate(if is_fatal { "" } else { name });
+                self.faults.lock().push(Error::new(place, kind));
+            }
+        };
+        if self.has_given_up() { None } else { action().map_err(note).ok() }
     }
 }
 
-/// A folder that is not there has nothing in it.
-fn list(folder: &Path) -> Result<Vec<fs::DirEntry>, Error> {
-    Ok(if_present(fs::read_dir(folder).and_then(Iterator::collect), folder)?.unwrap_or_default())
+/// Two digits come first, as file servers are slow with very large folders.
+fn key_folder(key: Fingerprint) -> String {
+    let key = key.to_string();
+    format!("{VERSION_FOLDER}/{}/{}", &key[..2], &key[2..])
 }
 
-fn is_hashed(name: &fs::DirEntry) -> bool {
-    name.file_name().as_encoded_bytes().iter().all(u8::is_ascii_hexdigit)
-}
-
-fn hashed_names(folder: &Path) -> Result<Vec<PathBuf>, Error> {
-    Ok(list(folder)?.into_iter().filter(is_hashed).map(|it| it.path()).collect())
-}
-
-/// Access times are often off, so the modification time says when an entry was last used.
-fn mark_used(path: &Path) -> io::Result<()> {
-    fs::File::options().write(true).open(path)?.set_modified(SystemTime::now())
+/// Whether the last part of a name is.
+fn is_hashed(name: &str) -> bool {
+    name.rsplit('/').next().is_some_and(|it| it.bytes().all(|digit| digit.is_ascii_hexdigit()))
 }
 
 #[cfg(test)]

@@ -89,7 +89,7 @@ impl Draft {
         Ok(Self { file: Some(file), temporary: Some(Temporary(path)), destination })
     }
 
-    pub(crate) fn file(&self) -> io::Result<&fs::File> {
+    fn file(&self) -> io::Result<&fs::File> {
         self.file.as_ref().ok_or_else(|| io::Error::other("the draft is closed"))
     }
 

@@ -37,15 +37,6 @@ pub fn write_products(out: &Path, products: &[&Product], obsolete: &[String]) ->
     Ok(())
 }
 
-pub(crate) fn replace(path: &Path, parts: &[&[u8]]) -> Result<(), Error> {
-    let write = || {
-        let mut draft = Draft::beside(path.to_owned())?;
-        parts.iter().try_for_each(|part| draft.write_all(part))?;
-        draft.publish()
-    };
-    write().map_err(Error::at(path, ErrorKind::Write))
-}
-
 /// Replaces a file with one that is whole and flushed. A link is written through.
 ///
 /// # Errors

@@ -23,11 +23,14 @@ const FOREIGN_MARGIN: i128 = 3 * NANOSECONDS;
 /// How far another clock, such as a file server's, is taken to lag behind this machine's.
 const CLOCK_LAG: i128 = 24 * 60 * 60 * NANOSECONDS;
 
+/// Windows works the time of its start out from its uptime, so its answers differ.
+const BOOT_TIME_ERROR: u128 = 5 * NANOSECONDS as u128;
+
 /// The fingerprints of the files seen in one build, so that a shared file is hashed once.
 ///
 /// Those of a [`Store`](crate::Store::hashes) also last from build to build, for as long as a
-/// file's size, modification time, change time and inode stay the same. That takes Unix: elsewhere
-/// an edit can leave all readable metadata as it was, so every build hashes.
+/// file's size, modification time, change time and id stay the same. A file system without change
+/// times is always hashed, since an edit there can leave all metadata as it was.
 ///
 /// A power cut can keep a file's metadata and lose its bytes. So what is known of a recent file
 /// lasts only until the machine starts again.
@@ -76,7 +79,7 @@ impl FileHashes {
     /// Does as `of`, but looks at the file each time.
     pub(crate) fn current(&self, path: &Path) -> io::Result<Fingerprint> {
         let look = || -> io::Result<_> {
-            let stamp = Stamp::of(&fs::metadata(path)?);
+            let stamp = Stamp::of(path)?;
             Ok((
                 stamp,
                 stamp.zip(self.boot_time).map(|(stamp, boot_time)| stamp.key(path, boot_time)),
@@ -115,18 +118,28 @@ impl FileHashes {
     }
 
     /// Forgets the answers given so far. `clock` describes a file that was made just now.
-    pub(crate) fn restart(&self, clock: &fs::Metadata) {
-        *self.clock.lock() = Stamp::of(clock);
+    pub(crate) fn restart(&self, clock: Option<Stamp>) {
+        *self.clock.lock() = clock;
         self.seen.lock().clear();
     }
 
     pub(crate) fn load(path: &Path) -> Self {
-        let seconds = sysinfo::System::boot_time().ok();
-        Self {
-            stored_at: fs::metadata(path).ok().and_then(|it| Stamp::of(&it)),
-            boot_time: seconds.map(|it| i128::from(it) * NANOSECONDS),
+        let mut hashes = Self {
+            stored_at: Stamp::of(path).ok().flatten(),
             ..Self::parse(&fs::read(path).unwrap_or_default())
+        };
+        if let Ok(seconds) = sysinfo::System::boot_time() {
+            hashes.set_boot_time(i128::from(seconds) * NANOSECONDS);
         }
+        hashes
+    }
+
+    /// Keeps the stored time, unless the machine has started again.
+    fn set_boot_time(&mut self, told: i128) {
+        let stored =
+            self.stored.get(&boot_key()).and_then(|it| it.fingerprint.as_bytes().first_chunk());
+        let stored = stored.map(|&bytes| i128::from_le_bytes(bytes));
+        self.boot_time = stored.filter(|it| it.abs_diff(told) <= BOOT_TIME_ERROR).or(Some(told));
     }
 
     /// Damaged bytes, or those of another version, give an empty set.
@@ -147,7 +160,10 @@ impl FileHashes {
             return None;
         }
         let used = self.stored.iter().filter(|(_, it)| it.is_used.load(Ordering::Relaxed));
-        let kept = used.map(|(key, it)| (key, &it.fingerprint)).chain(proven.iter());
+        let mut boot_time = [0; 32];
+        boot_time[..16].copy_from_slice(&self.boot_time?.to_le_bytes());
+        let boot = (&boot_key(), &Fingerprint::from_bytes(boot_time));
+        let kept = used.map(|(key, it)| (key, &it.fingerprint)).chain(proven.iter()).chain([boot]);
         let sorted: BTreeMap<_, _> = kept.map(|(key, it)| (key.as_bytes(), it)).collect();
         let mut bytes = HEADER.to_vec();
         for (key, fingerprint) in sorted {
@@ -157,9 +173,14 @@ impl FileHashes {
     }
 }
 
-/// The metadata that any write to a file changes. Times are in nanoseconds.
+/// Stands for no file: what is stored under it is the boot time.
+fn boot_key() -> Fingerprint {
+    Fingerprint::of(b"boot")
+}
+
+/// A [`spinney_disk::Stamp`] that has a change time.
 #[derive(Debug, Clone, Copy)]
-struct Stamp {
+pub(crate) struct Stamp {
     device: u64,
     inode: u64,
     size: u64,
@@ -168,22 +189,10 @@ struct Stamp {
 }
 
 impl Stamp {
-    #[cfg(unix)]
-    fn of(metadata: &fs::Metadata) -> Option<Self> {
-        use std::os::unix::fs::MetadataExt;
-        let time = |seconds: i64, rest: i64| i128::from(seconds) * NANOSECONDS + i128::from(rest);
-        Some(Self {
-            device: metadata.dev(),
-            inode: metadata.ino(),
-            size: metadata.size(),
-            modified: time(metadata.mtime(), metadata.mtime_nsec()),
-            changed: time(metadata.ctime(), metadata.ctime_nsec()),
-        })
-    }
-
-    #[cfg(not(unix))]
-    fn of(_: &fs::Metadata) -> Option<Self> {
-        None
+    pub(crate) fn of(path: &Path) -> io::Result<Option<Self>> {
+        let spinney_disk::Stamp { device, id: inode, size, modified, changed } =
+            spinney_disk::Stamp::of(path)?;
+        Ok(changed.map(|changed| Self { device, inode, size, modified, changed }))
     }
 
     /// Covers the path too, since some network file systems make their inode numbers up.
@@ -218,17 +227,15 @@ mod tests {
     }
 
     /// Hashes the file in a build of its own, and gives that build's stamps.
-    #[cfg(unix)]
     fn build(stamps: &[u8], path: &Path, set_up: impl Fn(&mut FileHashes)) -> FileHashes {
         let mut hashes = FileHashes { boot_time: Some(1), ..FileHashes::parse(stamps) };
-        let stamp = Stamp::of(&fs::metadata(path).unwrap()).unwrap();
+        let stamp = Stamp::of(path).unwrap().unwrap();
         *hashes.clock.lock() = Some(Stamp { changed: stamp.changed + 60 * NANOSECONDS, ..stamp });
         set_up(&mut hashes);
         hashes.of(path).unwrap();
         hashes
     }
 
-    #[cfg(unix)]
     #[test]
     fn bytes_that_a_power_cut_lost_behind_the_same_metadata_are_noticed() {
         let file = tempfile::NamedTempFile::new().unwrap();
@@ -243,7 +250,16 @@ mod tests {
         assert_eq!(build(&stamps, path, restart).of(path).unwrap(), Fingerprint::of(&[0; 4]));
     }
 
-    #[cfg(unix)]
+    #[test]
+    fn a_boot_time_that_is_told_a_little_differently_is_no_restart() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let stamps = build(&[], file.path(), |_| {}).to_bytes_if_new().unwrap();
+        let hashed = |seconds: i128| {
+            build(&stamps, file.path(), |it| it.set_boot_time(seconds * NANOSECONDS)).hashed()
+        };
+        assert_eq!([hashed(1), hashed(60)], [0, 1]);
+    }
+
     #[test]
     fn a_recent_file_on_a_server_is_trusted_once_two_builds_have_seen_it() {
         let file = tempfile::NamedTempFile::new().unwrap();

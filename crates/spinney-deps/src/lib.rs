@@ -46,7 +46,7 @@ mod state;
 mod status;
 mod store;
 
-pub use cache::{Cache, Entry, Pruned};
+pub use cache::{Cache, Entry, Pruned, Storage, Stored};
 pub use draft::Draft;
 pub use error::{Error, ErrorKind};
 pub use files::{write_file, write_products};

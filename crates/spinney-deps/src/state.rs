@@ -9,6 +9,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use crate::files::{if_present, removed};
+use crate::hashes::Stamp;
 use crate::lock::Lock;
 use crate::record::{Record, Records, STATE_FOLDER};
 use crate::retry::Retry;
@@ -105,12 +106,13 @@ impl State {
         draft.publish_with(&self.retry).map_err(Error::at(&destination, ErrorKind::Write))
     }
 
-    /// The metadata of a new file, which tells the time by the file system's own clock.
-    pub(crate) fn now(&self) -> Result<fs::Metadata, Error> {
+    /// The stamp of a new file, which tells the time by the file system's own clock.
+    pub(crate) fn now(&self) -> Result<Option<Stamp>, Error> {
         self.writable()?;
-        let probe = Draft::in_folder(&self.path("staging"), self.folder.clone());
-        let metadata = probe.and_then(|probe| probe.file()?.metadata());
-        metadata.map_err(Error::at(&self.folder, ErrorKind::Write))
+        let path = self.path("staging").join("clock");
+        let stamp = fs::File::create(&path).and_then(|_| Stamp::of(&path));
+        removed(self.retry.run(|| fs::remove_file(&path)), &path)?;
+        stamp.map_err(Error::at(&self.folder, ErrorKind::Write))
     }
 }
 

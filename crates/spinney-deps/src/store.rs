@@ -116,7 +116,7 @@ impl Store {
     ///
     /// If the state cannot be written.
     pub fn look_again(&self) -> Result<(), Error> {
-        self.state.now().map(|now| self.hashes.restart(&now))
+        self.state.now().map(|now| self.hashes.restart(now))
     }
 
     /// How many records could not be used, being damaged or from a later release.

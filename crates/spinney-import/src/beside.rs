@@ -5,6 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use spinney_disk::Resolve;
 use spinney_text::fold;
 
 use crate::bound::{Bound, refused};
@@ -53,7 +54,7 @@ impl BesideModel {
     /// replace its texture folders.
     #[must_use]
     pub fn with_roots(self, roots: &[PathBuf]) -> Self {
-        let roots = roots.iter().filter_map(|root| root.canonicalize().ok());
+        let roots = roots.iter().filter_map(|root| root.resolve().ok());
         Self { bound: Bound::Roots(roots.collect()), ..self }
     }
 
@@ -67,7 +68,7 @@ impl BesideModel {
                 format!("{folder}: cannot confine linked files to it: {cause}"),
             )
         };
-        let real = folder.canonicalize().map_err(named)?;
+        let real = folder.resolve().map_err(named)?;
         if !real.is_dir() {
             return Err(named(io::ErrorKind::NotADirectory.into()));
         }
@@ -106,7 +107,7 @@ impl BesideModel {
 
     /// Whether a texture may come from this file.
     pub fn allows(&self, file: &Path) -> bool {
-        match (file.canonicalize(), self.folder().canonicalize()) {
+        match (file.resolve(), self.folder().resolve()) {
             (Ok(file), Ok(folder)) => self.bound.holds(&file, &folder, &self.stem()),
             _ => false,
         }
@@ -138,8 +139,8 @@ impl BesideModel {
         }
         let Some(real) = self.below(&parts) else { return Ok(None) };
         // A model that is itself a symbolic link may have its buffer beside either end.
-        let real_model = self.model.canonicalize().ok();
-        let folder = self.folder().canonicalize()?;
+        let real_model = self.model.resolve().ok();
+        let folder = self.folder().resolve()?;
         let mut folders =
             real_model.as_deref().and_then(Path::parent).into_iter().chain([&*folder]);
         let below =
@@ -171,7 +172,7 @@ impl BesideModel {
             path = if !part.contains(':') && exact.exists() {
                 exact
             } else {
-                let listing = self.listings.entry(path.canonicalize().ok()?);
+                let listing = self.listings.entry(path.resolve().ok()?);
                 listing.or_insert_with_key(|folder| list(folder)).get(&fold(part))?.clone()
             };
         }
@@ -225,7 +226,7 @@ impl TextureFolders for Search<'_> {
 
     fn named(&mut self, file_name: &str) -> Vec<(String, PathBuf)> {
         if self.files.index.is_none() {
-            let folder = self.files.folder().canonicalize().unwrap_or_default();
+            let folder = self.files.folder().resolve().unwrap_or_default();
             self.files.index = Some(folder_index::index(&folder, &self.files.stem()));
         }
         let found =
@@ -236,7 +237,7 @@ impl TextureFolders for Search<'_> {
 }
 
 fn plain_file(path: &Path) -> Option<PathBuf> {
-    path.canonicalize().ok().filter(|real| real.is_file())
+    path.resolve().ok().filter(|real| real.is_file())
 }
 
 /// Of names that fold alike, the first in byte order stands for all.

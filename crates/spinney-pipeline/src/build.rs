@@ -20,6 +20,7 @@ use crate::compile::builder::SceneBuilder;
 use crate::compile::findings::Findings;
 use crate::compile::inputs::Inputs;
 use crate::compile::script::Script;
+use crate::compile::textures::TextureSink;
 use crate::compile::{Compiler, builtin, inputs};
 use crate::error::{Error, ErrorKind};
 use crate::project::{CacheMode, Project};
@@ -44,6 +45,7 @@ mod saved;
 pub(crate) mod single;
 mod sources;
 mod texture_jobs;
+mod updating;
 mod worlds;
 
 use drives::Unmounted;
@@ -162,13 +164,7 @@ impl<'a> Build<'a> {
 
         (self.progress)(Progress::Found(sources.len()));
         let mut outcomes =
-            threads.install(|| match self.farm.filter(|_| cache.is_reachable()) {
-                Some(farm) => farming::update_all(&run, farm, sources, &mut diagnostics),
-                None => {
-                    self.for_each(sources, |source| self.finish(run.update(source, self.force)))
-                }
-            })?;
-
+            threads.install(|| updating::update_all(&run, sources, &mut diagnostics))?;
         let mut was_busy = outcomes.iter().any(|it| it.status != Status::Fresh);
         for _ in 0..MAX_REVISITS {
             // On a full disk, the sources' own errors say more.
@@ -185,7 +181,7 @@ impl<'a> Build<'a> {
         outcomes.extend(removed);
         let removal = textures.remove_all_but(&run.linked_textures(&outcomes));
         diagnostics.extend(removal.err().map(|cause| Diagnostic::error(cause.to_string())));
-        diagnostics.extend(cache.warnings());
+        diagnostics.extend(cache.finish());
         let mut worlds = worlds::Worlds::new(self, &store, sources);
         outcomes.extend(threads.install(|| worlds.update_all()));
         let (vfs, watched) = (run.vfs, worlds.watched);
@@ -269,14 +265,10 @@ impl<'a> Build<'a> {
     fn make(
         &self,
         Query { source, settings, vfs, hashes }: Query<'_>,
-        textures: &TextureJobs<'_>,
+        textures: &dyn TextureSink,
     ) -> Made {
         let inputs = Inputs::hashing(vfs, hashes);
-        let (mut products, mut findings) = self.compiler(source, &inputs).products(textures);
-        if let Some(cause) = textures.fault(&findings.textures) {
-            findings.diagnostics.push(Diagnostic::error(cause));
-            products = None;
-        }
+        let (products, findings) = self.compiler(source, &inputs).products(textures);
         let inputs = settings.iter().cloned().chain(inputs.into_probed(hashes)).collect();
         Made { inputs, products, findings }
     }

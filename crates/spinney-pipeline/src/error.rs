@@ -74,6 +74,9 @@ pub enum ErrorKind {
     /// The output folder or the cache cannot be kept.
     #[error("{0}")]
     Output(spinney_deps::ErrorKind),
+    /// The cache is a bucket that cannot be asked, for this cause.
+    #[error("{0}")]
+    Bucket(String),
     /// A farm has no cache to put its products in.
     #[error("a farm hands its products over through the cache; name one that may be written to")]
     FarmWithoutCache,

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use spinney_disk::Resolve;
 use spinney_gltf::Generator;
 use spinney_import::{Link, Options};
 use spinney_material::Resolver;
@@ -65,7 +66,7 @@ pub fn load_lod0(path: &Path, confine: Option<&Path>) -> Result<Lod0, Error> {
         });
     }
     let owner = nearest.and_then(|mut project| {
-        project.content = project.content.canonicalize().ok()?;
+        project.content = project.content.resolve().ok()?;
         file.starts_with(&project.content).then_some(project)
     });
     let project = match owner {

@@ -39,9 +39,10 @@ pub struct Project {
     pub scripts: Vec<PathBuf>,
     /// World files, each of which is built into the output folder under its own name.
     pub worlds: Vec<PathBuf>,
-    /// A folder of products that is shared with other checkouts and machines.
+    /// A folder of products that is shared with other checkouts and machines, or with the feature
+    /// `s3` a bucket, as `s3://BUCKET/PREFIX`.
     pub cache: Option<PathBuf>,
-    /// What builds do with that folder.
+    /// What builds do with the cache.
     pub cache_mode: CacheMode,
     pub(crate) rules: Vec<PathRule>,
     pub(crate) repairs: Vec<Repair>,
@@ -149,6 +150,17 @@ impl Project {
         files.find(|file| file.exists()).map(|file| Self::load(&file)).transpose()
     }
 
+    /// [`Project::cache`], as it is named from any folder.
+    ///
+    /// # Errors
+    ///
+    /// If there is no current folder.
+    pub fn absolute_cache(&self) -> std::io::Result<Option<PathBuf>> {
+        let absolute =
+            |it: &PathBuf| if is_address(it) { Ok(it.clone()) } else { std::path::absolute(it) };
+        self.cache.as_ref().map(absolute).transpose()
+    }
+
     /// The settings file that this was read from, if any.
     pub fn file(&self) -> Option<&Path> {
         self.file.as_deref()
@@ -191,4 +203,11 @@ impl Project {
         let content = content.fold(Vfs::new(), |vfs, it| vfs.with_root(RootKind::Content, it));
         self.game.iter().fold(content, |vfs, path| vfs.with_root(RootKind::Game, path))
     }
+}
+
+/// Whether a cache is named by a scheme such as `s3:`. One letter is a drive.
+pub(crate) fn is_address(cache: &Path) -> bool {
+    let text = cache.to_string_lossy();
+    let scheme = text.split_once(':').filter(|(_, rest)| rest.starts_with(['/', '\\']));
+    scheme.is_some_and(|(it, _)| it.len() > 1 && it.bytes().all(|it| it.is_ascii_alphanumeric()))
 }

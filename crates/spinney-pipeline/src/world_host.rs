@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use glam::DVec3;
 use spinney_deps::Fingerprint;
+use spinney_disk::Resolve;
 use spinney_scene::Scene;
 use spinney_world::{Host, HostError, Picture, Samples, WorldFile};
 
@@ -108,7 +109,7 @@ impl Host for WorldHost {
     }
 
     fn canonical(&self, path: &Path) -> PathBuf {
-        path.canonicalize().unwrap_or_else(|_| path.to_owned())
+        path.resolve().unwrap_or_else(|_| path.to_owned())
     }
 }
 

@@ -28,7 +28,7 @@ impl Setup {
             content: absolute(&project.content)?,
             game: all(&project.game)?,
             scripts: all(&project.scripts)?,
-            cache: project.cache.as_ref().map(absolute).transpose()?,
+            cache: project.absolute_cache()?,
         })
     }
 

@@ -68,9 +68,9 @@ def studio(project):
     return project
 
 
-def build(*flags):
+def build(*flags, patience="5s"):
     command = [sys.executable, "-m", "spinney", "build", "--json", *flags]
-    impatient = {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "5s"}
+    impatient = {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": patience}
     run = subprocess.run(command, capture_output=True, timeout=300, env=os.environ | impatient)
     assert run.stdout, run.stderr
     return json.loads(run.stdout)
@@ -107,6 +107,15 @@ def test_without_workers_the_build_is_local_and_says_so(studio):
     assert [it["message"] for it in report["diagnostics"]] == [
         "the farm left work to this machine: the cluster has had no workers for 5 s"
     ]
+    assert sum(row["status"] == "built" for row in report["sources"]) == 8
+
+
+def test_a_cluster_that_scales_from_zero_is_used(studio):
+    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    with distributed.LocalCluster(n_workers=0, **options) as scheduler:
+        scheduler.adapt(minimum=0, maximum=1, interval="100ms", wait_count=100)
+        report = build("--cache", "cache", "--dask", scheduler.scheduler_address, patience="60s")
+    assert report["diagnostics"] == []
     assert sum(row["status"] == "built" for row in report["sources"]) == 8
 
 

@@ -4,6 +4,8 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use spinney_disk::Resolve;
+
 use crate::keyvalues::{self, Entry};
 use crate::listing::Listings;
 use crate::{Error, ErrorKind};
@@ -59,7 +61,7 @@ impl Reader<'_> {
         while let Some(file) = pending.pop() {
             self.consulted.push(file.clone());
             let unreadable = |cause: io::Error| Error::at(&file, ErrorKind::Read(cause.kind()));
-            if !self.seen.insert(file.canonicalize().map_err(unreadable)?) {
+            if !self.seen.insert(file.resolve().map_err(unreadable)?) {
                 continue;
             }
             if !file.is_file() {

@@ -4,6 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use spinney_disk::Resolve;
+
 use crate::gameinfo::{self, SearchPath};
 use crate::listing::{Listing, Listings};
 use crate::vpk::Index;
@@ -112,7 +114,7 @@ impl Mounts {
     }
 
     fn push(&mut self, kind: RootKind, location: PathBuf, is_archive: bool) {
-        let real = location.canonicalize().unwrap_or_else(|_| location.clone());
+        let real = location.resolve().unwrap_or_else(|_| location.clone());
         if !self.roots.iter().any(|root| root.kind == kind && root.real == real) {
             self.roots.push(Root {
                 kind,

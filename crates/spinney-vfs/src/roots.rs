@@ -3,6 +3,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use parking_lot::Mutex;
+use spinney_disk::Resolve;
 
 use spinney_text::fold;
 
@@ -94,7 +95,7 @@ impl Vfs {
     /// Keeps [`Vfs::walk`] out of a folder below a root, such as a build's output.
     #[must_use]
     pub fn skipping_folder(self, folder: &Path) -> Self {
-        Self { skipped_folder: folder.canonicalize().ok(), ..self }
+        Self { skipped_folder: folder.resolve().ok(), ..self }
     }
 
     /// A view of these roots that remembers what it is asked.
@@ -211,7 +212,7 @@ impl Vfs {
         let link = below(root.location(), prefix).join(&entry.name);
         let is_inside = root.kind() == RootKind::Game
             || link
-                .canonicalize()
+                .resolve()
                 .is_ok_and(|target| self.roots().iter().any(|root| root.holds(&target)));
         if is_inside { &self.indirect } else { &self.strays }.lock().insert(link);
         is_inside
@@ -263,7 +264,7 @@ impl Vfs {
         walk: &mut Walk,
     ) {
         let folder = &below(self.roots()[root].location(), prefix);
-        let real = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
+        let real = folder.resolve().unwrap_or_else(|_| folder.to_owned());
         if trail.above.contains(&real) {
             return;
         }
@@ -300,7 +301,7 @@ impl Vfs {
     /// Folders that link to each other have factorially many paths, so a link in a linked folder
     /// is followed only to files that the walk would otherwise miss.
     fn leads_to_new_folder(&self, root: usize, link: &Path, trail: &mut Trail) -> bool {
-        link.canonicalize().is_ok_and(|target| {
+        link.resolve().is_ok_and(|target| {
             !self.roots()[root].holds(&target) && trail.linked_twice.insert(target)
         })
     }

@@ -78,6 +78,7 @@ impl Host for Disk<'_, '_> {
         (self.0)(path)
     }
 
+    #[expect(clippy::disallowed_methods, reason = "it only tells files apart")]
     fn canonical(&self, path: &Path) -> PathBuf {
         path.canonicalize().unwrap_or_else(|_| path.to_owned())
     }

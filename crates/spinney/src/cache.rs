@@ -10,8 +10,8 @@ use crate::output;
 
 #[derive(clap::Args)]
 pub(crate) struct Flags {
-    /// A folder of products that is shared with other checkouts and machines [default: from spinney.toml]
-    #[arg(long, value_name = "DIR", env = "SPINNEY_CACHE")]
+    /// A folder or an s3://BUCKET/PREFIX of products that is shared with other checkouts and machines [default: from spinney.toml]
+    #[arg(long, value_name = "PLACE", env = "SPINNEY_CACHE")]
     cache: Option<PathBuf>,
     /// What to do with the cache [default: from spinney.toml, or else read-write]
     #[arg(long, value_name = "MODE", env = "SPINNEY_CACHE_MODE")]
@@ -49,7 +49,7 @@ enum Command {
     /// Delete the entries that were used longest ago, until the cache is under a size
     Prune {
         /// The cache [default: from spinney.toml]
-        #[arg(long, value_name = "DIR", env = "SPINNEY_CACHE")]
+        #[arg(long, value_name = "PLACE", env = "SPINNEY_CACHE")]
         cache: Option<PathBuf>,
         /// How much to keep, such as 500MB, 20GB or 1.5TiB
         #[arg(long, value_name = "SIZE")]
@@ -64,7 +64,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
         named => named,
     };
     let Some(cache) = cache else {
-        return Ok(output::wrong_usage("no spinney.toml names a cache; pass --cache DIR"));
+        return Ok(output::wrong_usage("no spinney.toml names a cache; pass --cache PLACE"));
     };
     let Pruned { removed, removed_bytes, kept, kept_bytes, .. } =
         prune_cache(&cache, max_size.as_u64())?;

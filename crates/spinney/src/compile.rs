@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use spinney_disk::Resolve;
 use spinney_pipeline::Status;
 
 use crate::folders::OneSource;
@@ -56,6 +57,6 @@ pub(crate) fn run(args: Args, host: Option<&dyn Host>) -> anyhow::Result<ExitCod
 
 /// Make takes an absolute path for another file than the relative one in its Makefile.
 fn from_here(path: &Path) -> PathBuf {
-    let here = std::env::current_dir().and_then(std::fs::canonicalize);
+    let here = std::env::current_dir().and_then(|here| here.resolve());
     here.ok().and_then(|here| pathdiff::diff_paths(path, here)).unwrap_or_else(|| path.to_owned())
 }

@@ -2,9 +2,8 @@
 //! products' bytes.
 
 use std::borrow::Cow;
-use std::fs;
-use std::io::{self, BufRead, BufReader, Read};
-use std::path::Path;
+
+use std::io::{BufRead, BufReader, Read};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -60,16 +59,13 @@ pub(super) fn head<T: Serialize>(
     Ok((name, [first_line(&header).into_bytes(), header].concat()))
 }
 
-/// `None` if the entry is for other inputs, or has just been pruned.
+/// `None` if the entry is for other inputs.
 pub(super) fn read<T: DeserializeOwned>(
-    path: &Path,
+    file: impl Read,
     key: Fingerprint,
     observe: &dyn Fn(&Input) -> Option<Fingerprint>,
 ) -> Result<Option<Entry<T>>, ErrorKind> {
-    let mut file = match fs::File::open(path) {
-        Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(None),
-        opened => BufReader::new(opened.map_err(ErrorKind::Read)?),
-    };
+    let mut file = BufReader::new(file);
     let (mut first, mut second) = (Vec::new(), Vec::new());
     for line in [&mut first, &mut second] {
         file.read_until(b'\n', line).map_err(ErrorKind::Read)?;

@@ -93,14 +93,24 @@ fn is_wide(letter: char) -> bool {
 }
 
 fn spelling(path: &Path) -> String {
-    let name = path.to_string_lossy();
-    if cfg!(windows) { name.trim_start_matches(r"\\?\").replace('\\', "/") } else { name.into() }
+    let name = spinney_disk::plain(path).to_string_lossy().into_owned();
+    if cfg!(windows) { name.replace('\\', "/") } else { name }
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
 mod tests {
     use super::*;
 
+    #[cfg(windows)]
+    #[test]
+    fn a_share_is_named_by_its_server() {
+        assert_eq!(
+            escape(Path::new(r"\\?\UNC\server\art\a b.png")),
+            (r"//server/art/a\ b.png".to_owned(), true)
+        );
+    }
+
+    #[cfg(unix)]
     #[test]
     fn a_name_stays_one_name() {
         for (name, expected, is_exact) in [

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use spinney_disk::Stamp;
 use spinney_vfs::AssetPath;
 
 use crate::project::Project;
@@ -92,13 +93,6 @@ fn roots(project: &Project) -> BTreeMap<String, PathBuf> {
     project.libraries.iter().chain(&project.game).map(|root| (key(root), root.clone())).collect()
 }
 
-#[cfg(unix)]
 pub(super) fn identity(folder: &Path) -> Identity {
-    use std::os::unix::fs::MetadataExt;
-    fs::metadata(folder).ok().map(|it| (it.dev(), it.ino()))
-}
-
-#[cfg(not(unix))]
-pub(super) fn identity(_: &Path) -> Identity {
-    None
+    Stamp::of(folder).ok().map(|it| (it.device, it.id))
 }

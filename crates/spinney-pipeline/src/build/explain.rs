@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde::Serialize;
 use spinney_deps::Store;
+use spinney_disk::Resolve;
 use spinney_scene::Scene;
 use spinney_vfs::{AssetPath, Root, Vfs};
 
@@ -60,7 +61,7 @@ pub struct SearchRoot {
 
 impl SearchRoot {
     fn new(root: &Root, content: &Path) -> Self {
-        let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let real = |path: &Path| path.resolve().unwrap_or_else(|_| path.to_owned());
         let way = route(&real(content), &real(root.location()));
         let path = way.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
         let path = if path.is_empty() { ".".into() } else { path };

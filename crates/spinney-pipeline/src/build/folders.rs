@@ -5,6 +5,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use spinney_deps::{STATE_FOLDER, Store};
+use spinney_disk::Resolve;
 use spinney_vfs::{AssetPath, RootKind, Vfs};
 
 use super::drives::{Identities, Identity, identity};
@@ -96,7 +97,7 @@ impl Owner {
         let other = real_path(&project.out)?.join(&last.content);
         let are_elsewhere = missing.iter().any(|source| other.join(source).exists());
         if are_elsewhere || missing.len() == JobKind::Model.jobs(store).len() {
-            let other = other.canonicalize().unwrap_or(other);
+            let other = other.resolve().unwrap_or(other);
             return Err(Error::new(&project.out, ErrorKind::OutputOfOtherContent(other)));
         }
         Ok(())

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use serde::Serialize;
 use spinney_deps::{Status, Store};
+use spinney_disk::Resolve;
 use spinney_material::source_name;
 use spinney_text::fold;
 use spinney_vfs::{AssetPath, RootKind, Vfs};
@@ -61,9 +62,8 @@ impl Build<'_> {
     /// The sources that a change to `path` could rebuild, each with just that dependency.
     /// The file need not exist. For a shared texture, they are the sources whose models link it.
     pub fn dependents(&self, path: &Path) -> Result<Vec<SourceDependencies>, Error> {
-        let real = path.canonicalize().ok().filter(|real| real.is_file());
-        let affects_all =
-            real.is_some() && self.shared_files().any(|it| it.canonicalize().ok() == real);
+        let real = path.resolve().ok().filter(|real| real.is_file());
+        let affects_all = real.is_some() && self.shared_files().any(|it| it.resolve().ok() == real);
         let wanted = self.mod_relative(path).map(|it| fold(&source_name(it.as_str())));
         let is_wanted = |other: &str| Some(fold(&source_name(other))) == wanted;
         let mut rows = self.dependency_graph()?;
@@ -91,15 +91,14 @@ impl Build<'_> {
         let project = self.project;
         let roots: Vec<_> =
             ([&project.content].into_iter().chain(&project.libraries).chain(&project.game))
-                .filter_map(|root| root.canonicalize().ok())
+                .filter_map(|root| root.resolve().ok())
                 .collect();
         // With the content folder as the current one, both readings are the same.
         let whole = std::path::absolute(path)
             .ok()
             .filter(|it| it.exists() || !project.content.join(path).exists());
         let within = whole.as_deref().and_then(|whole| {
-            let is_root =
-                |above: &&Path| above.canonicalize().is_ok_and(|real| roots.contains(&real));
+            let is_root = |above: &&Path| above.resolve().is_ok_and(|real| roots.contains(&real));
             whole.strip_prefix(whole.ancestors().find(is_root)?).ok()
         });
         AssetPath::new(&within.unwrap_or(path).to_string_lossy()).ok()

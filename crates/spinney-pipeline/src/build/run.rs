@@ -12,6 +12,7 @@ use super::drives::Unmounted;
 use super::outcome::Outcome;
 use super::{Made, exports, observe, status};
 
+use crate::Diagnostic;
 use crate::build::Build;
 use crate::build::cache::{Query, SharedCache};
 use crate::build::job::JobKind;
@@ -24,8 +25,8 @@ use crate::compile::inputs;
 pub(super) struct Run<'a, 'b> {
     pub(super) build: &'a Build<'b>,
     store: &'a Store,
-    cache: &'a SharedCache,
-    textures: &'a TextureJobs<'a>,
+    pub(super) cache: &'a SharedCache,
+    pub(super) textures: &'a TextureJobs<'a>,
     pub(super) vfs: Vfs,
     pub(super) unmounted: Unmounted,
     /// By which of the project's rules and repairs cover a source, as nothing else of the source matters.
@@ -113,7 +114,7 @@ impl<'a, 'b> Run<'a, 'b> {
         if is_gone || (has_failed && last.tried.iter().all(is_same)) {
             return false;
         }
-        let outcome = self.update(source, false);
+        let outcome = self.update(source);
         let is_news = outcome.status != Status::Fresh;
         if is_news || has_failed {
             *last = outcome;
@@ -121,12 +122,15 @@ impl<'a, 'b> Run<'a, 'b> {
         is_news
     }
 
-    pub(super) fn update(&self, source: &AssetPath, force: bool) -> Outcome {
-        self.reuse(source, force).unwrap_or_else(|reason| self.compile(source, reason))
+    pub(super) fn update(&self, source: &AssetPath) -> Outcome {
+        self.keep(source, false).unwrap_or_else(|reason| {
+            self.take_from_cache(source, Status::Cached, &reason)
+                .unwrap_or_else(|| self.compile(source, reason))
+        })
     }
 
-    /// Keeps a source's products or takes them from the cache, or else says why it must be built.
-    pub(super) fn reuse(&self, source: &AssetPath, force: bool) -> Result<Outcome, String> {
+    /// Keeps a source's products, or else says why it is stale.
+    pub(super) fn keep(&self, source: &AssetPath, force: bool) -> Result<Outcome, String> {
         if force {
             return Err("forced".to_owned());
         }
@@ -142,10 +146,10 @@ impl<'a, 'b> Run<'a, 'b> {
             }
             spinney_deps::Status::Stale(reason) => {
                 let reason = reason.to_string();
-                if let Some(cause) = self.unmounted_input(source) {
-                    return Ok(Outcome::held(source.to_string(), reason, cause));
+                match self.unmounted_input(source) {
+                    Some(cause) => Ok(Outcome::held(source.to_string(), reason, cause)),
+                    None => Err(reason),
                 }
-                self.take_from_cache(source, Status::Cached, &reason).ok_or(reason)
             }
         }
     }
@@ -175,7 +179,11 @@ impl<'a, 'b> Run<'a, 'b> {
         (self.build.progress)(Progress::Building(source.as_str()));
         let settings = self.settings(source);
         let query = self.query(source, &settings);
-        let made = self.build.make(query, self.textures);
+        let mut made = self.build.make(query, self.textures);
+        if let Some(cause) = self.textures.fault(&made.findings.textures) {
+            made.findings.diagnostics.push(Diagnostic::error(cause));
+            made.products = None;
+        }
         if let Some(products) = &made.products {
             self.cache.put(query, &made.inputs, products, &made.findings);
         }

@@ -54,8 +54,7 @@ impl Build<'_> {
             (run.vfs.find(RootKind::Content, &path)?.path == path).then_some(path)
         };
         let sources: Vec<AssetPath> = sources.iter().filter_map(known).collect();
-        let mut outcomes =
-            threads.install(|| self.for_each(&sources, |it| run.update(it, false)))?;
+        let mut outcomes = threads.install(|| self.for_each(&sources, |it| run.update(it)))?;
         outcomes.retain(|it| matches!(it.status, Status::Built | Status::Cached));
         // The store is not closed, since it would keep the stamps of only the files that it saw.
         Ok(outcome::report(self.project, &run.vfs, outcomes, Vec::new()).sources)

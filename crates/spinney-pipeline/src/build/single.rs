@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use spinney_disk::Resolve;
 use spinney_prefab::ProductKind;
 
 use crate::build::missing_files::{folders_to_watch, missed_places, places_of_file_names};
@@ -67,14 +68,14 @@ impl Compiled {
     /// If `path` is one of the source's inputs or products, or cannot be written.
     pub fn write_depfile(&self, path: &Path, out: &Path) -> Result<Vec<Diagnostic>, Error> {
         let products: Vec<PathBuf> = self.products.iter().map(|it| out.join(&it.path)).collect();
-        let real = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+        let real = |path: &Path| path.resolve().or_else(|_| std::path::absolute(path)).ok();
         let place = real(path);
         let mut in_use = self.present.iter().chain(&self.absent).chain(&products);
         if in_use.any(|other| real(other) == place) {
             return Err(Error::new(path, ErrorKind::DepfileInUse));
         }
         // A build system knows a generated file by its path from where it runs.
-        let here = std::env::current_dir().and_then(fs::canonicalize).unwrap_or_default();
+        let here = std::env::current_dir().and_then(|here| here.resolve()).unwrap_or_default();
         let nearby = self.present.iter().map(|path| match path.strip_prefix(&here) {
             Ok(below) if below == "" => Path::new("."),
             below => below.unwrap_or(path),

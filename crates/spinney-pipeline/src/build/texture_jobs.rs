@@ -48,13 +48,16 @@ impl<'a> TextureJobs<'a> {
 
     /// The first of these textures that is neither fresh nor cached. Only its model can make it.
     pub(crate) fn first_missing<'t>(&self, textures: &'t [TextureReport]) -> Option<&'t str> {
-        let is_missing = |path: &&str| {
-            let state = self.state(path);
-            let mut state = state.lock();
-            self.reuse(path, &mut state);
-            !matches!(*state, State::Present)
-        };
-        textures.iter().map(|texture| texture.path.as_str()).find(is_missing)
+        textures.iter().map(|texture| texture.path.as_str()).find(|path| !self.has(path))
+    }
+
+    /// Whether a texture is in the output folder, or could be taken from the cache. A forced build asks
+    /// only for what a farm has just put there.
+    pub(crate) fn has(&self, path: &str) -> bool {
+        let state = self.state(path);
+        let mut state = state.lock();
+        self.reuse(path, &mut state);
+        matches!(*state, State::Present)
     }
 
     /// Why one of these textures could not be written.
@@ -78,11 +81,14 @@ impl<'a> TextureJobs<'a> {
     }
 
     fn reuse(&self, path: &str, state: &mut State) {
-        if self.force || !matches!(state, State::Unknown) {
+        if !matches!(state, State::Unknown) {
             return;
         }
         let (job, code) = (JobKind::Texture.job(path), code());
-        let status = self.store.map(|store| store.status::<()>(&job, &|_| code.fingerprint));
+        let status = self
+            .store
+            .filter(|_| !self.force)
+            .map(|store| store.status::<()>(&job, &|_| code.fingerprint));
         if matches!(status, Some(Status::Fresh(_))) {
             *state = State::Present;
         } else if let Some(products) = self.cache.get_texture(path, &code) {
@@ -108,7 +114,9 @@ impl TextureSink for TextureJobs<'_> {
     ) -> Result<(), spinney_texture::Error> {
         let state = self.state(path);
         let mut state = state.lock();
-        self.reuse(path, &mut state);
+        if !self.force {
+            self.reuse(path, &mut state);
+        }
         if matches!(*state, State::Unknown) {
             (self.progress)(Progress::Texture(origin));
             *state = match make() {
@@ -128,7 +136,7 @@ impl TextureSink for TextureJobs<'_> {
 }
 
 /// A texture's one input, since its path stands for its recipe.
-fn code() -> Input {
+pub(super) fn code() -> Input {
     let fingerprint = Fingerprint::of(JobKind::Texture.code_fingerprint().as_bytes());
     Input::new("setting", "the version of spinney", Some(fingerprint))
 }

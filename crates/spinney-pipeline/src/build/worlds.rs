@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use spinney_deps::{Fingerprint, Input, Product, Store};
+use spinney_disk::Resolve;
 use spinney_prefab::ProductKind;
 use spinney_text::fold;
 use spinney_vfs::AssetPath;
@@ -41,7 +42,7 @@ pub(super) struct Worlds<'a, 'b> {
 impl<'a, 'b> Worlds<'a, 'b> {
     pub(super) fn new(build: &'a Build<'b>, store: &'a Store, sources: &'a [AssetPath]) -> Self {
         let [content, out] = [&build.project.content, &build.project.out]
-            .map(|it| it.canonicalize().unwrap_or_else(|_| it.clone()));
+            .map(|it| it.resolve().unwrap_or_else(|_| it.clone()));
         let named = sources.iter().filter(|_| !build.project.worlds.is_empty());
         let sources = named.map(|it| (fold(it.as_str()), it)).collect();
         Self { build, store, content, out, sources, watched: BTreeSet::new() }
@@ -211,7 +212,7 @@ fn real(path: &Path, content: &Path) -> PathBuf {
         let keeps_links = plain.starts_with(content) && part != std::path::Component::ParentDir;
         plain.push(part);
         if !keeps_links {
-            plain = plain.canonicalize().unwrap_or(plain);
+            plain = plain.resolve().unwrap_or(plain);
         }
     }
     plain

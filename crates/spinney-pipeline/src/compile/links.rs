@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use spinney_disk::Resolve;
 use spinney_import::{
     BesideModel, Imported, Link, LinkKind, LinkedFiles, TextureFolders, find_texture,
 };
@@ -132,7 +133,7 @@ impl LinkedFiles for Links<'_> {
 }
 
 fn real_location(file: &File) -> Option<PathBuf> {
-    file.location()?.canonicalize().ok()
+    file.location()?.resolve().ok()
 }
 
 /// A texture's mod-relative path, or every likely one if the texture is missing.

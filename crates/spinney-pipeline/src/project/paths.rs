@@ -3,6 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
+use spinney_disk::Resolve;
 use spinney_vfs::{AssetPath, RootKind, Vfs};
 
 use crate::error::{Error, ErrorKind};
@@ -22,7 +23,7 @@ pub(crate) fn source_path(file: &Path, content: &Path, vfs: &Vfs) -> Result<Asse
     }
     // Links below the content folder are not resolved: a linked model belongs where its link is.
     let (root, whole) = (real_path(content)?, std::path::absolute(file).map_err(unreadable)?);
-    let top = whole.ancestors().find(|above| above.canonicalize().is_ok_and(|it| it == root));
+    let top = whole.ancestors().find(|above| above.resolve().is_ok_and(|it| it == root));
     let relative = top.and_then(|top| whole.strip_prefix(top).ok());
     let source = relative
         .and_then(|relative| AssetPath::new(&relative.to_string_lossy()).ok())
@@ -31,5 +32,5 @@ pub(crate) fn source_path(file: &Path, content: &Path, vfs: &Vfs) -> Result<Asse
 }
 
 pub(crate) fn real_path(path: &Path) -> Result<PathBuf, Error> {
-    path.canonicalize().map_err(|cause| Error::new(path, ErrorKind::Read(cause)))
+    path.resolve().map_err(|cause| Error::new(path, ErrorKind::Read(cause)))
 }

@@ -18,7 +18,7 @@ use self::text::Text;
 pub(crate) use self::textures::TextureSettings;
 use self::textures::{TextureTable, TexturesTable};
 use crate::error::ErrorKind;
-use crate::project::{CacheMode, Project};
+use crate::project::{CacheMode, Project, is_address};
 
 mod globs;
 mod materials;
@@ -47,7 +47,11 @@ pub(crate) fn project(bytes: &[u8], folder: &Path) -> Result<Project, ErrorKind>
     if let Some(list) = &file.worlds {
         check_worlds(&project.worlds).map_err(|cause| text.fault(list.span().start, cause))?;
     }
-    project.cache = file.cache.as_ref().map(locate).transpose()?;
+    let locate_cache = |it: &Spanned<String>| {
+        let place = PathBuf::from(it.get_ref().trim());
+        if is_address(&place) { Ok(place) } else { locate(it) }
+    };
+    project.cache = file.cache.as_ref().map(locate_cache).transpose()?;
     project.cache_mode = file.cache_mode;
     project.textures = TextureSettings::read(&text, &file.textures, &file.texture)?;
     project.meshes = file.meshes;
@@ -132,7 +136,8 @@ pub(crate) struct ProjectFile {
     /// World files to build, so that a game needs only the output folder.
     #[cfg_attr(feature = "schema", schemars(with = "Option<OneOrMore>"))]
     worlds: Option<Spanned<OneOrMore>>,
-    /// A folder of products that is shared with other checkouts and machines.
+    /// A folder of products that is shared with other checkouts and machines, or a bucket as
+    /// `s3://BUCKET/PREFIX`.
     #[cfg_attr(feature = "schema", schemars(with = "Option<String>"))]
     cache: Option<Spanned<String>>,
     /// What builds do with the cache. The default is `read-write`.

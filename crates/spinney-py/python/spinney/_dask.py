@@ -1,13 +1,11 @@
-"""Sends sources to a Dask cluster. Dask does the scheduling, and redoes a lost worker's tasks."""
+"""Sends jobs to a Dask cluster. Dask does the scheduling, and redoes a lost worker's tasks."""
 
 from __future__ import annotations
 
 import math
 import queue
-import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import nullcontext
 from typing import Any
 
 from . import _native
@@ -22,22 +20,22 @@ except ImportError as cause:
         "`pip install './crates/spinney-py[dask]'`"
     ) from cause
 
-# A task lists its folders and loads the scripts once, so sources go in batches. Several batches
+# A task lists its folders and loads the scripts once, so jobs go in batches. Several batches
 # for each thread keep all of them busy to the end.
 MAX_BATCH = 32
 BATCHES_PER_THREAD = 4
 
-# Scripts share the interpreter's table of modules.
-_scripts_in_use = threading.Lock()
+# A cluster that scales from zero starts workers only for tasks that wait, and as many as those need.
+THREADS_OF_EMPTY_CLUSTER = 16
 
 
-def run(address: str, setup: Mapping[str, object], sources: Sequence[str]) -> Iterator[str]:
+def run(address: str, setup: Mapping[str, object], jobs: Sequence[str]) -> Iterator[str]:
     """Yields the result of each batch as it ends, and then raises if any was not done."""
     with distributed.Client(address, set_as_default=False) as client:
-        threads = _wait_for_workers(client)
-        count = max(BATCHES_PER_THREAD * threads, math.ceil(len(sources) / MAX_BATCH))
+        threads = sum(client.nthreads().values()) or THREADS_OF_EMPTY_CLUSTER
+        count = max(BATCHES_PER_THREAD * threads, math.ceil(len(jobs) / MAX_BATCH))
         # Neighbors are often alike in size, so each batch takes from all over.
-        batches = [sources[first::count] for first in range(min(count, len(sources)))]
+        batches = [jobs[first::count] for first in range(min(count, len(jobs)))]
         ended: queue.SimpleQueue[distributed.Future[str]] = queue.SimpleQueue()
         tasks = [client.submit(fill_cache, setup, batch, pure=False) for batch in batches]
         for task in tasks:
@@ -53,10 +51,9 @@ def run(address: str, setup: Mapping[str, object], sources: Sequence[str]) -> It
             raise failures[0]
 
 
-def fill_cache(setup: Mapping[str, object], sources: Sequence[str]) -> str:
+def fill_cache(setup: Mapping[str, object], jobs: Sequence[str]) -> str:
     """Runs on a worker."""
-    with _scripts_in_use if setup["scripts"] else nullcontext():
-        return _native.fill_cache(setup, sources)
+    return _native.fill_cache(setup, jobs)
 
 
 def _next_ended(client: Any, ended: queue.SimpleQueue[Any]) -> Any:
@@ -78,15 +75,14 @@ def _result(client: Any, task: Any) -> str:
             _wait_for_workers(client)
 
 
-def _wait_for_workers(client: Any) -> int:
-    """Their threads. Dask itself would wait for ever on a cluster that has none."""
+def _wait_for_workers(client: Any) -> None:
+    """Dask itself would wait for ever on a cluster that has none."""
     patience = _connect_seconds()
     deadline = time.monotonic() + patience
-    while not (threads := sum(client.nthreads().values())):
+    while not client.nthreads():
         if time.monotonic() > deadline:
             raise _native.SpinneyError(f"the cluster has had no workers for {patience:g} s")
         time.sleep(0.1)
-    return int(threads)
 
 
 def _connect_seconds() -> float:

@@ -34,14 +34,17 @@ class Host:
         self._project = ProjectCode(paths)
         if paths:
             self._project.open()
-        opened: Seen = {}
         try:
-            with recording(opened):
-                for path in paths:
-                    self._load(path)
+            self._load_all(paths, given)
         except BaseException:
             self.close()
             raise
+
+    def _load_all(self, paths: Sequence[Path], given: Sequence[SceneBuilder]) -> None:
+        opened: Seen = {}
+        with recording(opened):
+            for path in paths:
+                self._load(path)
         self._project.follow_imports()
         self._tracked = set(self._project.files)
         # Files are hashed once, with the code. Folders and missing files go to each source.

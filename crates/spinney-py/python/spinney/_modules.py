@@ -5,12 +5,31 @@ from __future__ import annotations
 import ast
 import os
 import sys
+import threading
 from collections.abc import Iterator, Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
 
 from ._installed import is_installed
+from ._native import SpinneyError
+from ._opened import is_in_script
+
+# An interpreter has one table of modules, and two projects may each have a `helpers`. So builds with
+# scripts take turns. A turn may be ended on any thread.
+_turns = threading.Condition()
+
+
+def _leave_parents_turn() -> None:
+    """A forked child has none of the threads that would end it."""
+    global _turns
+    _turns = threading.Condition()
+    for other in _open_importers():
+        other.thread = threading.current_thread()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_leave_parents_turn)
 
 
 class ProjectCode:
@@ -24,21 +43,31 @@ class ProjectCode:
         self.files: dict[Path, bytes] = {}
         self.imported_names: set[str] = set()
         """The top-level names in the code's import statements."""
+        self.thread = threading.current_thread()
         self._folders = list(dict.fromkeys(script.parent for script in scripts))
         self._module_names: set[str] = set()
 
     def open(self) -> None:
-        for other in [finder for finder in sys.meta_path if isinstance(finder, ProjectCode)]:
-            other.close()
-        sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
+        """Waits for another thread's build to end. This thread's last build is over already."""
+        if is_in_script() and _open_importers():
+            raise SpinneyError("a script cannot start a build that has scripts")
+        with _turns:
+            while any(other.thread is not self.thread for other in _open_importers()):
+                # With a limit, so that Ctrl-C is noticed on every system.
+                _turns.wait(0.1)
+            for other in _open_importers():
+                other.close()
+            sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
         PathFinder.invalidate_caches()
 
     def close(self) -> None:
         """Forgets the project's modules, so that the next build reads them again."""
-        if self in sys.meta_path:
-            sys.meta_path.remove(self)
-        while self._module_names:
-            sys.modules.pop(self._module_names.pop(), None)
+        with _turns:
+            if self in sys.meta_path:
+                sys.meta_path.remove(self)
+            while self._module_names:
+                sys.modules.pop(self._module_names.pop(), None)
+            _turns.notify_all()
 
     def run(self, script: Path) -> None:
         """Runs a script as `__main__`, which is what scripts written for O3DE expect."""
@@ -108,6 +137,10 @@ class ProjectCode:
                     folders += _loose_folders(top)
                 for folder in folders:
                     yield from _files_on_the_way(folder, name)
+
+
+def _open_importers() -> list[ProjectCode]:
+    return [finder for finder in sys.meta_path if isinstance(finder, ProjectCode)]
 
 
 def _loose_spec(name: str) -> ModuleSpec | None:

@@ -45,6 +45,11 @@ def recording(seen: Seen) -> Iterator[None]:
                 seen.setdefault(path, content)
 
 
+def is_in_script() -> bool:
+    """Whether this thread is loading a script, or running one of its events."""
+    return _thread.seen is not None
+
+
 @cache
 def _install_hook() -> None:
     sys.addaudithook(_audit)

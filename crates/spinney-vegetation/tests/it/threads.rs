@@ -76,7 +76,13 @@ fn an_idle_thread_sleeps_and_queries_do_not_wake_it() {
     const WATCH: Duration = Duration::from_millis(600);
     let (sender, receiver) = std::sync::mpsc::channel();
     let (system, armed) = with_trap(0, move || {
-        sender.send(std::fs::canonicalize("/proc/thread-self/status").unwrap()).unwrap();
+        sender
+            .send(
+                std::path::Path::new("/proc")
+                    .join(std::fs::read_link("/proc/thread-self").unwrap())
+                    .join("status"),
+            )
+            .unwrap();
     });
     armed.store(true, SeqCst);
     system.refresh_all_areas();

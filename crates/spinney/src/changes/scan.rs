@@ -6,6 +6,8 @@ use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use spinney_disk::Resolve;
+
 /// All paths here are absolute, with no link before their last name, as events give them.
 #[derive(Default)]
 pub(super) struct Scan {
@@ -186,9 +188,7 @@ fn lower_case(path: &Path) -> PathBuf {
 fn resolve(path: &Path) -> PathBuf {
     let whole = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
     let real = |start: &Path| {
-        Some(
-            start.canonicalize().ok()?.join(whole.strip_prefix(start).ok()?).components().collect(),
-        )
+        Some(start.resolve().ok()?.join(whole.strip_prefix(start).ok()?).components().collect())
     };
     whole.ancestors().find_map(real).unwrap_or_else(|| whole.clone())
 }

@@ -2,13 +2,14 @@ use std::fs;
 
 use notify::EventHandler;
 use notify::event::{Event, EventKind, Flag};
+use spinney_disk::Resolve;
 
 use super::*;
 
 /// A folder of these files, and a watch on its `content` less `content/out`.
 fn watched(files: &[&str]) -> (tempfile::TempDir, PathBuf, Changes) {
     let folder = tempfile::tempdir().unwrap();
-    let content = folder.path().canonicalize().unwrap().join("content");
+    let content = folder.path().resolve().unwrap().join("content");
     for file in files {
         fs::create_dir_all(content.join(file).parent().unwrap()).unwrap();
         fs::write(content.join(file), "").unwrap();

@@ -5,6 +5,8 @@ use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
+use spinney_disk::Resolve;
+
 #[derive(Default)]
 pub(super) struct Files(HashMap<String, Product>);
 
@@ -27,7 +29,7 @@ impl Files {
 
     /// `None` if `path` leads out of `folder`.
     pub(super) fn add_below(&mut self, folder: &Path, path: &str) -> Option<String> {
-        let (real, root) = (folder.join(path).canonicalize().ok()?, folder.canonicalize().ok()?);
+        let (real, root) = (folder.join(path).resolve().ok()?, folder.resolve().ok()?);
         real.starts_with(root).then(|| self.add_path(real))?
     }
 

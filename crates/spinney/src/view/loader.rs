@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
+use spinney_disk::Resolve;
 use spinney_pipeline::WorldHost;
 use spinney_pipeline::{Diagnostic, Project, STATE_FOLDER, linked_files};
 use tempfile::TempDir;
@@ -174,5 +175,5 @@ pub(super) fn real_path(path: &Path) -> Option<PathBuf> {
     let whole = std::path::absolute(path).ok()?;
     let existing = whole.ancestors().find(|above| above.exists())?;
     let rest = whole.strip_prefix(existing).ok()?;
-    Some(existing.canonicalize().ok()?.join(rest).components().collect())
+    Some(existing.resolve().ok()?.join(rest).components().collect())
 }

@@ -6,6 +6,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use http::StatusCode;
 use serde_json::json;
+use spinney_disk::Resolve;
 
 use super::files::Files;
 use super::http::{Query, Reply};
@@ -128,6 +129,6 @@ impl<'a> Session<'a> {
 
 /// The last name of a path, even of one such as `.`.
 fn title(path: &Path) -> String {
-    let real = path.canonicalize().unwrap_or_default();
+    let real = path.resolve().unwrap_or_default();
     path.file_name().or(real.file_name()).unwrap_or(path.as_os_str()).display().to_string()
 }

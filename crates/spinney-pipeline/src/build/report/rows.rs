@@ -55,6 +55,7 @@ impl<'a> Reporter<'a> {
             ..
         } = findings;
         diagnostics.extend(self.misses(&unresolved).into_iter().chain(old_exports));
+        diagnostics.extend(name_warning(&source, &products).filter(|_| status != Status::Removed));
         products.sort();
         for texture in &mut textures {
             let size = |path: &String| self.out.join(path).metadata().map_or(0, |it| it.len());
@@ -105,6 +106,17 @@ impl Report {
         };
         Ok(Self::of(JobKind::Model.jobs(&store).into_iter().filter_map(row).collect()))
     }
+}
+
+/// On every system, since products that are built on one are used on others.
+fn name_warning(source: &str, products: &[String]) -> Option<Diagnostic> {
+    // The others only add an ending to the source's name.
+    let own_names = products.iter().map(String::as_str).filter(|it| !it.starts_with(source));
+    let objection =
+        [source].into_iter().chain(own_names).find_map(spinney_disk::windows_objection)?;
+    Some(Diagnostic::warning(format!(
+        "{objection}, so these products cannot be used there; rename it"
+    )))
 }
 
 fn miss_warning(name: &str, catalog: &Catalog) -> Diagnostic {
