@@ -20,7 +20,9 @@ fn it_writes_what_a_build_does_and_no_state() {
     let names =
         [r"content/a\ b/one.gltf", "content/paint.vmat", r"content/a\ b/shape.bin", "spinney.toml"];
     assert!(depfile.starts_with("made/a\\ b/one.gltf.glb: \\\n"), "{depfile}");
-    for name in names.into_iter().chain([env!("CARGO_BIN_EXE_spinney")]) {
+    let program = format!("/spinney{}:\n", std::env::consts::EXE_SUFFIX);
+    assert!(depfile.contains(&program), "{depfile}");
+    for name in names {
         assert!(
             depfile.contains(&format!("\n  {name}")) && depfile.contains(&format!("\n{name}:"))
         );

@@ -73,6 +73,7 @@ fn in_a_project_pictures_come_from_its_roots() {
 #[test]
 fn a_buffer_is_never_hidden_or_outside_the_models_folder() {
     let scratch = Scratch::empty();
+    #[cfg_attr(not(unix), expect(unused_mut))]
     let mut cases = vec![(".env", "hidden"), (".git/keys", "hidden"), ("../keys", "outside")];
     for (path, _) in &cases {
         scratch.write(format!("{FOLDER}/{path}"), shape(0));

@@ -18,7 +18,8 @@ fn paths_of_any_length_are_built_and_cached() {
         ]);
         assert!(run.stderr.contains(expected), "{}", run.stderr);
         assert!(checkout.path(format!("out/{source}.glb")).is_file());
-        checkout.succeed(&["convert", &format!("content/{source}")]);
+        checkout.write("short.gltf", model("first"));
+        checkout.succeed(&["convert", "short.gltf", "-o", &format!("{deep}/short.glb")]);
     }
 }
 
@@ -45,6 +46,10 @@ fn a_name_that_windows_reserves_is_a_warning() {
     std::fs::write(content.join("Aux.gltf"), model("first")).unwrap();
     let said = checkout.run(&["build"]).stderr;
     assert_eq!(said.matches("Windows reserves").count(), 1, "{said}");
-    assert!(said.contains(r#"Aux.gltf: Windows reserves the name "Aux""#), "{said}");
+    assert!(
+        said.contains("Aux.gltf: ")
+            && said.contains(if cfg!(windows) { "1 built" } else { "2 built" }),
+        "{said}"
+    );
     std::fs::remove_file(content.join("Aux.gltf")).unwrap();
 }

@@ -1,7 +1,7 @@
 //! A real S3 server on loopback: SeaweedFS, whose `weed` must be on the path. The benchmarks use it too.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
@@ -56,7 +56,7 @@ impl Seaweed {
         let seaweed = Self { address, server, _folder: folder };
 
         let start = Instant::now();
-        while TcpStream::connect(address).is_err() {
+        while TcpStream::connect(address).is_err() || !has_volume(master).unwrap_or(false) {
             if start.elapsed() > Duration::from_secs(120) {
                 return Err(io::Error::other("SeaweedFS did not start"));
             }
@@ -82,6 +82,14 @@ impl Drop for Seaweed {
         _ = self.server.kill();
         _ = self.server.wait();
     }
+}
+
+/// A write would hang until it has.
+fn has_volume(master: SocketAddr) -> io::Result<bool> {
+    let (mut stream, mut answer) = (TcpStream::connect(master)?, String::new());
+    stream.write_all(b"GET /dir/assign?collection=art HTTP/1.0\r\n\r\n")?;
+    stream.read_to_string(&mut answer)?;
+    Ok(answer.contains(r#""fid":"#))
 }
 
 /// Points a command at a server, and at no bucket or proxy of the user's.

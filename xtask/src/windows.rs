@@ -1,9 +1,9 @@
 //! Builds the workspace for Windows with MinGW, and runs its tests under Wine.
 
-use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::{env, fs};
 
 use anyhow::{Context, ensure};
 
@@ -23,13 +23,14 @@ pub(crate) fn check(arguments: &[OsString]) -> anyhow::Result<()> {
             sample::target("wine").join("wine")
         }
     };
-    // The programs need the compiler's DLLs, which lie beside its libraries.
-    let folder_of = |dll: &str| {
-        let path = ask(cpp, &format!("-print-file-name={dll}"))
+    // Copied, since Wine may have a /usr of its own.
+    let dlls = sample::target("wine-dlls");
+    fs::create_dir_all(&dlls)?;
+    for name in ["libstdc++-6.dll", "libgcc_s_seh-1.dll", "libwinpthread-1.dll"] {
+        let dll = ask(cpp, &format!("-print-file-name={name}"))
             .context("install g++-mingw-w64-x86-64-posix")?;
-        anyhow::Ok(path.parent().unwrap_or(&path).display().to_string())
-    };
-    let dlls = [folder_of("libstdc++-6.dll")?, folder_of("libwinpthread-1.dll")?].join(";");
+        fs::copy(&dll, dlls.join(name)).with_context(|| dll.display().to_string())?;
+    }
 
     let mut test =
         cargo::command(&["test", "--workspace", "--exclude", "xtask", "--features", "spinney/s3"]);

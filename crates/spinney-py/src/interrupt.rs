@@ -22,8 +22,9 @@ pub(crate) fn interruptible<T: Send + 'static>(
     let (must_stop, (sender, receiver)) = (Arc::new(AtomicBool::new(false)), channel());
     let flag = Arc::clone(&must_stop);
     // Not rayon's global pool, whose threads a forked child would wait for and does not have.
-let threads = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().map_err(crate::error)?;
-std::thread::Builder::new().spawn(move || sender.send(threads.install(|| work(&flag))))?;
+    let threads =
+        rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().map_err(crate::error)?;
+    std::thread::Builder::new().spawn(move || sender.send(threads.install(|| work(&flag))))?;
     py.detach(move || {
         loop {
             match receiver.recv_timeout(SIGNAL_INTERVAL) {

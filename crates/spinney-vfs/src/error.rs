@@ -31,7 +31,7 @@ pub enum ErrorKind {
     #[error("the path leaves the mod's folder")]
     Escapes,
     /// A name on disk has no spelling as an [`AssetPath`](crate::AssetPath).
-    #[error("the name is not UTF-8, or holds a backslash; rename it")]
+    #[error("the name is not UTF-8, holds a backslash, or is one that Windows reserves; rename it")]
     UnportableName,
     /// A folder could not be read.
     #[error("cannot list the folder: {0}")]

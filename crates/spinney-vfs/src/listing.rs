@@ -67,7 +67,7 @@ impl Listing {
             if !kind.is_dir() && !kind.is_file() {
                 continue;
             }
-            match entry.file_name().to_str().filter(|name| !name.contains('\\')) {
+            match entry.file_name().to_str().filter(|name| is_usable(name)) {
                 Some(name) => self.entries.push(Entry {
                     folded: fold(name),
                     name: name.to_owned(),
@@ -80,4 +80,9 @@ impl Listing {
         }
         Ok(())
     }
+}
+
+/// On Windows, reading `aux.fbx` would wait for a serial port.
+fn is_usable(name: &str) -> bool {
+    !name.contains('\\') && (!cfg!(windows) || spinney_disk::windows_objection(name).is_none())
 }

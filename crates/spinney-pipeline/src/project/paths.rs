@@ -1,6 +1,6 @@
 //! Paths on disk, as seen from one another.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
 use std::{fs, io};
 
 use spinney_disk::Resolve;
@@ -13,6 +13,11 @@ pub(crate) fn route(from: &Path, to: &Path) -> PathBuf {
     let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
     let up = from.components().skip(shared).map(|_| Component::ParentDir);
     up.chain(to.components().skip(shared)).collect()
+}
+
+/// [`route`] as it is stored, which is the same on every system.
+pub(crate) fn stored_route(from: &Path, to: &Path) -> String {
+    route(from, to).to_string_lossy().replace(MAIN_SEPARATOR, "/")
 }
 
 /// A file's path in the content folder, spelled as on disk.
