@@ -25,7 +25,7 @@ except ImportError as cause:
 MAX_BATCH = 32
 BATCHES_PER_THREAD = 4
 
-# A cluster that scales from zero starts workers only for tasks that wait, and as many as those need.
+# A cluster that scales from zero starts only as many workers as its waiting tasks need.
 THREADS_OF_EMPTY_CLUSTER = 16
 
 

@@ -15,8 +15,8 @@ from ._installed import is_installed
 from ._native import SpinneyError
 from ._opened import is_in_script
 
-# An interpreter has one table of modules, and two projects may each have a `helpers`. So builds with
-# scripts take turns. A turn may be ended on any thread.
+# An interpreter has one table of modules, and two projects may each have a `helpers`. So builds
+# with scripts take turns. A turn may be ended on any thread.
 _turns = threading.Condition()
 
 
