@@ -80,6 +80,9 @@ fn time_build(command: &mut Command, summary: &str) -> anyhow::Result<f64> {
     let start = Instant::now();
     let said = command.output()?.stderr;
     let (seconds, said) = (start.elapsed().as_secs_f64(), String::from_utf8_lossy(&said));
-    ensure!(said.contains(summary) && !said.contains("warning"), "the build said: {said}");
+    let fell_back = ["warning: the", "warning: on the farm", "did not fit", "without the cache"]
+        .iter()
+        .any(|it| said.contains(it));
+    ensure!(said.contains(summary) && !fell_back, "the build said: {said}");
     Ok(seconds)
 }

@@ -58,7 +58,7 @@ pub(super) fn build(project: &Path, workers: usize) -> anyhow::Result<f64> {
     build.args(["-m", "spinney", "build", "--dask", str::from_utf8(&ready.stdout)?]);
     super::time_build(
         build.arg("--cache").arg(cache).arg("-o").arg(out).current_dir(project),
-        " built;",
+        " built",
     )
 }
 

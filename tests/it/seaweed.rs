@@ -36,6 +36,7 @@ impl Seaweed {
         ]);
         command.args([
             "-master.volumeSizeLimitMB=256",
+            "-volume.max=100",
             "-s3",
             "-s3.config=users.json",
             "-s3.port.iceberg=0",
@@ -55,6 +56,8 @@ impl Seaweed {
         let (address, master, grpc) = (addresses[0], addresses[2], addresses[3].port());
         let seaweed = Self { address, server, _folder: folder };
 
+        // It makes no volume for its first 15 s, and holds back writes meanwhile.
+        std::thread::sleep(Duration::from_secs(18));
         let start = Instant::now();
         while TcpStream::connect(address).is_err() || !has_volume(master).unwrap_or(false) {
             if start.elapsed() > Duration::from_secs(120) {

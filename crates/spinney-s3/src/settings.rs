@@ -50,8 +50,8 @@ pub(crate) fn builder(
     // Plain HTTP is used only for an endpoint that asks for it. Deadlines are the bucket's own.
     let options = ClientOptions::new().with_allow_http(true).with_timeout_disabled();
     let retry = RetryConfig {
-        max_retries: 2,
-        retry_timeout: Duration::from_secs(2),
+        max_retries: 5,
+        retry_timeout: Duration::from_secs(1),
         ..RetryConfig::default()
     };
     let mut builder = AmazonS3Builder::new().with_client_options(options).with_retry(retry);
