@@ -39,10 +39,11 @@ pub struct Bucket {
 /// A runtime that is not waited for, since a look-up of a host's name cannot be cancelled.
 struct Background(Option<Runtime>);
 
-/// A share of the bytes in flight, and the time by which they must have moved.
+/// A share of the bytes in flight.
 struct Transfer<'a> {
     _share: SemaphorePermit<'a>,
-    deadline: Instant,
+    /// How much longer it may be waited for. A reader's own pauses do not count.
+    allowance: Duration,
 }
 
 /// An object as it arrives, so that no more is fetched than is read.
@@ -92,10 +93,7 @@ impl Bucket {
         let others = MOST_BYTES_IN_FLIGHT as usize - self.room.available_permits() - share as usize;
         // The size is the server's word, so it may be anything.
         let seconds = ((bytes as f64 + others as f64) / LEAST_BYTES_A_SECOND).min(86_400.0);
-        Ok(Transfer {
-            _share: permit,
-            deadline: Instant::now() + PATIENCE + Duration::from_secs_f64(seconds),
-        })
+        Ok(Transfer { _share: permit, allowance: PATIENCE + Duration::from_secs_f64(seconds) })
     }
 
     /// The files below a folder, and the marks whose files have gone.
@@ -143,11 +141,11 @@ impl Storage for Bucket {
     }
 
     fn open(&self, file: &Stored) -> io::Result<Box<dyn Read + '_>> {
-        let transfer = self.start_transfer(file.bytes)?;
+        let mut transfer = self.start_transfer(file.bytes)?;
         let mut pieces =
             self.wait(PATIENCE, self.client.get(&self.path(&file.name)))?.into_stream();
         let next_piece = move || {
-            let piece = self.wait(transfer.time_left().min(PATIENCE), pieces.try_next())?;
+            let piece = transfer.spend(|left| self.wait(left.min(PATIENCE), pieces.try_next()))?;
             Ok(piece.map(Vec::from))
         };
         Ok(Box::new(Download { next_piece, piece: io::Cursor::default() }))
@@ -155,7 +153,7 @@ impl Storage for Bucket {
 
     fn write(&self, name: &str, parts: &[&[u8]]) -> io::Result<()> {
         let transfer = self.start_transfer(parts.iter().map(|part| part.len() as u64).sum())?;
-        self.wait(transfer.time_left(), self.client.put(&self.path(name), parts.concat().into()))
+        self.wait(transfer.allowance, self.client.put(&self.path(name), parts.concat().into()))
             .map(drop)
     }
 
@@ -176,8 +174,11 @@ impl fmt::Debug for Bucket {
 }
 
 impl Transfer<'_> {
-    fn time_left(&self) -> Duration {
-        self.deadline.saturating_duration_since(Instant::now())
+    fn spend<T>(&mut self, wait: impl FnOnce(Duration) -> T) -> T {
+        let start = Instant::now();
+        let result = wait(self.allowance);
+        self.allowance = self.allowance.saturating_sub(start.elapsed());
+        result
     }
 }
 
