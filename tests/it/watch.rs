@@ -91,13 +91,23 @@ fn a_source_that_is_built_ahead_is_reported_with_its_reason_and_the_rest_is_chec
 }
 
 #[test]
+fn a_cache_that_fails_a_source_that_is_built_ahead_costs_a_warning() {
+    let (scratch, cache) = (two_props(), Scratch::empty());
+    let watch = Watch::start(&scratch, &["--cache", cache.path("").to_str().unwrap()]);
+    fs::remove_dir_all(cache.path("v1")).unwrap();
+    cache.write("v1", "no folder");
+    save_by_rename(&scratch, "content/source/props/well.max", "saved");
+    watch.expect("built without it");
+}
+
+#[test]
 fn building_ahead_writes_only_what_uses_the_saved_file() {
     use spinney_pipeline::{Build, Project, Status};
 
     let scratch = two_props();
     let project = Project::load(&scratch.path("spinney.toml")).unwrap();
     let build = Build::new(&project);
-    assert_eq!(build.run_ahead(&["models/props/well_max.fbx"]).unwrap(), []);
+    assert_eq!(build.run_ahead(&["models/props/well_max.fbx"]).unwrap().sources, []);
     let report = build.run().unwrap();
     scratch.write("content/source/props/well.max", "saved");
     scratch.write("content/models/props/gate_maya.fbx", "half an export");
@@ -105,8 +115,8 @@ fn building_ahead_writes_only_what_uses_the_saved_file() {
     let saved = scratch.path("content/source/props/well.max").resolve().unwrap();
     let sources = report.sources_using(&project.content, &saved);
     assert_eq!(sources, ["models/props/well_max.fbx"]);
-    let rows = build.run_ahead(&[sources[0], "models/props/gate_maya.fbx", "gone.fbx"]).unwrap();
-    assert_eq!(Vec::from_iter(rows.iter().map(|it| &it.source)), sources);
+    let early = build.run_ahead(&[sources[0], "models/props/gate_maya.fbx", "gone.fbx"]).unwrap();
+    assert_eq!(Vec::from_iter(early.sources.iter().map(|it| &it.source)), sources);
     let statuses = Vec::from_iter(build.run().unwrap().sources.iter().map(|it| it.status));
     assert_eq!(statuses, [Status::Failed, Status::Fresh]);
 }

@@ -30,8 +30,8 @@ impl Report {
 }
 
 impl Build<'_> {
-    /// Brings just these sources up to date, for a watcher that knows what was saved. It returns the
-    /// rows of those whose products it wrote.
+    /// Brings just these sources up to date, for a watcher that knows what was saved. The report has
+    /// the rows of those whose products it wrote, and the cache's warnings.
     ///
     /// Follow it with [`Build::run`], to which it leaves worlds, removals, errors, and any source that
     /// this content folder has not built here before.
@@ -39,14 +39,15 @@ impl Build<'_> {
     /// # Errors
     ///
     /// If the output folder cannot be used.
-    pub fn run_ahead(&self, sources: &[&str]) -> Result<Vec<SourceReport>, Error> {
+    pub fn run_ahead(&self, sources: &[&str]) -> Result<Report, Error> {
         self.check_scripts()?;
         let threads = self.threads()?;
         let (store, vfs) = self.open_store(&threads, || self.project.sources_vfs())?;
         if !Owner::is_of(&store, self.project)? {
-            return Ok(Vec::new());
+            return Ok(Report::default());
         }
-        let cache = SharedCache::open(self.project, &mut Vec::new());
+        let mut diagnostics = Vec::new();
+        let cache = SharedCache::open(self.project, &mut diagnostics);
         let textures = TextureJobs::new(Some(&store), &cache, false, self.progress);
         let run = Run::new(self, &store, &cache, &textures, vfs);
         let known = |source: &&str| {
@@ -56,7 +57,10 @@ impl Build<'_> {
         let sources: Vec<AssetPath> = sources.iter().filter_map(known).collect();
         let mut outcomes = threads.install(|| self.for_each(&sources, |it| run.update(it)))?;
         outcomes.retain(|it| matches!(it.status, Status::Built | Status::Cached));
+        diagnostics.extend(cache.finish());
         // The store is not closed, since it would keep the stamps of only the files that it saw.
-        Ok(outcome::report(self.project, &run.vfs, outcomes, Vec::new()).sources)
+        let report = outcome::report(self.project, &run.vfs, outcomes, Vec::new());
+        // Its own warnings are dropped: a rule that these sources do not match may match others.
+        Ok(Report { diagnostics, ..report })
     }
 }

@@ -1,10 +1,9 @@
 //! `spinney build --watch`.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use spinney_pipeline::{Build, Project, Report, SourceReport, Status};
+use spinney_pipeline::{Build, Project, Report, Status};
 
 use super::summary::{self, Round};
 use super::{Args, build};
@@ -19,8 +18,8 @@ struct Watch<'a> {
     scripts: Scripts,
     /// Of the last build that ran to its end.
     report: Report,
-    /// By source, what was built ahead of a round and has not been shown.
-    ahead: BTreeMap<String, SourceReport>,
+    /// What was built ahead of a round and has not been shown.
+    ahead: Report,
 }
 
 /// Runs until it is interrupted, which is as safe as killing any build.
@@ -39,7 +38,7 @@ pub(super) fn run(
     changes.add(&report.indirect_paths, Some(&project.out));
     output::note("watching for changes; Ctrl-C stops");
 
-    let mut watch = Watch { args, host, project, scripts, report, ahead: BTreeMap::new() };
+    let mut watch = Watch { args, host, project, scripts, report, ahead: Report::default() };
     let mut is_sound = true;
     loop {
         // Only once: a checkout saves thousands of files, which one round builds faster.
@@ -61,8 +60,7 @@ impl Watch<'_> {
         }
         let build = self.args.jobs.into_iter().fold(self.scripts.build(&self.project), Build::jobs);
         // An export may not have written its other files yet. What still fails, the round reports.
-        let rows = build.run_ahead(&sources).unwrap_or_default();
-        self.ahead.extend(rows.into_iter().map(|row| (row.source.clone(), row)));
+        self.ahead = build.run_ahead(&sources).unwrap_or_default();
         true
     }
 
@@ -85,12 +83,23 @@ impl Watch<'_> {
         // The last report is as large as this one will be.
         report.sources = Vec::new();
         *report = build(args, project, scripts, *host, Round::Later)?;
-        let mut ahead = std::mem::take(ahead);
-        for row in report.sources.iter_mut().filter(|row| row.status == Status::Fresh) {
-            if let Some(built) = ahead.remove(&row.source) {
-                (row.status, row.reason) = (built.status, built.reason);
-            }
-        }
+        merge(std::mem::take(ahead), report);
         summary::show(report, project, Round::Later, args.json)
+    }
+}
+
+/// Adds what was built ahead to a round, which found those sources fresh and asked no cache for them.
+fn merge(early: Report, round: &mut Report) {
+    for built in early.sources {
+        let index = round.sources.binary_search_by(|row| row.source.cmp(&built.source));
+        let row = index.ok().map(|index| &mut round.sources[index]);
+        if let Some(row) = row.filter(|row| row.status == Status::Fresh) {
+            (row.status, row.reason) = (built.status, built.reason);
+        }
+    }
+    for warning in early.diagnostics {
+        if !round.diagnostics.contains(&warning) {
+            round.diagnostics.push(warning);
+        }
     }
 }
