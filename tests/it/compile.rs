@@ -4,6 +4,8 @@ use std::fs;
 use std::process::Command;
 use std::time::{Duration, SystemTime};
 
+use spinney_disk::Resolve;
+
 use crate::incremental::{model, project};
 use crate::scratch::Scratch;
 
@@ -20,9 +22,10 @@ fn it_writes_what_a_build_does_and_no_state() {
     let names =
         [r"content/a\ b/one.gltf", "content/paint.vmat", r"content/a\ b/shape.bin", "spinney.toml"];
     assert!(depfile.starts_with("made/a\\ b/one.gltf.glb: \\\n"), "{depfile}");
-    let program = format!("/spinney{}:\n", std::env::consts::EXE_SUFFIX);
-    assert!(depfile.contains(&program), "{depfile}");
-    for name in names {
+    // A depfile has forward slashes on every system.
+    let program = std::path::Path::new(env!("CARGO_BIN_EXE_spinney")).resolve().unwrap();
+    let program = program.to_str().unwrap().replace('\\', "/");
+    for name in names.into_iter().chain([program.as_str()]) {
         assert!(
             depfile.contains(&format!("\n  {name}")) && depfile.contains(&format!("\n{name}:"))
         );
