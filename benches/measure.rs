@@ -134,3 +134,17 @@ pub(crate) fn quantile(mut values: Vec<f64>, share: f64) -> f64 {
     values.sort_by(f64::total_cmp);
     values[(values.len() as f64 * share) as usize]
 }
+
+/// The median of what each side gives. They take turns, so that a busy moment slows all.
+pub(crate) fn in_turns<const SIDES: usize>(
+    runs: usize,
+    sides: [&dyn Fn() -> anyhow::Result<f64>; SIDES],
+) -> anyhow::Result<[f64; SIDES]> {
+    let mut seconds = [const { Vec::new() }; SIDES];
+    for _ in 0..runs {
+        for (side, seconds) in sides.iter().zip(&mut seconds) {
+            seconds.push(side()?);
+        }
+    }
+    Ok(seconds.map(|all| quantile(all, 0.5)))
+}

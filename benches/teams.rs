@@ -16,7 +16,7 @@ use anyhow::ensure;
 use self::seaweed::Seaweed;
 use crate::inputs::{PROP, Store};
 use crate::jobs::COLD_OUTPUTS;
-use crate::measure::{self, quantile};
+use crate::measure::{self, in_turns};
 use crate::shipping;
 use crate::table::{Cell, Table, Target};
 
@@ -31,11 +31,10 @@ pub(crate) fn rows(table: &mut Table, store: &Store) -> anyhow::Result<()> {
         let project = store.project(&vec![store.file(&PROP)?; SOURCES])?;
         let seaweed = Seaweed::start()?;
         build_with_bucket(&project, seaweed.address, "built")?;
-        let servers = [
-            latency::proxy(seaweed.address, DELAY)?,
-            latency::proxy(seaweed.address, Duration::ZERO)?,
-        ];
-        let [far, near] = in_turns(|side| build_with_bucket(&project, servers[side], "cached"))?;
+        let far = latency::proxy(seaweed.address, DELAY)?;
+        let near = latency::proxy(seaweed.address, Duration::ZERO)?;
+        let build = |server: SocketAddr| build_with_bucket(&project, server, "cached");
+        let [far, near] = in_turns(RUNS, [&|| build(far), &|| build(near)])?;
         eprintln!("{input}: {far:.2} s with the delay, and {near:.2} s without");
         table.add(
             work,
@@ -52,18 +51,10 @@ pub(crate) fn rows(table: &mut Table, store: &Store) -> anyhow::Result<()> {
     };
     if table.wants(work, input) && has_tools() {
         let project = shipping::textured(store, 64, 1024)?;
-        let seconds = in_turns(|side| farm::build(&project, [2, 1][side]))?;
+        let seconds = in_turns(RUNS, [&|| farm::build(&project, 2), &|| farm::build(&project, 1)])?;
         table.add(work, input, seconds.map(Cell::time), Target::time(1.0 / 1.6));
     }
     Ok(())
-}
-
-fn in_turns(run: impl Fn(usize) -> anyhow::Result<f64>) -> anyhow::Result<[f64; 2]> {
-    let mut seconds = [Vec::new(), Vec::new()];
-    for side in (0..2).cycle().take(2 * RUNS) {
-        seconds[side].push(run(side)?);
-    }
-    Ok(seconds.map(|all| quantile(all, 0.5)))
 }
 
 fn build_with_bucket(project: &Path, server: SocketAddr, status: &str) -> anyhow::Result<f64> {

@@ -34,9 +34,10 @@ pub(crate) fn rows(table: &mut Table, store: &Store) -> anyhow::Result<()> {
     let (work, input) = ("Fill, beside a bare loop", "forest, default view");
     if table.wants(work, input) {
         let forest = load(Planting::Forest, DEFAULT_VIEW)?;
-        let seconds = filling::in_turns([&|| filling::time_stepping(&forest), &|| {
-            filling::time_bare_loop(&forest)
-        }])?;
+        let seconds = measure::in_turns(
+            filling::RUNS,
+            [&|| filling::time_stepping(&forest), &|| filling::time_bare_loop(&forest)],
+        )?;
         table.add(work, input, seconds.map(Cell::time), Target::time(3.5));
     }
     for (work, workers) in

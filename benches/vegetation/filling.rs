@@ -10,9 +10,10 @@ use anyhow::ensure;
 use glam::DVec3;
 use spinney_vegetation::{Aabb, Settings, Stepper, System, World};
 
-use super::{quantile, worlds};
+use super::worlds;
+use crate::measure::{in_turns, quantile};
 
-const RUNS: usize = 15;
+pub(super) const RUNS: usize = 15;
 
 pub(super) fn cores() -> usize {
     thread::available_parallelism().map_or(1, NonZero::get)
@@ -33,7 +34,7 @@ pub(crate) fn settle_crowd(file: &Path) -> anyhow::Result<()> {
 
 /// The median seconds from starting the threads to a settled view.
 pub(super) fn settling(world: &World, workers: usize) -> anyhow::Result<f64> {
-    Ok(in_turns([&|| time_settling(world, workers)])?[0])
+    Ok(in_turns(RUNS, [&|| time_settling(world, workers)])?[0])
 }
 
 pub(super) fn time_settling(world: &World, workers: usize) -> anyhow::Result<f64> {
@@ -46,19 +47,6 @@ pub(super) fn time_stepping(world: &World) -> anyhow::Result<f64> {
 
 pub(super) fn time_bare_loop(world: &World) -> anyhow::Result<f64> {
     Ok(timed(|| bare_loop(world))?.0)
-}
-
-/// The median of what each side gives. They take turns, so that a busy moment slows all.
-pub(super) fn in_turns<const SIDES: usize>(
-    sides: [&dyn Fn() -> anyhow::Result<f64>; SIDES],
-) -> anyhow::Result<[f64; SIDES]> {
-    let mut seconds = [const { Vec::new() }; SIDES];
-    for _ in 0..RUNS {
-        for (side, seconds) in sides.iter().zip(&mut seconds) {
-            seconds.push(side()?);
-        }
-    }
-    Ok(seconds.map(|all| quantile(all, 0.5)))
 }
 
 /// The median seconds of a stepper and of a bare loop, both on this thread.

@@ -23,10 +23,10 @@ pub(super) fn rows(table: &mut Table) -> anyhow::Result<()> {
     ] {
         if table.wants(work, INPUT) {
             let world = worlds::load(&file[0])?;
-            let seconds =
-                filling::in_turns([&|| filling::time_settling(&world, workers), &|| {
-                    filling::time_bare_loop(&world)
-                }])?;
+            let seconds = measure::in_turns(
+                filling::RUNS,
+                [&|| filling::time_settling(&world, workers), &|| filling::time_bare_loop(&world)],
+            )?;
             table.add(work, INPUT, seconds.map(Cell::time), Target::time(8.0));
         }
     }
@@ -39,10 +39,12 @@ pub(super) fn rows(table: &mut Table) -> anyhow::Result<()> {
             roadless.areas.len() + ROAD_AREAS.len() == world.areas.len(),
             "the sample's roads have other names"
         );
-        let seconds =
-            filling::in_turns([&|| filling::time_settling(&world, filling::cores()), &|| {
+        let seconds = measure::in_turns(
+            filling::RUNS,
+            [&|| filling::time_settling(&world, filling::cores()), &|| {
                 filling::time_settling(&roadless, filling::cores())
-            }])?;
+            }],
+        )?;
         table.add(work, INPUT, seconds.map(Cell::time), Target::time(1.25));
     }
     let works = ["64 viewers in one place, beside one", "First fill, memory"];

@@ -5,10 +5,9 @@ use std::net::{SocketAddr, TcpListener};
 use std::sync::{Arc, Barrier};
 use std::thread;
 
-use serde_json::Value;
-
+use crate::cache::verify;
 use crate::incremental::{model, project};
-use crate::scratch::{Scratch, files, items};
+use crate::scratch::{Scratch, files};
 use crate::seaweed::{KEY_ID, SECRET, Seaweed, connect};
 
 const SOURCES: [&str; 2] = ["a/one.gltf", "b/two.gltf"];
@@ -34,14 +33,7 @@ fn build(
         let text = String::from_utf8_lossy(&bytes);
         assert!(![KEY_ID, SECRET, TOKEN].iter().any(|it| text.contains(it)), "{text}");
     }
-    checkout.succeed(&["build", "--force", "--cache-mode", "off", "-o", "clean"]);
-    assert_eq!(checkout.products("out"), checkout.products("clean"));
-
-    let report: Value = serde_json::from_slice(&run.stdout).unwrap();
-    let column = |list: &str, key: &str| {
-        Vec::from_iter(items(&report[list]).map(|row| row[key].as_str().unwrap().to_owned()))
-    };
-    (column("sources", "status").join(" "), column("diagnostics", "message"))
+    verify(checkout, &run.stdout)
 }
 
 #[track_caller]

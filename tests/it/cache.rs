@@ -16,14 +16,20 @@ const SOURCES: [&str; 2] = ["a/one.gltf", "b/two.gltf"];
 /// Gives the statuses, and the warnings that concern no source.
 fn build(checkout: &Scratch, cache: &Path, flags: &[&str]) -> (String, String) {
     let command = [&["build", "--json", "--cache", cache.to_str().unwrap()], flags].concat();
-    let report: Value = serde_json::from_str(&checkout.succeed(&command).stdout).unwrap();
-    let column = |list: &str, key: &str| {
-        let rows = report[list].as_array().unwrap().iter();
-        rows.map(|row| row[key].as_str().unwrap()).collect::<Vec<_>>().join(" ")
-    };
+    let (statuses, warnings) = verify(checkout, checkout.succeed(&command).stdout.as_bytes());
+    (statuses, warnings.join(" "))
+}
+
+/// Holds the products to a clean build's. Gives the report's statuses, and its own warnings.
+pub(crate) fn verify(checkout: &Scratch, report: &[u8]) -> (String, Vec<String>) {
     checkout.succeed(&["build", "--force", "--cache-mode", "off", "-o", "clean"]);
     assert_eq!(checkout.products("out"), checkout.products("clean"));
-    (column("sources", "status"), column("diagnostics", "message"))
+    let report: Value = serde_json::from_slice(report).unwrap();
+    let column = |list: &str, key: &str| {
+        let rows = report[list].as_array().unwrap().iter();
+        Vec::from_iter(rows.map(|row| row[key].as_str().unwrap().to_owned()))
+    };
+    (column("sources", "status").join(" "), column("diagnostics", "message"))
 }
 
 #[track_caller]

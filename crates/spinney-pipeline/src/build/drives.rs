@@ -8,7 +8,7 @@ use spinney_disk::Stamp;
 use spinney_vfs::AssetPath;
 
 use crate::project::Project;
-use crate::project::paths::stored_route;
+use crate::project::paths::route;
 
 /// Device and inode, which tell an emptied folder from a mount point with nothing on it.
 pub(super) type Identity = Option<(u64, u64)>;
@@ -89,7 +89,7 @@ pub(super) fn identities(project: &Project, sources: &[AssetPath]) -> Identities
 fn roots(project: &Project) -> BTreeMap<String, PathBuf> {
     let absolute = |path: &Path| std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
     let content = absolute(&project.content);
-    let key = |root: &Path| stored_route(&content, &absolute(root));
+    let key = |root: &Path| route(&content, &absolute(root));
     project.libraries.iter().chain(&project.game).map(|root| (key(root), root.clone())).collect()
 }
 

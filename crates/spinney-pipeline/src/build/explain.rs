@@ -62,8 +62,7 @@ pub struct SearchRoot {
 impl SearchRoot {
     fn new(root: &Root, content: &Path) -> Self {
         let real = |path: &Path| path.resolve().unwrap_or_else(|_| path.to_owned());
-        let way = route(&real(content), &real(root.location()));
-        let path = way.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        let path = route(&real(content), &real(root.location()));
         let path = if path.is_empty() { ".".into() } else { path };
         Self { place: Place::of(root.kind()), path }
     }

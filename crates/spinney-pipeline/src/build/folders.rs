@@ -13,7 +13,7 @@ use super::sources::{is_product, is_source};
 use crate::build::job::JobKind;
 use crate::error::{Error, ErrorKind};
 use crate::project::Project;
-use crate::project::paths::{real_path, stored_route};
+use crate::project::paths::{real_path, route};
 
 /// Writes nothing, so that a mistyped folder leaves no trace.
 pub(super) fn check(Project { content, out, .. }: &Project) -> Result<(), Error> {
@@ -61,7 +61,7 @@ impl Owner {
         let (content, out) = (real_path(&project.content)?, real_path(&project.out)?);
         Ok(Self {
             version: 1,
-            content: stored_route(&out, &content),
+            content: route(&out, &content),
             identity: identity(&content),
             folders,
         })

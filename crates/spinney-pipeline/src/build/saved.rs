@@ -11,17 +11,13 @@ use super::texture_jobs::TextureJobs;
 use super::{Build, outcome};
 use crate::build::report::{Report, SourceReport, Status};
 use crate::error::Error;
-use crate::project::paths::real_path;
+use crate::project::paths::{real_path, route};
 
 impl Report {
     /// The sources that are this file of the content folder, or that depend on it.
     pub fn sources_using(&self, content: &Path, file: &Path) -> Vec<&str> {
-        let Ok(content) = real_path(content) else { return Vec::new() };
-        let Ok(file) = file.strip_prefix(content) else { return Vec::new() };
-        let Some(names) = file.iter().map(|it| it.to_str()).collect::<Option<Vec<_>>>() else {
-            return Vec::new();
-        };
-        let file = names.join("/");
+        let content = real_path(content).ok().filter(|content| file.starts_with(content));
+        let Some(file) = content.map(|content| route(&content, file)) else { return Vec::new() };
         let uses = |row: &&SourceReport| {
             row.source == file || row.dependencies.iter().any(|it| it.path == file)
         };

@@ -18,7 +18,7 @@ use super::report::Status;
 use super::{Build, SETTING_SCOPE};
 use crate::compile::builtin;
 use crate::compile::findings::Findings;
-use crate::project::paths::stored_route;
+use crate::project::paths::route;
 use crate::{Diagnostic, WorldHost};
 
 /// A file, by its path from the content folder.
@@ -153,7 +153,7 @@ impl<'a, 'b> Worlds<'a, 'b> {
         {
             return Ok(None);
         }
-        let from = |folder: &Path| stored_route(folder, &real(model, &self.content));
+        let from = |folder: &Path| route(folder, &real(model, &self.content));
         if let Some(source) = self.sources.get(&fold(&from(&self.content))) {
             return Ok(Some(ProductKind::Model.of(source.as_str())));
         }
@@ -197,7 +197,7 @@ impl<'a, 'b> Worlds<'a, 'b> {
     }
 
     fn name_of(&self, path: &Path) -> String {
-        stored_route(&self.content, &real(path, &self.content))
+        route(&self.content, &real(path, &self.content))
     }
 }
 

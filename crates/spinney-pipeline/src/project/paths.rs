@@ -8,16 +8,13 @@ use spinney_vfs::{AssetPath, RootKind, Vfs};
 
 use crate::error::{Error, ErrorKind};
 
-/// The way from one real path to another. To another drive, it is the whole of `to`.
-pub(crate) fn route(from: &Path, to: &Path) -> PathBuf {
+/// The way from one real path to another, with `/` on every system. To another drive, it is the whole
+/// of `to`.
+pub(crate) fn route(from: &Path, to: &Path) -> String {
     let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
     let up = from.components().skip(shared).map(|_| Component::ParentDir);
-    up.chain(to.components().skip(shared)).collect()
-}
-
-/// [`route`] as it is stored, which is the same on every system.
-pub(crate) fn stored_route(from: &Path, to: &Path) -> String {
-    route(from, to).to_string_lossy().replace(MAIN_SEPARATOR, "/")
+    let way: PathBuf = up.chain(to.components().skip(shared)).collect();
+    way.to_string_lossy().replace(MAIN_SEPARATOR, "/")
 }
 
 /// A file's path in the content folder, spelled as on disk.

@@ -19,7 +19,7 @@ use crate::fill::spacing::{Obstacle, Obstacles};
 use crate::fill::turn::{BLOCKED, Claim, Turn};
 use crate::key::Key;
 use crate::math::lanes::LANES;
-use crate::math::{Aabb, EPSILON, rotation_from_degrees};
+use crate::math::{Aabb, rotation_from_degrees};
 use crate::sector::{SectorId, SectorRect};
 use crate::world::ground::Ground;
 use crate::world::nearby::Nearby;
@@ -141,7 +141,7 @@ impl<'a> Drafting<'a> {
         let queue = Queue::new(bounds, pages);
         let Some(packing) = turn.packing else { return self.claim_in_order(queue, halo) };
 
-        let margin = halo + turn.largest_offset + turn.widest(turn.spacings[0]) + 2.0 * EPSILON;
+        let margin = turn.margin(turn.spacings[0], halo);
         let reach = [bounds[0] - margin, bounds[1] + margin];
         let planted = packing.pack(turn, ground, reach, queue, self.standing());
         self.refused[turn.spacing_reasons[0]] += (admitted.len() - planted.len()) as u32;
@@ -160,8 +160,7 @@ impl<'a> Drafting<'a> {
         blockers.retain(|blocker| blocker.watched_areas.is_empty());
         let admit = |samples: Samples| {
             let all: Vec<u32> = (0..samples.points.len() as u32).collect();
-            let mut admitted =
-                self.turn.admit_all(ground, &samples, &all, &mut self.refused.clone());
+            let mut admitted = self.turn.admit_uncounted(ground, &samples, &all);
             for blocker in &blockers {
                 let blocked = blocker.block_all(ground, &samples, &admitted);
                 remove_all(&mut admitted, &blocked, all.len());
@@ -173,17 +172,15 @@ impl<'a> Drafting<'a> {
 
     /// Returns those that it claims. It minds only the obstacles that have been gathered.
     fn claim_all(&mut self, samples: &Samples, admitted: Vec<u32>) -> Vec<u32> {
-        let (is_plain, keys, mut candidate) =
-            (self.turn.is_plain(), self.grid_keys(), Candidate::default());
-        let mut declined = Vec::new();
-        self.draft.plants.reserve(if self.turn.descriptors.is_empty() {
-            0
-        } else {
-            admitted.len()
-        });
         if matches!(self.turn.area().kind, AreaKind::Blocker) {
             return admitted;
         }
+        if !self.turn.descriptors.is_empty() {
+            self.draft.plants.reserve(admitted.len());
+        }
+        let (is_plain, keys, mut candidate) =
+            (self.turn.is_plain(), self.grid_keys(), Candidate::default());
+        let mut declined = Vec::new();
         for points in Points::blocks(self.ground, samples, &admitted) {
             for (lane, &index) in points.indices.iter().enumerate() {
                 let (point, key) = (&points.point(lane), || keys(points.sample(lane)));

@@ -10,9 +10,9 @@ use crate::fill::points::Points;
 use crate::fill::queue::Queue;
 use crate::fill::spacing::{Obstacle, touch};
 use crate::fill::turn::Turn;
+use crate::math::Range;
 use crate::math::bvh::Rect;
 use crate::math::lanes::{Block, LANES, Lanes, Mask, for_lanes, has, lanes_of, map, mask};
-use crate::math::{EPSILON, Range};
 use crate::world::filter::Spacing;
 use crate::world::ground::{Ground, SEAM_STEP_METERS};
 use crate::world::modifier::Effect;
@@ -80,7 +80,7 @@ impl Packing {
         standing: impl Iterator<Item = Obstacle<'a>>,
     ) -> Vec<u32> {
         let layers = ground.layers(reach);
-        let margin = turn.largest_offset + turn.widest(self.spacing) + 2.0 * EPSILON;
+        let margin = turn.margin(self.spacing, 0.0);
         let cubes = queue
             .pages
             .iter()

@@ -88,7 +88,7 @@ impl Obstacles {
         let [min, max] = settings.sector_bounds(sector);
         let grid = |&spacing: &Spacing| {
             let half_side = turn.widest(spacing);
-            let margin = halo + turn.largest_offset + half_side + 2.0 * EPSILON;
+            let margin = turn.margin(spacing, halo);
             let meters = settings.sector_size() + 2.0 * margin;
             let most = MOST_CELLS_PER_SIDE.min(settings.sector_point_density.into());
             let side = ((meters / (2.0 * half_side)).min(most) as usize).max(1);

@@ -11,9 +11,9 @@ use crate::fill::candidate::{BoundModifier, Candidate, Factor};
 use crate::fill::packing::Packing;
 use crate::fill::points::Points;
 use crate::fill::samples::Samples;
-use crate::math::Aabb;
 use crate::math::hash::Hash;
 use crate::math::lanes::{Mask, lanes_of};
+use crate::math::{Aabb, EPSILON};
 use crate::world::filter::Spacing;
 use crate::world::ground::Ground;
 use crate::world::{Area, AreaKind, Descriptor, Filter, Gradient, Point, Shape, Sort, Verdict};
@@ -118,6 +118,11 @@ impl Turn {
             * self.largest_scale
     }
 
+    /// How far a candidate's cube may reach beyond a sector, from a point up to `halo` outside it.
+    pub(crate) fn margin(&self, spacing: Spacing, halo: f64) -> f64 {
+        halo + self.largest_offset + self.widest(spacing) + 2.0 * EPSILON
+    }
+
     pub(super) fn filters(&self) -> impl Iterator<Item = &Filter> {
         self.point_filters
             .iter()
@@ -144,8 +149,7 @@ impl Turn {
         samples: &Samples,
         offered: &[u32],
     ) -> Vec<u32> {
-        let mut blocked =
-            self.admit_all(ground, samples, offered, &mut vec![0; self.refusals.len()]);
+        let mut blocked = self.admit_uncounted(ground, samples, offered);
         blocked.retain(|&index| self.covers(samples.position(&samples.points[index as usize])));
         blocked
     }
@@ -199,6 +203,16 @@ impl Turn {
             sift(*reason, &|points| filter.sift(ground, &points.at, |lane| points.point(lane)));
         }
         left.into_owned()
+    }
+
+    /// The same for points that another sector counts.
+    pub(super) fn admit_uncounted(
+        &self,
+        ground: &Ground,
+        samples: &Samples,
+        offered: &[u32],
+    ) -> Vec<u32> {
+        self.admit_all(ground, samples, offered, &mut vec![0; self.refusals.len()])
     }
 
     /// Decides an admitted point, and leaves what it plants in `candidate`. `choices` is scratch
